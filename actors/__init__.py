@@ -1,0 +1,1 @@
+"""The parts of a training run, and where they run. The only package that imports Ray."""

@@ -1,0 +1,1 @@
+"""Function modularization: encoders, the transition module and the parameter modules."""

@@ -1,0 +1,3 @@
+"""Unrender turns a picture into a program that draws it."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,5 @@
+"""`python -m unrender`."""
+
+from unrender.cli.main import main
+
+main()

@@ -1,0 +1,74 @@
+"""Reading and writing whole files, with failures that name the file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from unrender.errors import UnrenderError
+
+MAX_TEXT_BYTES = 1 << 20
+
+
+@contextmanager
+def naming(path: Path | str) -> Iterator[None]:
+    """Turns failures in the block into errors that start with `path`."""
+    try:
+        yield
+    except UnrenderError as error:
+        error.args = (f"{path}: {error}",)
+        raise
+    except OSError as error:
+        raise UnrenderError(f"{path}: {error.strerror or error}") from None
+
+
+def read_text(path: Path) -> str:
+    """Reads a UTF-8 file of at most `MAX_TEXT_BYTES`."""
+    with naming(path), path.open("rb") as file:
+        data = file.read(MAX_TEXT_BYTES + 1)
+        if len(data) > MAX_TEXT_BYTES:
+            raise UnrenderError(f"larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for a text file")
+        try:
+            return data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise UnrenderError("not UTF-8 text; save it as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` in one step, so that a crash or a full disk leaves the old one whole."""
+    with naming(path):
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as file:
+                yield file
+            return
+        path = path.resolve()  # write through a link, not over it
+        partial = path.with_name(f".{path.name}.partial")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def check_version(kind: str, found: object, newest: int) -> None:
+    """Refuses a stored format that this release cannot know."""
+    if type(found) is not int or found < 1:
+        raise UnrenderError(f"{found!r} is not a version of the {kind} format")
+    if found > newest:
+        raise NewerFormatError(f"{kind} format {found} is newer than this release reads ({newest}); upgrade Unrender")
+
+
+class NewerFormatError(UnrenderError):
+    """A file from a later release. It is not damaged, so it must not be passed over or replaced."""
