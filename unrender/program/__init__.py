@@ -1,0 +1,1 @@
+"""Calls, loops, program text, and the language and policy contracts."""

@@ -1,0 +1,133 @@
+"""A language's declaration: its functions and controls, and which calls they allow."""
+
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from unrender.errors import UnrenderError
+from unrender.program.parameters import Field, Parameter, Reference, fields_of
+from unrender.program.statements import Call, Loop, Statement, Value
+
+
+class CallError(UnrenderError):
+    """A call that its declaration does not allow. `argument` is the one at fault, if one is."""
+
+    def __init__(self, message: str, argument: str | None = None) -> None:
+        super().__init__(message)
+        self.argument = argument
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A rule between arguments. `holds` takes all of a call's values; `text` completes "the function needs ..."."""
+
+    text: str
+    holds: Callable[..., bool]
+
+
+@dataclass(frozen=True)
+class Function:
+    """A primitive function.
+
+    `respell` takes a call's values and gives the other values that mean the same call, as a plain line's ends swapped.
+    """
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    constraints: tuple[Constraint, ...] = ()
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    respell: Callable[..., Iterable[tuple[Value, ...]]] | None = None
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        return {each.name: each for parameter in self.parameters for each in fields_of(parameter)}
+
+    def allows(self, values: Sequence[Value]) -> bool:
+        """Whether values of the right types meet the constraints."""
+        return all(constraint.holds(*values) for constraint in self.constraints)
+
+    def call(self, arguments: Mapping[str, Any]) -> Call:
+        """Checks keyword arguments and makes a call of them."""
+        for name in arguments:
+            if name not in self.fields:
+                raise CallError(f"{self.name} has no argument {name!r}; it takes {', '.join(self.fields)}", name)
+        arguments = {**self.defaults, **arguments}
+        if missing := [name for name in self.fields if name not in arguments]:
+            raise CallError(f"{self.name} is missing {', '.join(missing)}")
+        for name, declared in self.fields.items():
+            if not declared.accepts(arguments[name]):
+                raise CallError(f"{name} must be {declared.expected}, not {reprlib.repr(arguments[name])}", name)
+        values = tuple(arguments[name] for name in self.fields)
+        for constraint in self.constraints:
+            if not constraint.holds(*values):
+                raise CallError(f"{self.name} needs {constraint.text}")
+        return Call(self.name, values)
+
+
+@dataclass(frozen=True)
+class Control:
+    """A kind of loop. Each axis names the fields that one component of the step is added to."""
+
+    name: str
+    axes: tuple[tuple[str, ...], ...]
+    min_repeats: int
+    max_repeats: int
+
+    def offsets(self, step: Sequence[int]) -> dict[str, int]:
+        """What one step adds to each field that it can move."""
+        return {name: amount for axis, amount in zip(self.axes, step, strict=True) for name in axis}
+
+
+class Grammar:
+    """The functions and controls of one language. Loops nest at most `max_nesting` deep."""
+
+    def __init__(self, functions: Iterable[Function], controls: Iterable[Control] = (), max_nesting: int = 2) -> None:
+        self.functions = {function.name: function for function in functions}
+        self.controls = {control.name: control for control in controls}
+        self.max_nesting = max_nesting
+
+    def call(self, name: str, arguments: Mapping[str, Any], earlier: Sequence[Call] = ()) -> Call:
+        """Checks a call that follows the calls `earlier`."""
+        if name not in self.functions:
+            raise CallError(f"unknown function {reprlib.repr(name)}; the functions are {', '.join(self.functions)}")
+        call = self.functions[name].call(arguments)
+        for declared, value in zip(self.functions[name].fields.values(), call.values, strict=True):
+            if isinstance(declared, Reference) and value is not None:
+                known = (
+                    self.arguments(other)[declared.key] for other in earlier if other.function == declared.function
+                )
+                if value not in known:
+                    raise CallError(f"{declared.name} must be {declared.expected}, not {value!r}", declared.name)
+        return call
+
+    def arguments(self, call: Call) -> dict[str, Any]:
+        return dict(zip(self.functions[call.function].fields, call.values, strict=True))
+
+    def spellings(self, call: Call) -> list[Call]:
+        """Every way of writing the call, itself first."""
+        respell = self.functions[call.function].respell
+        return [call, *(Call(call.function, values) for values in respell(*call.values))] if respell else [call]
+
+    def canonical(self, statement: Statement) -> Statement:
+        """The one spelling that all spellings of a statement share."""
+        if isinstance(statement, Loop):
+            return statement._replace(body=tuple(map(self.canonical, statement.body)))
+        return min(self.spellings(statement))
+
+    def unroll(self, program: Iterable[Statement]) -> list[Call]:
+        """The calls that the program makes, in order."""
+        calls = []
+        for statement in program:
+            if isinstance(statement, Call):
+                calls.append(statement)
+                continue
+            offsets = self.controls[statement.control].offsets(statement.step)
+            body = self.unroll(statement.body)
+            calls += [self._moved(call, offsets, index) for index in range(statement.repeats) for call in body]
+        return calls
+
+    def _moved(self, call: Call, offsets: Mapping[str, int], times: int) -> Call:
+        arguments = self.arguments(call).items()
+        return Call(call.function, tuple(v + times * offsets[name] if name in offsets else v for name, v in arguments))

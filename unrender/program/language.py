@@ -1,0 +1,122 @@
+"""The language contract: all that the search, the network and the commands know of a language."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unrender.errors import UnrenderError
+from unrender.program.grammar import Grammar
+from unrender.program.statements import Call, Program
+
+Array: TypeAlias = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Find a program that turns `start` into `target`. With no `start`, the canvas is blank."""
+
+    target: Array
+    start: Array | None = None
+
+
+class Example(NamedTuple):
+    """A problem with a program that solves it."""
+
+    problem: Problem
+    program: Program
+
+
+class Visit(NamedTuple):
+    """A state with all its good next statements: none at EOP, and None at OOF."""
+
+    state: Program
+    children: Program | None
+
+
+class Trace(NamedTuple):
+    """What one search taught about one example."""
+
+    example: Example
+    visits: tuple[Visit, ...]
+
+
+class Language(ABC):
+    """A language needs a name, a grammar and the three abstract methods. It never imports torch.
+
+    The other methods suit a language whose calls may come in any order and cannot be undone.
+    """
+
+    name: str
+    grammar: Grammar
+    max_statements: int = 64
+    """The search's depth limit."""
+    network: str = "unrender.models.modular:ModularNetwork"
+    """Where its `Network` class is. It is imported only where a network is needed."""
+    suffixes: tuple[str, ...] = ()
+    """The kinds of file that `read` takes."""
+    writers: Mapping[str, Callable[[Sequence[Call]], bytes]] = MappingProxyType({})
+    """Output formats besides program text and JSON, by file suffix with no dot."""
+
+    @abstractmethod
+    def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
+        """The canvas after the calls. `start` is left as it is."""
+
+    @abstractmethod
+    def fits(self, problem: Problem, programs: Sequence[Program]) -> list[float]:
+        """For each program, one minus its distance from the target: from 0 to 1."""
+
+    @abstractmethod
+    def sample(self, rng: np.random.Generator) -> Example:
+        """A new training example, with its noise. All randomness comes from `rng`."""
+
+    def planes(self, canvas: Array) -> Array:
+        """A target or a canvas as the default network sees it: uint8 [channel, row, column].
+
+        Cut into as many rows and columns as the lattice has, cell (y, x) must be centred on lattice point (x, y).
+        """
+        return canvas[None]
+
+    def precedes(self, earlier: Call, later: Call) -> bool:
+        """Whether two calls of a program must keep their order, as paint over paint must."""
+        return False
+
+    def good_next(self, example: Example, state: Program) -> Program | None:
+        """The statements that may follow `state` on the way to the example's program; None at OOF."""
+        remaining = [self.grammar.canonical(statement) for statement in example.program]
+        for statement in map(self.grammar.canonical, state):
+            if statement not in remaining or self._waits(remaining, remaining.index(statement)):
+                return None
+            remaining.remove(statement)
+        return tuple(dict.fromkeys(each for index, each in enumerate(remaining) if not self._waits(remaining, index)))
+
+    def _waits(self, remaining: Sequence[Any], index: int) -> bool:
+        if type(self).precedes is Language.precedes:  # spares a cubic loop where order is free
+            return False
+        unroll = self.grammar.unroll
+        return any(self.precedes(a, b) for a in unroll(remaining[:index]) for b in unroll([remaining[index]]))
+
+    def state_key(self, problem: Problem, state: Program) -> Hashable:
+        """Equal for states that draw the same."""
+        return frozenset(map(self.grammar.canonical, self.grammar.unroll(state)))
+
+    def is_right(self, example: Example, program: Program) -> bool:
+        """Whether `program` counts as the exact answer."""
+        return self.state_key(example.problem, program) == self.state_key(example.problem, example.program)
+
+    def read(self, path: Path) -> list[Problem]:
+        """The problems in a user's file."""
+        raise UnrenderError(f"the {self.name} language reads no files")
+
+    def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
+        """A PNG of the calls over the target."""
+        raise UnrenderError(f"the {self.name} language draws no overlay")
+
+    def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
+        """The target beside the result, as text for a terminal that is `columns` wide."""
+        raise UnrenderError(f"the {self.name} language has no preview")

@@ -1,0 +1,192 @@
+"""Text to programs. Python's parser builds the syntax tree; nothing in it is ever run."""
+
+import ast
+import re
+import warnings
+from typing import Any, NamedTuple
+
+from unrender.errors import UnrenderError
+from unrender.program.grammar import CallError, Control, Grammar
+from unrender.program.statements import Call, Loop, Program, Statement
+
+MAX_CHARACTERS = 200_000
+MAX_CALLS = 10_000
+MAX_EXPRESSION_DEPTH = 20
+MAX_NUMBER = 10**9
+
+
+class ParseError(UnrenderError):
+    """A fault in program text. Lines and columns count from 1."""
+
+    def __init__(self, message: str, line: int, column: int) -> None:
+        super().__init__(f"line {line}, column {column}: {message}")
+        self.line = line
+        self.column = column
+
+
+def parse(text: str, grammar: Grammar) -> Program:
+    """Reads program text, checking every call that it makes, in every round of its loops."""
+    if len(text) > MAX_CHARACTERS:
+        raise UnrenderError(f"the program is longer than the limit of {MAX_CHARACTERS:,} characters")
+    lines = re.split(r"\r\n|\r|\n", text)
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise ParseError("a NUL character; save the program as UTF-8 text", number, line.index("\0") + 1)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse("\n".join(lines))
+    except SyntaxError as error:
+        raise ParseError(error.msg, error.lineno or 1, error.offset or 1) from None
+    except (RecursionError, MemoryError):
+        raise UnrenderError(f"an expression is nested deeper than the limit of {MAX_EXPRESSION_DEPTH}") from None
+    return _Reader(lines, grammar).block(tree.body, {})
+
+
+class _Linear(NamedTuple):
+    """An argument: its value in the first round, and what one round of each loop index adds."""
+
+    first: Any
+    steps: dict[str, int]
+
+
+class _Written(NamedTuple):
+    """A call as it stands in the text."""
+
+    node: ast.Call
+    arguments: dict[str, _Linear]
+
+
+class _Reader:
+    def __init__(self, lines: list[str], grammar: Grammar) -> None:
+        self._lines = lines
+        self._grammar = grammar
+        self._written: list[_Written] = []
+        self._unrolled: list[Call] = []
+
+    def block(self, nodes: list[ast.stmt], loops: dict[str, int]) -> Program:
+        """`loops` maps the index of each enclosing loop to its number of repeats."""
+        return tuple(self._statement(node, loops) for node in nodes)
+
+    def _statement(self, node: ast.stmt, loops: dict[str, int]) -> Statement:
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name)) as call):
+                return self._call(call, name, loops)
+            case ast.For(ast.Name(index), ast.Call(ast.Name("range"), [ast.Constant(int(repeats))], []), _, []):
+                return self._loop(node, index, repeats, loops)
+            case ast.For():
+                raise self._error(node, "a loop is written `for i in range(n):`, with a whole number n")
+        raise self._error(node, "expected a call or a `for` loop")
+
+    def _call(self, node: ast.Call, name: str, loops: dict[str, int]) -> Call:
+        if node.args:
+            raise self._error(node.args[0], "arguments are given by name, as in x=1")
+        arguments: dict[str, _Linear] = {}
+        for keyword in node.keywords:
+            if keyword.arg is None:
+                raise self._error(keyword, "arguments are given by name, as in x=1")
+            if keyword.arg in arguments:
+                raise self._error(keyword, f"{keyword.arg} is given twice")
+            arguments[keyword.arg] = self._linear(keyword.value, loops, 0)
+        self._written.append(_Written(node, arguments))
+        first = len(self._unrolled)
+        self._check_rounds(node, name, arguments, loops, {})
+        return self._unrolled[first]
+
+    def _check_rounds(
+        self, node: ast.Call, name: str, arguments: dict[str, _Linear], loops: dict[str, int], at: dict[str, int]
+    ) -> None:
+        for index, repeats in loops.items():
+            if index not in at:
+                for value in range(repeats):
+                    self._check_rounds(node, name, arguments, loops, at | {index: value})
+                return
+        if len(self._unrolled) == MAX_CALLS:
+            raise self._error(node, f"the program makes more than the limit of {MAX_CALLS:,} calls")
+        values = {
+            key: first + sum(step * at[index] for index, step in steps.items()) if steps else first
+            for key, (first, steps) in arguments.items()
+        }
+        try:
+            self._unrolled.append(self._grammar.call(name, values, self._unrolled))
+        except CallError as error:
+            when = ", ".join(f"{index}={value}" for index, value in at.items() if value)
+            place = next((keyword for keyword in node.keywords if keyword.arg == error.argument), node)
+            raise self._error(place, f"{error} (when {when})" if when else str(error)) from None
+
+    def _loop(self, node: ast.For, index: str, repeats: int, loops: dict[str, int]) -> Loop:
+        controls = list(self._grammar.controls.values())
+        if not controls:
+            raise self._error(node, "this language has no loops")
+        if len(loops) == self._grammar.max_nesting:
+            raise self._error(node, f"loops nest at most {self._grammar.max_nesting} deep")
+        if index in loops:
+            raise self._error(node.target, f"{index} is already the index of an outer loop")
+        fitting = [control for control in controls if control.min_repeats <= repeats <= control.max_repeats]
+        if not fitting:
+            low, high = min(each.min_repeats for each in controls), max(each.max_repeats for each in controls)
+            raise self._error(node.iter, f"a loop takes {low} to {high} repeats")
+        first = len(self._written)
+        body = self.block(node.body, loops | {index: repeats})
+        moves = [
+            (keyword, str(keyword.arg), call.arguments[str(keyword.arg)].steps.get(index, 0))
+            for call in self._written[first:]
+            for keyword in call.node.keywords
+        ]
+        moved = next((name for _, name, amount in moves if amount), None)
+        if moved is None:
+            raise self._error(node, f"no argument changes with {index}, so every repeat would draw the same")
+        control = next((each for each in fitting if any(moved in axis for axis in each.axes)), fitting[0])
+        return Loop(control.name, repeats, self._step(control, index, moves), body)
+
+    def _step(self, control: Control, index: str, moves: list[tuple[ast.keyword, str, int]]) -> tuple[int, ...]:
+        step = tuple(next((amount for _, name, amount in moves if name in axis), 0) for axis in control.axes)
+        offsets = control.offsets(step)
+        for keyword, name, amount in moves:
+            if amount != offsets.get(name, 0):
+                wanted = f"must change by {offsets[name]}" if offsets.get(name) else "cannot change"
+                raise self._error(keyword, f"{name} {wanted} with {index}: a loop moves one part without changing it")
+        return step
+
+    def _linear(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
+        if depth > MAX_EXPRESSION_DEPTH:
+            raise self._error(node, f"an expression is nested deeper than the limit of {MAX_EXPRESSION_DEPTH}")
+        match node:
+            case ast.Constant(int(value) | float(value)) if abs(value) > MAX_NUMBER:
+                raise self._error(node, f"a number is past the limit of {MAX_NUMBER:,}")
+            case ast.Constant(constant):
+                return _Linear(constant, {})
+            case ast.Name(name) if name in loops:
+                return _Linear(0, {name: 1})
+            case ast.Name(name):
+                hint = f"; write {name.title()}" if name.lower() in ("true", "false", "none") else ""
+                raise self._error(node, f"unknown name {name!r}{hint}")
+            case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
+                return _scaled(self._number(operand, loops, depth), -1 if isinstance(sign, ast.USub) else 1)
+            case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
+                a = self._number(left, loops, depth)
+                b = _scaled(self._number(right, loops, depth), -1 if isinstance(sign, ast.Sub) else 1)
+                return _Linear(a.first + b.first, {i: a.steps.get(i, 0) + b.steps.get(i, 0) for i in a.steps | b.steps})
+            case ast.BinOp(left, ast.Mult(), right):
+                a, b = self._number(left, loops, depth), self._number(right, loops, depth)
+                varying, factor = (a, b) if a.steps else (b, a)
+                if factor.steps or (varying.steps and type(factor.first) is not int):
+                    raise self._error(node, "a loop index can only be multiplied by a whole number")
+                product = _scaled(varying, factor.first)
+                if max(map(abs, [product.first, *product.steps.values()])) > MAX_NUMBER:
+                    raise self._error(node, f"a number is past the limit of {MAX_NUMBER:,}")
+                return product
+        raise self._error(node, "expected a value, or a sum such as 2 + 3*i")
+
+    def _number(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
+        value = self._linear(node, loops, depth + 1)
+        if type(value.first) not in (int, float):
+            raise self._error(node, "expected a number")
+        return value
+
+    def _error(self, node: ast.stmt | ast.expr | ast.keyword, message: str) -> ParseError:
+        before = self._lines[node.lineno - 1].encode()[: node.col_offset]  # ast counts bytes, editors count characters
+        return ParseError(message, node.lineno, len(before.decode()) + 1)
+
+
+def _scaled(value: _Linear, factor: Any) -> _Linear:
+    return _Linear(value.first * factor, {index: step * factor for index, step in value.steps.items()})
