@@ -1,0 +1,50 @@
+"""The `drawing` language, put together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+
+from unrender.languages import pictures
+from unrender.languages.drawing import views
+from unrender.languages.drawing.executor import draw
+from unrender.languages.drawing.fit import Ink
+from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT
+from unrender.languages.drawing.hand import draw_by_hand
+from unrender.languages.drawing.scenes import sample_scene
+from unrender.program.language import Array, Example, Language, Problem
+from unrender.program.statements import Call, Program
+
+
+class Drawing(Language):
+    name = "drawing"
+    grammar = GRAMMAR
+    suffixes = pictures.SUFFIXES
+    writers = MappingProxyType({"png": views.picture})
+
+    def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
+        return draw(calls) if start is None else np.maximum(start, draw(calls))
+
+    def fits(self, problem: Problem, programs: Sequence[Program]) -> list[float]:
+        target = Ink(problem.target)
+        return [target.fit(Ink(self.execute(GRAMMAR.unroll(program), problem.start))) for program in programs]
+
+    def sample(self, rng: np.random.Generator) -> Example:
+        calls = sample_scene(rng)
+        return Example(Problem(draw_by_hand(calls, rng)), tuple(calls))
+
+    def planes(self, canvas: Array) -> Array:
+        half = UNIT // 2
+        planes = np.zeros((1, SIDE, SIDE), np.uint8)
+        planes[0, half:, half:] = canvas[: half - 1 : -1, :-half]
+        return planes
+
+    def read(self, path: Path) -> list[Problem]:
+        return [Problem(pictures.read_ink(path, SIDE))]
+
+    def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
+        return views.overlay(problem.target, calls)
+
+    def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
+        return views.side_by_side(problem.target, calls, columns)

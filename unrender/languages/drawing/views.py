@@ -1,0 +1,41 @@
+"""Shows a result to a person: as a picture, over its target, or in a terminal."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from unrender.languages.drawing.executor import draw
+from unrender.languages.pictures import to_png
+from unrender.program.language import Array
+from unrender.program.statements import Call
+
+_OVERLAY_SCALE = 3
+_RESULT_COLOUR = np.array([0, 114, 210])
+_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_MAX_PANEL_COLUMNS = 64
+
+
+def picture(calls: Sequence[Call]) -> bytes:
+    return to_png(255 - draw(calls))
+
+
+def overlay(target: Array, calls: Sequence[Call]) -> bytes:
+    """The calls in blue over the target in grey."""
+    page = 255 - 0.55 * cv2.resize(target, None, fx=_OVERLAY_SCALE, fy=_OVERLAY_SCALE)[..., None]
+    cover = draw(calls, _OVERLAY_SCALE)[..., None] / 255
+    return to_png((page * (1 - cover) + _RESULT_COLOUR * cover).astype(np.uint8))
+
+
+def side_by_side(target: Array, calls: Sequence[Call], columns: int) -> str:
+    width = max(8, min(_MAX_PANEL_COLUMNS, (columns - 3) // 4 * 2))
+    rows = zip(_braille(target, width), _braille(draw(calls), width), strict=True)
+    return "\n".join([f"{'input':{width}}   result", *(f"{left} │ {right}" for left, right in rows)])
+
+
+def _braille(canvas: Array, columns: int) -> list[str]:
+    """Each character holds 4 x 2 dots."""
+    dots = np.zeros((2 * columns, 2 * columns), int)
+    dots[tuple(np.array(np.nonzero(canvas > 110)) * len(dots) // len(canvas))] = 1
+    codes = np.einsum("aibj,ij->ab", dots.reshape(-1, 4, columns, 2), _BRAILLE_BITS)
+    return ["".join(chr(0x2800 + code) for code in row) for row in codes]
