@@ -1,0 +1,1 @@
+"""H2MCTS, and the program-guided policy that turns it into a teacher."""

@@ -1,0 +1,66 @@
+"""The program-guided policy (Duan et al. 2022, section 5.2): it knows the answer and offers every way to write it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from unrender.program.language import Example, Language, Problem, Visit
+from unrender.program.policy import Proposal, Request, Transition
+from unrender.program.statements import Loop, Program, Statement, written_calls
+
+
+class GuidedPolicy:
+    """Offers all the good next statements: equally, or with random weights from `rng` so that searches differ."""
+
+    def __init__(self, language: Language, program: Program, rng: np.random.Generator | None = None) -> None:
+        self._language = language
+        self._program = program
+        self._rng = rng
+
+    def begin(self, problem: Problem) -> "GuidedEpisode":
+        return GuidedEpisode(self._language, Example(problem, self._program), self._rng)
+
+
+class GuidedEpisode:
+    """`visits` holds each state that it was asked about, with its good children."""
+
+    def __init__(self, language: Language, example: Example, rng: np.random.Generator | None) -> None:
+        self._language = language
+        self._example = example
+        self._rng = rng
+        self._offers: dict[Program, list[Proposal]] = {}
+        self.visits: list[Visit] = []
+
+    def transitions(self, states: Sequence[Program]) -> list[Transition]:
+        return [self._transition(state) for state in states]
+
+    def proposals(self, requests: Sequence[Request]) -> list[list[Proposal]]:
+        return [self._proposals(request) for request in requests]
+
+    def _transition(self, state: Program) -> Transition:
+        children = self._language.good_next(self._example, state)
+        self.visits.append(Visit(state, children))
+        if not children:
+            return Transition(oof=1.0) if children is None else Transition(eop=1.0)
+        # Weights this uneven let a function with few calls left go before one with many.
+        weights = self._rng.lognormal(0, 2, len(children)) if self._rng else np.ones(len(children))
+        self._offers[state] = list(map(Proposal, children, (weights / weights.sum()).tolist()))
+        functions: dict[str, float] = defaultdict(float)
+        controls: dict[str | None, float] = defaultdict(float)
+        for statement, probability in self._offers[state]:
+            function, control = _kind(statement)
+            functions[function] += probability
+            controls[control] += probability
+        return Transition(functions, controls=controls if any(controls) else {})
+
+    def _proposals(self, request: Request) -> list[Proposal]:
+        offers = [each for each in self._offers[request.state] if _kind(each.statement) == request[1:]]
+        total = sum(each.probability for each in offers)
+        offers.sort(key=lambda each: -each.probability)
+        return [Proposal(statement, probability / total) for statement, probability in offers]
+
+
+def _kind(statement: Statement) -> tuple[str, str | None]:
+    """The function and the control under which the search finds a statement."""
+    return written_calls([statement])[0].function, statement.control if isinstance(statement, Loop) else None

@@ -1,0 +1,68 @@
+"""The nodes of an H2MCTS tree.
+
+Under a parameter node stand EOP, OOF, and either function nodes or control nodes with function nodes under them.
+Under a function node stand parameter nodes. Orders that reach one state share its node, so the tree is a DAG.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from unrender.program.policy import Proposal, Request, Transition
+from unrender.program.statements import Program
+
+
+class Ending(Enum):
+    EOP = "end of program"
+    OOF = "out of function"
+    LIMIT = "depth limit"
+
+
+@dataclass(eq=False, kw_only=True)
+class Node:
+    """A node is exhausted once every way down from it has been followed to its end."""
+
+    children: "list[Edge]" = field(default_factory=list)
+    visits: int = 0
+    exhausted: bool = False
+
+    def has_way_on(self) -> bool:
+        return any(not edge.node.exhausted for edge in self.children)
+
+
+class Edge(NamedTuple):
+    """The probability belongs to the edge, since a shared node has a different one under each parent."""
+
+    probability: float
+    node: Node
+
+
+@dataclass(eq=False)
+class ParameterNode(Node):
+    """The state that a statement leads to; at the root, the empty program."""
+
+    state: Program
+    transition: Transition | None = None
+
+
+@dataclass(eq=False)
+class ControlNode(Node):
+    control: str | None
+
+
+@dataclass(eq=False)
+class FunctionNode(Node):
+    """Its children open one at a time. `upcoming` is the likeliest proposal that has no node yet."""
+
+    request: Request
+    proposals: Iterator[Proposal] | None = None
+    upcoming: Proposal | None = None
+
+    def has_way_on(self) -> bool:
+        return self.upcoming is not None or super().has_way_on()
+
+
+@dataclass(eq=False)
+class EndNode(Node):
+    ending: Ending
