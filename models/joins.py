@@ -1,0 +1,53 @@
+"""The geometry of a pair of lattice points, as tables over the offset between them."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+_SAMPLES = 48
+
+
+def _offsets(size: int) -> np.ndarray:
+    """Every offset as dx + dy * 1j, [dy, dx]."""
+    span = np.arange(1 - size, size)
+    return span[None, :] + 1j * span[:, None]
+
+
+@cache
+def offset_features(size: int) -> Tensor:
+    """The direction and length of each offset, [dy * dx, feature]."""
+    offsets = _offsets(size).ravel()
+    angle, length = np.angle(offsets), np.abs(offsets)
+    features = [wave(turns * angle) for turns in (1, 2, 3, 4, 6, 8) for wave in (np.cos, np.sin)]
+    features += [np.log1p(length) - 1.5, 2 * np.exp(-length), 2 * np.exp(-length / 3), length / size]
+    features += [offsets.real == 0, offsets.imag == 0, offsets.real > 0, offsets.imag > 0]
+    return torch.tensor(np.stack(features, axis=1), dtype=torch.float32)
+
+
+@cache
+def stroke_weights(size: int, joined_by: str) -> Tensor:
+    """Weights that average cells along the ink between two points: [part, dy, dx of the point, dy, dx of the cell].
+
+    A line has one part. A box has two, its level and its upright sides, since ink runs differently along them.
+    """
+    ends = _offsets(size).reshape(-1, 1)
+    along = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
+    x, y = ends.real, 1j * ends.imag
+    parts = [ends * along]
+    if joined_by == "box":
+        parts = [np.hstack([x * along, x * along + y]), np.hstack([y * along, y * along + x])]
+    span = np.arange(1 - size, size)
+    tables = []
+    for points in parts:  # each sample is shared bilinearly among the four cells around it
+        rows, columns = (np.maximum(0, 1 - np.abs(axis[..., None] - span)) for axis in (points.imag, points.real))
+        tables.append(rows.transpose(0, 2, 1) @ columns / points.shape[1])
+    return torch.tensor(np.stack(tables), dtype=torch.float32).unflatten(1, (len(span), len(span)))
+
+
+@cache
+def offset_indices(size: int) -> Tensor:
+    """Where the offset from one point to another lies in `offset_features`, [point, point]."""
+    y, x = np.divmod(np.arange(size * size), size)
+    return torch.tensor((y[None] - y[:, None] + size - 1) * (2 * size - 1) + x[None] - x[:, None] + size - 1)

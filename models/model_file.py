@@ -1,0 +1,47 @@
+"""A trained model as one file: weights, with the name of their language and the config of their network."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from unrender.errors import UnrenderError
+from unrender.models.network import Network, Weights, build_network
+from unrender.models.tensor_file import read_tensors, write_tensors
+from unrender.program.language import Language
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    language: str
+    config: dict[str, Any]
+    weights: Weights
+    steps: int
+    """Learner steps in the run that made it."""
+
+    def fields(self) -> dict[str, str]:
+        return {"language": self.language, "model_config": json.dumps(self.config), "steps": str(self.steps)}
+
+    @classmethod
+    def from_fields(cls, weights: Weights, fields: dict[str, str]) -> "Model":
+        return cls(fields["language"], json.loads(fields["model_config"]), weights, int(fields["steps"]))
+
+    def network(self, language: Language) -> Network:
+        if language.name != self.language:
+            raise UnrenderError(f"the model is for the {self.language} language, not for {language.name}")
+        network = build_network(language, self.config)
+        try:
+            network.load_weights(self.weights)
+        except RuntimeError as error:
+            raise UnrenderError(f"the weights do not fit the network of {language.name}: {error}") from None
+        return network
+
+
+def save_model(path: Path, model: Model) -> None:
+    write_tensors(path, "model", FORMAT_VERSION, model.weights, model.fields())
+
+
+def load_model(path: Path) -> Model:
+    return Model.from_fields(*read_tensors(path, "model", FORMAT_VERSION))

@@ -1,0 +1,76 @@
+"""The network contract: traces to a batch, a batch to losses, and a policy."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unrender.program.language import Array, Language, Problem, Trace
+from unrender.program.policy import Episode
+from unrender.settings import Settings, validated
+
+Batch: TypeAlias = dict[str, Tensor]
+Weights: TypeAlias = dict[str, Array]
+
+
+class Score(NamedTuple):
+    """How one head did: its summed loss, and how many of its `choices` put a good option first."""
+
+    loss: float
+    right: float
+    choices: float
+
+
+class Losses(NamedTuple):
+    """`total` is divided by a number that is equal in all batches, so that ranks average to one large batch.
+
+    `heads` holds a tensor of the fields of `Score` for each head that the batch used.
+    """
+
+    total: Tensor
+    heads: dict[str, Tensor]
+
+
+class Network(nn.Module, ABC):
+    """A `Policy` that can be trained. It is built from a language and an instance of its own `Config`."""
+
+    Config: ClassVar[type[Settings]]
+
+    def __init__(self, language: Language, config: Settings) -> None:
+        super().__init__()
+        self.language = language
+        self.config = config
+
+    @abstractmethod
+    def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
+        """CPU tensors for that many states of each trace. It may run in another thread than `forward`."""
+
+    @abstractmethod
+    def forward(self, batch: Batch) -> Losses: ...
+
+    @abstractmethod
+    def begin(self, problem: Problem) -> Episode: ...
+
+    def hidden_matrices(self) -> list[Tensor]:
+        """The two-dimensional weights between hidden layers, which Muon trains. AdamW trains the others."""
+        return []
+
+    def weights(self) -> Weights:
+        """A copy that later training leaves as it is."""
+        return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
+
+    def load_weights(self, weights: Mapping[str, Array]) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def network_config(language: Language, values: Mapping[str, Any]) -> Settings:
+    """Checks the `model` keys of a config against the language's network."""
+    return validated(pkgutil.resolve_name(language.network).Config, dict(values), prefix="model.")
+
+
+def build_network(language: Language, values: Mapping[str, Any]) -> Network:
+    return pkgutil.resolve_name(language.network)(language, network_config(language, values))

@@ -1,0 +1,113 @@
+"""The parameter module of one function: a chain of heads, built from its declaration.
+
+The transition module picks the function's first point. Each head here scores the options of one further parameter,
+given all that were chosen before it, which a context vector [query, width] carries along.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from unrender.models import joins
+from unrender.program.grammar import Function
+from unrender.program.parameters import Category, Integer, Point
+
+
+class Queries(NamedTuple):
+    """Unfinished calls: the row of each one's state in `features` [state, point, width], and its anchor."""
+
+    features: Tensor
+    states: Tensor
+    anchors: Tensor
+
+
+class ChoiceHead(nn.Module):
+    """An integer or a category."""
+
+    def __init__(self, width: int, options: int) -> None:
+        super().__init__()
+        self.scores = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, options))
+        self.chosen = nn.Parameter(0.1 * torch.randn(options, width))
+
+    def forward(self, queries: Queries, context: Tensor) -> tuple[Tensor, Tensor]:
+        """Gives logits [query, option], and a description of each option [query, option, any] for `advance`."""
+        return self.scores(context), self.chosen.expand(len(context), -1, -1)
+
+    def advance(self, context: Tensor, description: Tensor) -> Tensor:
+        return context + description
+
+
+class PointHead(nn.Module):
+    """Points at a lattice point, by the features at the anchor, at the point, and along the ink between them.
+
+    The offset gates those features, so that each is read for ink that runs the way the stroke would.
+    """
+
+    weights: Tensor
+    offsets: Tensor
+    offset_indices: Tensor
+
+    def __init__(self, width: int, pair_width: int, point: Point) -> None:
+        super().__init__()
+        self._size = point.size
+        self.register_buffer("weights", joins.stroke_weights(point.size, point.joined_by), persistent=False)
+        self.register_buffer("offsets", joins.offset_features(point.size), persistent=False)
+        self.register_buffer("offset_indices", joins.offset_indices(point.size), persistent=False)
+        self.start = nn.Linear(width, pair_width // 4)
+        self.end = nn.Linear(width, pair_width // 4)
+        self.along = nn.Linear(width, pair_width // 2)
+        self.gate = nn.Sequential(nn.Linear(self.offsets.shape[1], 64), nn.ReLU(), nn.Linear(64, pair_width))
+        self.scores = nn.Sequential(nn.Linear(pair_width, pair_width // 2), nn.ReLU(), nn.Linear(pair_width // 2, 1))
+        self.chosen = nn.Linear(pair_width, width)
+
+    def forward(self, queries: Queries, context: Tensor) -> tuple[Tensor, Tensor]:
+        ends = self.end(queries.features).index_select(0, queries.states)
+        cells = self.along(queries.features).index_select(0, queries.states).chunk(len(self.weights), dim=2)
+        means = [
+            self._from(queries.anchors, part.to(ends.dtype)) @ each
+            for part, each in zip(self.weights, cells, strict=True)
+        ]
+        pairs = torch.cat([self.start(context)[:, None].expand_as(ends), ends, *means], dim=2)
+        pairs = pairs * nn.functional.embedding(self.offset_indices[queries.anchors], self.gate(self.offsets) + 0.5)
+        return self.scores(pairs).squeeze(2), pairs
+
+    def advance(self, context: Tensor, description: Tensor) -> Tensor:
+        return context + self.chosen(description)
+
+    def _from(self, anchors: Tensor, weights: Tensor) -> Tensor:
+        """Cuts a table over offsets down to [query, point, cell] for these anchors."""
+        size = self._size
+        strides = weights.stride()
+        windows = weights.as_strided((size,) * 6, (strides[0] + strides[2], strides[1] + strides[3], *strides))
+        return windows[size - 1 - anchors // size, size - 1 - anchors % size].reshape(len(anchors), size**2, size**2)
+
+
+class ParameterModule(nn.Module):
+    def __init__(self, function: Function, width: int, pair_width: int) -> None:
+        super().__init__()
+        self.context = nn.Linear(width, width)
+        self.heads: list[ChoiceHead | PointHead] = []
+        for parameter in function.parameters[1:]:
+            assert isinstance(parameter, Point | Integer | Category)
+            if isinstance(parameter, Point):
+                self.heads.append(PointHead(width, pair_width, parameter))
+            else:
+                self.heads.append(ChoiceHead(width, len(parameter.options)))
+            self.add_module(f"head_{parameter.name}", self.heads[-1])
+
+    def start(self, queries: Queries) -> Tensor:
+        """The context once the anchor is chosen."""
+        return self.context(queries.features[queries.states, queries.anchors])
+
+    def forward(self, queries: Queries, choices: Tensor) -> list[Tensor]:
+        """Each head's log-probabilities [query, option], given the earlier ones of `choices` [query, head]."""
+        context = self.start(queries)
+        rows = torch.arange(len(choices), device=choices.device)
+        results = []
+        for head, choice in zip(self.heads, choices.unbind(1), strict=True):
+            logits, descriptions = head(queries, context)
+            results.append(logits.float().log_softmax(1))
+            if head is not self.heads[-1]:
+                context = head.advance(context, descriptions[rows, choice])
+        return results

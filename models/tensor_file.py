@@ -1,0 +1,48 @@
+"""Safetensors files with a versioned header and a checksum. Model files and checkpoints are both of this kind.
+
+The metadata holds `format`, `format_version`, `crc32`, and the kind's own fields as strings.
+"""
+
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from unrender.errors import UnrenderError
+from unrender.files import check_version, naming, write_atomically
+from unrender.program.language import Array
+
+
+def write_tensors(path: Path, kind: str, version: int, tensors: Mapping[str, Array], fields: Mapping[str, str]) -> None:
+    metadata = {"format": f"unrender-{kind}", "format_version": str(version), **fields}
+    metadata["crc32"] = _checksum(tensors, metadata)
+    write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
+
+
+def read_tensors(path: Path, kind: str, newest_version: int) -> tuple[dict[str, Array], dict[str, str]]:
+    with naming(path):
+        path.open("rb").close()  # safetensors words a missing or unreadable file poorly
+        try:
+            with safe_open(path, "numpy") as file:
+                metadata = file.metadata() or {}
+                if (found := metadata.get("format")) != f"unrender-{kind}":
+                    hint = "; make one from its run with `unrender export`" if found == "unrender-checkpoint" else ""
+                    raise UnrenderError(f"not an Unrender {kind} file{hint}")
+                version = metadata.get("format_version", "")
+                check_version(kind, int(version) if version.isdecimal() else version, newest_version)
+                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        except (SafetensorError, TypeError) as error:
+            raise UnrenderError(f"damaged, or not a safetensors file ({error})") from None
+        if metadata.pop("crc32", None) != _checksum(tensors, metadata):
+            raise UnrenderError("damaged: its checksum is wrong")
+        return tensors, metadata
+
+
+def _checksum(tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> str:
+    checksum = zlib.crc32(json.dumps(metadata, sort_keys=True).encode())
+    for name, array in sorted(tensors.items()):
+        checksum = zlib.crc32(array.tobytes(), zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum))
+    return f"{checksum:08x}"
