@@ -1,0 +1,25 @@
+"""The `replay` keys of a cluster file."""
+
+from pydantic import Field
+
+from unrender.settings import Settings
+
+
+class ReplayConfig(Settings):
+    url: str | None = Field(
+        default=None,
+        pattern=r"^(redis|rediss|unix)://",
+        description="A Redis server to hold the shards. Without one, they are Ray actors.",
+    )
+    shards: int = Field(default=1, ge=1, le=256, description="Shards, which share the capacity equally.")
+    capacity_mib: float = Field(default=64, ge=0.1, description="MiB of traces in all shards. The oldest leave first.")
+    min_traces: int = Field(
+        default=256, ge=1, description="The learner waits until the buffer holds this many, or is full."
+    )
+    samples_per_insert: float = Field(
+        default=2, ge=0.01, description="How often the learner draws a trace, on average."
+    )
+
+    @property
+    def shard_bytes(self) -> int:
+        return int(self.capacity_mib * 2**20 / self.shards)

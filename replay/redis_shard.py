@@ -1,0 +1,89 @@
+"""A shard on a Redis server.
+
+Its records are the members of a sorted set, each scored by the running sum of priorities at its end and prefixed
+with that sum to keep equal records apart. A hash beside it holds the totals. Lua scripts keep the two in step.
+"""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+
+from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
+
+FORMAT_VERSION = 1
+PASSWORD_VARIABLE = "UNRENDER_REDIS_PASSWORD"
+_TIMEOUT_SECONDS = 5
+
+_PRELUDE = """
+local records, totals = KEYS[1], KEYS[2]
+if redis.call('EXISTS', records, totals) == 1 then redis.call('DEL', records, totals) end -- the server evicted one
+local saved = redis.call('HMGET', totals, 'first', 'last', 'bytes', 'evicted')
+local first, last, bytes, evicted = saved[1] or 0, saved[2] or 0, saved[3] or 0, saved[4] or 0
+local function stats() return {redis.call('ZCARD', records), bytes + 0, last - first, evicted + 0} end
+"""
+_PUSH = """
+for i = 2, #ARGV, 2 do
+    last, bytes = last + ARGV[i + 1], bytes + #ARGV[i]
+    redis.call('ZADD', records, last, struct.pack('d', last) .. ARGV[i])
+end
+while bytes + 0 > ARGV[1] + 0 do
+    local oldest = redis.call('ZPOPMIN', records)
+    first, bytes, evicted = oldest[2], bytes - (#oldest[1] - 8), evicted + 1
+end
+redis.call('HSET', totals, 'first', first, 'last', last, 'bytes', bytes, 'evicted', evicted)
+return stats()
+"""
+_SAMPLE = """
+local found = {}
+for i = 1, last - first > 0 and #ARGV or 0 do
+    local place = first + math.floor(ARGV[i] * (last - first)) + 1
+    found[i] = redis.call('ZRANGEBYSCORE', records, place, '+inf', 'LIMIT', 0, 1)[1]
+end
+return found
+"""
+
+
+def without_password(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+class RedisShard:
+    """A client, which may be copied to other processes. It never retries: a retried push could insert twice."""
+
+    def __init__(self, capacity_bytes: int, url: str, run_id: str, index: int) -> None:
+        self._capacity_bytes = capacity_bytes
+        self._url = url
+        self._password = os.environ.get(PASSWORD_VARIABLE)
+        self._keys = [f"unrender:v{FORMAT_VERSION}:{run_id}:{index}:{part}" for part in ("records", "totals")]
+
+    def push(self, records: Sequence[Record]) -> ShardStats:
+        return ShardStats(*self._run(_PUSH, self._capacity_bytes, *(part for record in records for part in record)))
+
+    def sample(self, places: Sequence[float]) -> list[bytes]:
+        return [member[8:] for member in self._run(_SAMPLE, *places)]
+
+    def stats(self) -> ShardStats:
+        return ShardStats(*self._run("return stats()"))
+
+    def save(self) -> None:
+        """Left to the server's own persistence."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_client"}
+
+    @cached_property
+    def _client(self) -> redis.Redis:
+        return redis.Redis.from_url(
+            self._url, password=self._password, socket_timeout=_TIMEOUT_SECONDS, socket_connect_timeout=_TIMEOUT_SECONDS
+        )
+
+    def _run(self, script: str, *arguments: Any) -> Any:
+        try:
+            return self._client.register_script(_PRELUDE + script)(self._keys, arguments)
+        except (redis.RedisError, ValueError) as error:
+            raise ShardUnavailableError(f"Redis at {without_password(self._url)}: {error}") from None
