@@ -1,0 +1,48 @@
+"""One rank's place among the others. All ranks run on one machine and talk over loopback."""
+
+import os
+import sys
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+import torch
+from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from unrender.learner.config import LearnerConfig
+
+
+@dataclass(frozen=True)
+class Seat:
+    """`meeting` is a file that does not exist yet, and is new for each start of the ranks."""
+
+    rank: int
+    meeting: Path
+    timeout_seconds: float
+
+
+def join(network: nn.Module, config: LearnerConfig, seat: Seat) -> nn.Module:
+    """The network, with its gradients averaged over the ranks."""
+    if config.ranks == 1:
+        return network
+    for library in ("GLOO", "NCCL"):
+        os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+    distributed.init_process_group(
+        "cpu:gloo,cuda:nccl" if config.device == "cuda" else "gloo",
+        store=distributed.FileStore(str(seat.meeting), config.ranks),  # type: ignore[attr-defined]
+        rank=seat.rank,
+        world_size=config.ranks,
+        timeout=timedelta(seconds=seat.timeout_seconds),
+    )
+    # A batch may hold no call of some function. Its module then gets the other ranks' gradient, or none.
+    return DistributedDataParallel(network, find_unused_parameters=True, broadcast_buffers=False)
+
+
+def all_ranks(ready: bool, config: LearnerConfig) -> bool:
+    """Whether every rank is ready. One that stepped alone would wait for the others until its time ran out."""
+    if config.ranks == 1:
+        return ready
+    flag = torch.tensor(int(ready))
+    distributed.all_reduce(flag, distributed.ReduceOp.MIN)
+    return bool(flag)

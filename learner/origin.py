@@ -1,0 +1,46 @@
+"""What a launch starts from: the run's checkpoint, an exported model, or random weights."""
+
+import hashlib
+import uuid
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from unrender.errors import UnrenderError
+from unrender.files import naming
+from unrender.learner.checkpoint import Checkpoint, Progress
+from unrender.models.model_file import Model, load_model
+from unrender.models.network import build_network
+from unrender.program.language import Language
+
+
+def starting_point(
+    language: Language, model_keys: Mapping[str, Any], seed: int, saved: Checkpoint | None, init: Path | None
+) -> Checkpoint:
+    """A run that never took a step starts anew. `model_keys` must not contradict the weights that are used."""
+    model, digest = None, None
+    if init:
+        model, digest = load_model(init), hashlib.sha256(init.read_bytes()).hexdigest()
+    if saved and saved.progress.step:
+        if init and digest != saved.progress.init_digest:
+            raise UnrenderError("--init starts a new run, but the run directory holds one; choose another --run-dir")
+        _check(saved.model, language, model_keys, "the run directory's checkpoint")
+        return saved
+    if model:
+        _check(model, language, model_keys, str(init))
+    else:
+        torch.manual_seed(seed)
+        network = build_network(language, model_keys)
+        model = Model(language.name, network.config.model_dump(), network.weights(), 0)
+    return Checkpoint(replace(model, steps=0), {}, Progress(uuid.uuid4().hex, digest))
+
+
+def _check(model: Model, language: Language, model_keys: Mapping[str, Any], source: str) -> None:
+    with naming(source):
+        model.network(language)
+        for key, value in model_keys.items():
+            if value != (found := model.config.get(key, value)):
+                raise UnrenderError(f"its model.{key} is {found}, not {value}; use --set model.{key}={found}")
