@@ -1,0 +1,50 @@
+"""The evaluator: it tries the learner's newest weights on problems that training never sees."""
+
+import logging
+import time
+from itertools import islice
+from typing import NamedTuple
+
+from unrender.actors.follower import Follower
+from unrender.evaluation.examples import unseen_examples
+from unrender.evaluation.scoring import Scores
+from unrender.models.model_file import Model
+from unrender.program.blame import blaming
+from unrender.program.language import Language
+
+_log = logging.getLogger(__name__)
+_PROBLEMS_PER_CALL = 10
+
+
+class EvaluatorReport(NamedTuple):
+    """`solve_rate` is None until the last problem is done."""
+
+    problems: int
+    busy_seconds: float
+    solve_rate: float | None
+
+
+class Evaluator:
+    """It works in short calls, so that silence still means a fault. It takes the greedy program: one simulation."""
+
+    def __init__(self, language: Language, problems: int) -> None:
+        self._language = language
+        self._problems = problems
+        self._follower = Follower(language)
+
+    def begin(self, model: Model) -> EvaluatorReport:
+        self._network = self._follower.update(model)
+        self._examples = unseen_examples(self._language, self._problems)
+        self._scores = Scores()
+        return self.go_on()
+
+    def go_on(self) -> EvaluatorReport:
+        started, scores, before = time.perf_counter(), self._scores, len(self._scores.ranks)
+        for example in islice(self._examples, _PROBLEMS_PER_CALL):
+            with blaming(self._language, f"unseen example {len(scores.ranks)}", example.program):
+                scores.add(self._language, self._network, example, simulations=1)
+        solve_rate = None
+        if len(scores.ranks) == self._problems:
+            solve_rate = scores.within(1) / self._problems
+            _log.info("step %s solves %d of %d", self._follower.version, scores.within(1), self._problems)
+        return EvaluatorReport(len(scores.ranks) - before, time.perf_counter() - started, solve_rate)

@@ -1,0 +1,18 @@
+"""Chooses the ports that a run listens on."""
+
+import socket
+
+from unrender.errors import UnrenderError
+
+LOOPBACK = "127.0.0.1"
+
+
+def choose_port(key: str, wanted: int | None, usual: int = 0, host: str = LOOPBACK) -> int:
+    """The port that the config's `key` asks for. If it asks for none, the usual one, or any if that is taken."""
+    try:
+        with socket.create_server((host, usual if wanted is None else wanted)) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        if wanted is None:
+            return choose_port(key, 0, host=host)
+        raise UnrenderError(f"{key}: cannot listen on {host}:{wanted} ({error.strerror}); use --set {key}=0") from None

@@ -1,0 +1,138 @@
+"""The supervisor: one loop that keeps the teams working, and decides when to save and when to stop."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from unrender.actors.crew import Crew
+from unrender.actors.evaluator_team import EvaluatorTeam
+from unrender.actors.explorer_team import ExplorerTeam
+from unrender.actors.learner_team import LearnerTeam
+from unrender.actors.metrics import Metrics, Reading
+from unrender.actors.placement import Placement
+from unrender.actors.shard_team import ShardTeam
+from unrender.deploy.plan import Plan
+from unrender.errors import UnrenderError
+from unrender.learner.checkpoint import Checkpoint
+from unrender.learner.schedule import Schedule
+from unrender.program.language import Language
+
+_log = logging.getLogger(__name__)
+_MAX_TICK_SECONDS = 30
+"""A longer gap means that the machine slept or the process was suspended. It does not count as training."""
+
+
+class Status(NamedTuple):
+    """For a progress display. `waiting_for` is empty while the learner takes steps."""
+
+    step: int
+    seconds_done: float
+    seconds_left: float
+    waiting_for: str
+    reading: Reading
+
+
+class Supervisor:
+    def __init__(
+        self,
+        language: Language,
+        plan: Plan,
+        run_dir: Path,
+        start: Checkpoint,
+        schedule: Schedule,
+        placement: Placement,
+        metrics: Metrics,
+    ) -> None:
+        self._config = config = plan.config
+        self._schedule = schedule
+        self._metrics = metrics
+        self._crew = crew = Crew(config.faults, lambda job: metrics.restarts.labels(job.role).inc())
+        common = placement, crew, metrics
+        self._shards = shards = ShardTeam(config, run_dir, start.progress.run_id, *common)
+        self._learner = learner = LearnerTeam(language, config, run_dir, start, schedule, shards, *common)
+        # On a cluster some explorers may wait for a node, and must not keep the others from starting.
+        at_once = (config.explorers.count or 1) if config.ray.address else plan.machine.cores
+        self._explorers = ExplorerTeam(language, config, at_once, shards, learner, *common)
+        self._evaluator = EvaluatorTeam(language, config.evaluator, learner, *common)
+        self._progress = start.progress
+        self._trained_before = start.progress.trained_seconds
+        self._training = False
+        self._last_step = start.progress.step
+        self._ticked = time.monotonic()
+        self._stalled_seconds = self._unsaved_seconds = self._unreported_seconds = 0.0
+
+    def run(self, should_stop: Callable[[], bool], show: Callable[[Status], None]) -> int:
+        """Trains until the schedule ends or `should_stop`, and gives the step that is saved."""
+        progress = self._progress
+        try:
+            while not should_stop() and self._schedule.steps_left(progress.step, progress.trained_seconds):
+                if self._unsaved_seconds >= self._config.faults.checkpoint_seconds and self._learner.idle:
+                    self._save()
+                for team in (self._shards, self._learner, self._explorers, self._evaluator):
+                    team.tick()
+                self._crew.wait(0.2)
+                self._keep_time()
+                if self._unreported_seconds >= self._config.metrics.interval_seconds:
+                    self._report()
+                show(self._status())
+                if self._stalled_seconds > self._config.faults.stall_seconds:
+                    self._finish()
+                    raise UnrenderError(
+                        f"no step in {self._stalled_seconds:.0f} s (faults.stall_seconds), "
+                        f"waiting for {self._waiting_for()}"
+                    )
+            self._finish()
+        except UnrenderError as error:
+            with suppress(UnrenderError):
+                self._report()
+            if step := self._learner.saved_step:
+                error.args = (f"{error}\nThe checkpoint of step {step} is intact, and the same command resumes it.",)
+            raise
+        self._report()
+        show(self._status())
+        return self._learner.saved_step
+
+    def _keep_time(self) -> None:
+        now = time.monotonic()
+        passed, self._ticked = min(now - self._ticked, _MAX_TICK_SECONDS), now
+        stepped, self._last_step = self._progress.step > self._last_step, self._progress.step
+        self._stalled_seconds = 0.0 if stepped else self._stalled_seconds + passed
+        self._unreported_seconds += passed
+        if self._training:
+            self._progress.trained_seconds += passed
+            self._unsaved_seconds += passed
+        self._training |= stepped
+
+    def _save(self) -> None:
+        self._unsaved_seconds = 0.0
+        self._learner.save()
+        self._shards.save()
+
+    def _finish(self) -> None:
+        learner = self._learner
+        while learner.ready and not learner.idle:
+            self._crew.wait(0.2)
+        if self._training and learner.ready:
+            self._save()
+        while any(post.ready and post.calls for post in (*learner.posts, *self._shards.posts)):
+            self._crew.wait(0.2)
+
+    def _report(self) -> None:
+        self._unreported_seconds = 0.0
+        self._metrics.report(self._progress.step, self._status().seconds_left)
+
+    def _waiting_for(self) -> str:
+        if self._shards.trouble:
+            return f"the replay buffer ({self._shards.trouble})"
+        if not self._learner.ready:
+            return "the learner to start"
+        return "the explorers' traces" if self._learner.idle else "the learner"
+
+    def _status(self) -> Status:
+        step, trained = self._progress.step, self._progress.trained_seconds
+        waiting_for = self._waiting_for() if not self._training or self._stalled_seconds > 10 else ""
+        left = self._schedule.seconds_left(step, trained)
+        return Status(step, trained - self._trained_before, left, waiting_for, self._metrics.reading)

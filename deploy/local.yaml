@@ -1,0 +1,14 @@
+# One machine with no GPU. Explorers and learner threads are sized to its cores.
+# docs/configuration.md lists every key.
+
+learner:
+  device: cpu
+  batch_size: 16
+
+replay:
+  shards: 2
+  capacity_mib: 64
+  samples_per_insert: 2
+
+explorers:
+  network_share: 0.1

@@ -1,0 +1,56 @@
+"""`unrender train`, which `launch.py` also runs."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unrender.deploy.cluster_file import load_config
+from unrender.errors import UnrenderError
+from unrender.languages.registry import DEFAULT_LANGUAGE, load_language
+
+if TYPE_CHECKING:
+    from unrender.deploy.plan import Plan
+
+
+def train(
+    cluster: Annotated[str, typer.Option(metavar="FILE", help="A cluster file: a path, or a name such as local.yaml.")],
+    language: Annotated[str, typer.Option(metavar="NAME", help="The language to learn.")] = DEFAULT_LANGUAGE,
+    run_dir: Annotated[
+        Path | None, typer.Option(help="Resumed if it has a checkpoint. Default: runs/LANGUAGE.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(help="How long this launch trains.")] = None,
+    init: Annotated[Path | None, typer.Option(help="Start a new run from an exported model.")] = None,
+    overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go where, and start nothing.")] = False,
+) -> None:
+    """Train a model. Ctrl-C saves, and the same command resumes."""
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise UnrenderError(f"--minutes must be above 0, not {minutes}")
+    config, chosen = load_config(cluster, overrides or []), load_language(language)
+    from unrender.actors.launch import Launch
+    from unrender.cli.progress import progress_display
+
+    launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init)
+    if dry_run:
+        _print_plan(launch.plan())
+        return
+    with progress_display() as show:
+        signal = launch.run(show)
+    if signal:
+        raise typer.Exit(128 + signal)
+
+
+def _print_plan(plan: "Plan") -> None:
+    """It succeeds even where the run would not, so that a plan for one machine can be read on another."""
+    print(f"{'part':26}{'count':>5}{'memory':>11}  where")
+    for part in plan.parts:
+        print(f"{part.name:26}{part.count:5}{part.memory_mib / 1024:7.1f} GiB  {part.where}")
+    print(f"{'in all, on this machine':31}{plan.memory_mib / 1024:7.1f} GiB")
+    machine = plan.machine
+    print(f"\nThis machine has {machine.cores} cores, {machine.memory_mib / 1024:.1f} GiB and {machine.gpus} GPU(s).")
+    for warning in plan.warnings:
+        print(f"Warning: {warning}")
+    for obstacle in plan.obstacles:
+        print(f"It would not start here: {obstacle}")

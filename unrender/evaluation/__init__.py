@@ -1,0 +1,1 @@
+"""Solving problems with a policy, and scoring the answers."""

@@ -1,0 +1,40 @@
+"""Scores a policy on examples."""
+
+import statistics
+import time
+from dataclasses import dataclass, field
+
+from unrender.program.language import Example, Language
+from unrender.program.policy import Policy
+from unrender.search.ranking import solve
+
+TOP_KS = (1, 10, 100)
+
+
+@dataclass
+class Scores:
+    """One entry to an example. A rank counts from 1, and is None if the right program was not among the answers."""
+
+    ranks: list[int | None] = field(default_factory=list)
+    fits: list[float] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+
+    def add(self, language: Language, policy: Policy, example: Example, simulations: int) -> None:
+        started = time.perf_counter()
+        answers = solve(language, policy, example.problem, simulations, top=max(TOP_KS))
+        self.seconds.append(time.perf_counter() - started)
+        right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
+        self.ranks.append(next(right, None))
+        self.fits.append(answers[0].fit)
+
+    def within(self, k: int) -> int:
+        """How many examples have the right program among their k best answers."""
+        return sum(rank is not None and rank <= k for rank in self.ranks)
+
+    def summary(self) -> dict[str, float]:
+        return {
+            "problems": len(self.ranks),
+            **{f"top_{k}": self.within(k) / len(self.ranks) for k in TOP_KS},
+            "mean_fit": statistics.fmean(self.fits),
+            "median_seconds": statistics.median(self.seconds),
+        }
