@@ -27,7 +27,7 @@ def offset_features(size: int) -> Tensor:
 
 
 @cache
-def stroke_weights(size: int, joined_by: str) -> Tensor:
+def _stroke_weights(size: int, joined_by: str) -> Tensor:
     """Weights that average cells along the ink between two points: [part, dy, dx of the point, dy, dx of the cell].
 
     A line has one part. A box has two, its level and its upright sides, since ink runs differently along them.
@@ -44,6 +44,23 @@ def stroke_weights(size: int, joined_by: str) -> Tensor:
         rows, columns = (np.maximum(0, 1 - np.abs(axis[..., None] - span)) for axis in (points.imag, points.real))
         tables.append(rows.transpose(0, 2, 1) @ columns / points.shape[1])
     return torch.tensor(np.stack(tables), dtype=torch.float32).unflatten(1, (len(span), len(span)))
+
+
+def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
+    """For each part of the ink, the weights [anchor, point, cell] that average the cells between anchor and point."""
+    rows, columns = size - 1 - anchors // size, size - 1 - anchors % size
+    parts = []
+    for weights in _stroke_weights(size, joined_by):
+        strides = weights.stride()
+        windows = weights.as_strided((size,) * 6, (strides[0] + strides[2], strides[1] + strides[3], *strides))
+        parts.append(windows[rows, columns].reshape(len(anchors), size**2, size**2))
+    return parts
+
+
+@cache
+def all_strokes(size: int, joined_by: str, dtype: torch.dtype, device: torch.device) -> list[Tensor]:
+    """`strokes_from` every anchor: 32 MiB a part in bf16 on a 16 x 16 lattice, which only training repays."""
+    return [part.to(device, dtype) for part in strokes_from(torch.arange(size**2), size, joined_by)]
 
 
 @cache

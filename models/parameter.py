@@ -44,14 +44,12 @@ class PointHead(nn.Module):
     The offset gates those features, so that each is read for ink that runs the way the stroke would.
     """
 
-    weights: Tensor
     offsets: Tensor
     offset_indices: Tensor
 
     def __init__(self, width: int, pair_width: int, point: Point) -> None:
         super().__init__()
-        self._size = point.size
-        self.register_buffer("weights", joins.stroke_weights(point.size, point.joined_by), persistent=False)
+        self._point = point
         self.register_buffer("offsets", joins.offset_features(point.size), persistent=False)
         self.register_buffer("offset_indices", joins.offset_indices(point.size), persistent=False)
         self.start = nn.Linear(width, pair_width // 4)
@@ -63,11 +61,9 @@ class PointHead(nn.Module):
 
     def forward(self, queries: Queries, context: Tensor) -> tuple[Tensor, Tensor]:
         ends = self.end(queries.features).index_select(0, queries.states)
-        cells = self.along(queries.features).index_select(0, queries.states).chunk(len(self.weights), dim=2)
-        means = [
-            self._from(queries.anchors, part.to(ends.dtype)) @ each
-            for part, each in zip(self.weights, cells, strict=True)
-        ]
+        strokes = self._strokes(queries.anchors, ends.dtype)
+        cells = self.along(queries.features).index_select(0, queries.states).chunk(len(strokes), dim=2)
+        means = [weights @ part for weights, part in zip(strokes, cells, strict=True)]
         pairs = torch.cat([self.start(context)[:, None].expand_as(ends), ends, *means], dim=2)
         pairs = pairs * nn.functional.embedding(self.offset_indices[queries.anchors], self.gate(self.offsets) + 0.5)
         return self.scores(pairs).squeeze(2), pairs
@@ -75,12 +71,13 @@ class PointHead(nn.Module):
     def advance(self, context: Tensor, description: Tensor) -> Tensor:
         return context + self.chosen(description)
 
-    def _from(self, anchors: Tensor, weights: Tensor) -> Tensor:
-        """Cuts a table over offsets down to [query, point, cell] for these anchors."""
-        size = self._size
-        strides = weights.stride()
-        windows = weights.as_strided((size,) * 6, (strides[0] + strides[2], strides[1] + strides[3], *strides))
-        return windows[size - 1 - anchors // size, size - 1 - anchors % size].reshape(len(anchors), size**2, size**2)
+    def _strokes(self, anchors: Tensor, dtype: torch.dtype) -> list[Tensor]:
+        """For each part of the ink, the weights [query, point, cell] that average the cells along it."""
+        point = self._point
+        if self.training:
+            tables = joins.all_strokes(point.size, point.joined_by, dtype, anchors.device)
+            return [table.index_select(0, anchors) for table in tables]
+        return joins.strokes_from(anchors, point.size, point.joined_by)
 
 
 class ParameterModule(nn.Module):

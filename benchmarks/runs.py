@@ -1,0 +1,120 @@
+"""Starts `launch.py` as a user would, and watches it from outside. The tests use this too."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import psutil
+
+ROOT = Path(__file__).resolve().parent.parent
+T = TypeVar("T")
+
+
+def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 180) -> T:
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s for {what}")
+        time.sleep(0.2)
+    return result
+
+
+def kill(processes: Sequence[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    wait_for(lambda: not any(map(_title, processes)), "killed processes to end")
+
+
+class Run:
+    """One launch. `settings` are KEY=VALUE overrides, and `prefix` is a command to run it under."""
+
+    def __init__(
+        self, folder: Path, cluster: str, *settings: str, minutes: float | None = None, prefix: Sequence[str] = ()
+    ) -> None:
+        self.folder = folder
+        self._log = folder.with_name(f"{folder.name}.log")
+        self.started = time.time()
+        self._seen: set[psutil.Process] = set()
+        command = [*prefix, sys.executable, str(ROOT / "launch.py"), "--cluster", cluster, "--run-dir", str(folder)]
+        command += [part for setting in settings for part in ("--set", setting)]
+        command += ["--minutes", str(minutes)] if minutes else []
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text()
+
+    def lines(self) -> list[dict[str, Any]]:
+        """This launch's lines of `metrics.jsonl`."""
+        lines = []
+        with suppress(FileNotFoundError):
+            for text in (self.folder / "metrics.jsonl").read_text().splitlines():
+                with suppress(ValueError):
+                    lines.append(json.loads(text))
+        return [line for line in lines if line["time"] > self.started]
+
+    def until(self, condition: Callable[[dict[str, Any]], object], what: str, seconds: float = 180) -> dict[str, Any]:
+        """Waits for the newest line of metrics to meet the condition."""
+
+        def newest() -> dict[str, Any] | None:
+            if self.process.poll() is not None:
+                raise RuntimeError(f"the run ended before {what}:\n{self.output}")
+            return next((line for line in self.lines()[-1:] if condition(line)), None)
+
+        try:
+            return wait_for(newest, what, seconds)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error}:\n{self.output}\n{self.lines()[-1:]}") from None
+
+    def processes(self) -> list[psutil.Process]:
+        """All that it has started and that still run, even if their parent has died."""
+        with suppress(psutil.NoSuchProcess):
+            if self.process.poll() is None:
+                launcher = psutil.Process(self.process.pid)
+                self._seen |= {launcher, *launcher.children(recursive=True)}
+        self._seen = {process for process in self._seen if _title(process)}
+        return sorted(self._seen, key=lambda process: process.pid)
+
+    def workers(self, role: str) -> list[psutil.Process]:
+        return [process for process in self.processes() if _title(process).startswith(f"ray::{role.title()}")]
+
+    def memory_mib(self, processes: Sequence[psutil.Process] | None = None) -> float:
+        """Proportional set size, so that pages which processes share count once."""
+        total = 0
+        for process in self.processes() if processes is None else processes:
+            with suppress(psutil.Error):
+                total += process.memory_full_info().pss
+        return total / 2**20
+
+    def interrupt(self) -> int:
+        """Ctrl-C, which a terminal sends to the whole process group. Gives the exit status."""
+        self.processes()
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(120)
+
+    def kill(self) -> None:
+        kill(self.processes())
+        self.process.wait()
+
+
+def _title(process: psutil.Process) -> str:
+    """Empty once it has ended."""
+    try:
+        return " ".join(process.cmdline()) if process.is_running() else ""
+    except psutil.Error:
+        return ""
