@@ -137,11 +137,11 @@ class H2MCTS:
         going_on = sum(transition.functions.values())
         if len(state) >= self._max_statements:
             yield Edge(going_on, EndNode(Ending.LIMIT))
-        elif not transition.controls:
-            yield from _function_nodes(state, transition, None)
+        elif not transition.controls or not going_on:
+            yield from _function_nodes(state, transition, None, 1)
         else:
             for control, probability in transition.controls.items():
-                functions = self._likely(_function_nodes(state, transition, control))
+                functions = self._likely(_function_nodes(state, transition, control, going_on))
                 yield Edge(going_on * probability, ControlNode(control, children=functions))
 
     def _likely(self, edges: Iterator[Edge]) -> list[Edge]:
@@ -150,9 +150,9 @@ class H2MCTS:
         return [edge for edge in children if edge.probability > floor]
 
 
-def _function_nodes(state: Program, transition: Transition, control: str | None) -> Iterator[Edge]:
+def _function_nodes(state: Program, transition: Transition, control: str | None, total: float) -> Iterator[Edge]:
     for function, probability in transition.functions.items():
-        yield Edge(probability, FunctionNode(Request(state, function, control)))
+        yield Edge(probability / total, FunctionNode(Request(state, function, control)))
 
 
 def _needs_policy(node: Node) -> bool:

@@ -8,17 +8,17 @@ from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
 from unrender.program.statements import Program
 from unrender.search.h2mcts import H2MCTS, SearchConfig
-from unrender.search.tree import Ending, EndNode, ParameterNode
+from unrender.search.tree import ParameterNode
 
 DEFAULT_SIMULATIONS = 16
-_SEARCH = SearchConfig(beta=0.05, batch_size=4)
-_FIT_WEIGHT = 100.0
-"""A hundredth of fit outweighs a factor of e in the policy's belief that the program is finished."""
+_FIT_WEIGHT = 50.0
+"""A fiftieth of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
+_MIN_ODDS_OF_EOP = 0.01
 _MOST_FITTED = 200
 
 
 class Answer(NamedTuple):
-    """A program is `partial` if the policy would not have ended it there."""
+    """A program is `partial` if the policy would sooner have gone on than ended it there."""
 
     program: Program
     fit: float
@@ -33,22 +33,45 @@ def solve(
     max_statements: int | None = None,
     top: int = 1,
 ) -> list[Answer]:
-    """The `top` best answers, all different. If the search never came to EOP, the partial program that fits best."""
+    """The `top` best answers, all different. If no program is finished, only the partial one that fits best."""
     limit = language.max_statements if max_statements is None else max_statements
-    search = H2MCTS(policy.begin(problem), partial(language.state_key, problem), limit, _SEARCH)
+    search = H2MCTS(policy.begin(problem), partial(language.state_key, problem), limit, SearchConfig())
     search.simulate(simulations)
-    # EOP may stand under a state that every simulation passed through, so all states count, not only the outcomes.
-    beliefs = {node.state: belief for node in search.visited if node.state and (belief := _eop(node))}
-    programs = sorted(beliefs, key=lambda state: -beliefs[state])[: max(top, _MOST_FITTED)]
-    if not programs:
-        programs = sorted((node.state for node in search.visited), key=len)[-_MOST_FITTED:]
-    answers = [
-        Answer(each, fit, not beliefs) for each, fit in zip(programs, language.fits(problem, programs), strict=True)
-    ]
-    answers.sort(key=lambda answer: -_FIT_WEIGHT * answer.fit - math.log(beliefs.get(answer.program, 1)))
-    return answers[: top if beliefs else 1]
+    states = sorted(search.visited, key=lambda node: len(node.state))
+    # A program may end at any state that a simulation passed, not only where one stopped.
+    endings = [node for node in states if node.state and _ends(node, _MIN_ODDS_OF_EOP)]
+    if not any(_ends(node) for node in endings):
+        programs = [node.state for node in states[-_MOST_FITTED:]]
+        fit, program = max(zip(language.fits(problem, programs), programs, strict=True), key=lambda pair: pair[0])
+        return [Answer(program, fit, partial=True)]
+    paths = _likeliest_paths(states)
+    beliefs = {node: _log_belief(node, paths[node]) for node in endings}
+    endings = sorted(endings, key=lambda node: (not _ends(node), -beliefs[node]))[: max(top, _MOST_FITTED)]
+    fits = dict(zip(endings, language.fits(problem, [node.state for node in endings]), strict=True))
+    endings.sort(key=lambda node: (not _ends(node), -beliefs[node] - _FIT_WEIGHT * fits[node]))
+    return [Answer(node.state, fits[node], not _ends(node)) for node in endings[:top]]
 
 
-def _eop(node: ParameterNode) -> float:
-    ends = (edge for edge in node.children if isinstance(edge.node, EndNode) and edge.node.ending is Ending.EOP)
-    return sum(edge.probability for edge in ends)
+def _ends(node: ParameterNode, odds: float = 1) -> bool:
+    assert node.transition is not None
+    return node.transition.eop > odds * sum(node.transition.functions.values())
+
+
+def _likeliest_paths(shortest_first: list[ParameterNode]) -> dict[ParameterNode, list[float]]:
+    """For each state, the log-probability of each statement on the likeliest known way to it, given no OOF."""
+    paths: dict[ParameterNode, list[float]] = {shortest_first[0]: []}
+    for node in shortest_first:
+        assert node.transition is not None
+        not_oof = node.transition.eop + sum(node.transition.functions.values())
+        for probability, child in node.next_states():
+            path = [*paths[node], math.log(probability / not_oof)]
+            if child not in paths or sum(path) > sum(paths[child]):
+                paths[child] = path
+    return paths
+
+
+def _log_belief(node: ParameterNode, path: list[float]) -> float:
+    """With k statements to go, the policy shares its belief among all k. So only what falls short of 1/k is doubt."""
+    assert node.transition is not None
+    doubts = (min(0.0, step + math.log(to_go)) for to_go, step in enumerate(reversed(path), 1))
+    return sum(doubts) + math.log(node.transition.eop)

@@ -30,6 +30,14 @@ class Node:
     def has_way_on(self) -> bool:
         return any(not edge.node.exhausted for edge in self.children)
 
+    def next_states(self) -> "Iterator[tuple[float, ParameterNode]]":
+        """The nearest parameter nodes below, each with the product of the probabilities on the way."""
+        for probability, child in self.children:
+            if isinstance(child, ParameterNode):
+                yield probability, child
+            else:
+                yield from ((probability * further, state) for further, state in child.next_states())
+
 
 class Edge(NamedTuple):
     """The probability belongs to the edge, since a shared node has a different one under each parent."""
