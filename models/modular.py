@@ -22,6 +22,8 @@ from unrender.settings import Settings
 _CALLS_PER_STATE = 4
 """The parameter modules learn from this many of a state's good calls. The transition module learns from all."""
 _PARAMETER_WEIGHT = 0.4
+_QUERY_MULTIPLE = 8
+"""Torch compiles and keeps CPU kernels for each shape that it meets, so with many shapes memory climbs."""
 
 
 class ModularConfig(Settings):
@@ -84,7 +86,8 @@ class ModularNetwork(Network):
                     ]
                     good[name, head] += [(len(queries[name]), option) for option in options]
                 queries[name].append((row, *choices))
-        arrays |= {f"queries.{name}": np.array(rows) for name, rows in queries.items()}
+        for name, rows in queries.items():  # nothing is wanted of the padding
+            arrays[f"queries.{name}"] = np.pad(np.array(rows), ((0, -len(rows) % _QUERY_MULTIPLE), (0, 0)))
         arrays |= {f"good.{name}.{head}": np.array(pairs) for (name, head), pairs in good.items()}
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
@@ -105,7 +108,7 @@ class ModularNetwork(Network):
             for head, log_probabilities in enumerate(module(Queries(features, rows[:, 0], rows[:, 1]), rows[:, 2:]), 1):
                 wanted = torch.zeros_like(log_probabilities)
                 wanted.index_put_(tuple(batch[f"good.{name}.{head}"].T), wanted.new_ones(()), accumulate=True)
-                score = _score(log_probabilities, wanted / wanted.sum(1, keepdim=True))
+                score = _score(log_probabilities, functional.normalize(wanted, p=1))
                 heads[f"{name}.{self.layout.parameters[name][head].name}"] = score
                 total = total + _PARAMETER_WEIGHT * score[0]
         return Losses(total / states, {name: score.detach() for name, score in heads.items()})
