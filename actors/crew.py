@@ -83,12 +83,12 @@ class Crew:
 
     def wait(self, seconds: float) -> None:
         """Delivers the answers that have come, waiting that long for the first."""
+        if time.monotonic() - self._checked > 1:
+            self._check_on_all()
         with suppress(queue.Empty):
             self._deliver(self._answered.get(timeout=seconds))
             for _ in range(self._answered.qsize()):
                 self._deliver(self._answered.get())
-        if time.monotonic() - self._checked > 1:
-            self._check_on_all()
 
     def dismiss(self, post: Post) -> None:
         """Stops the worker and forgets its calls."""

@@ -39,7 +39,7 @@ class RaySession(NamedTuple):
 @contextmanager
 def ray_session(config: Config, run_dir: Path, cores: int) -> Iterator[RaySession]:
     """Ray reads some of its settings on import, so this must come first in the process."""
-    if "ray" in sys.modules:
+    if sys.modules.get("ray"):
         raise RuntimeError("Ray was imported before its environment was prepared")
     if address := config.ray.address:
         token_file = Path(config.ray.token_file).expanduser() if config.ray.token_file else None

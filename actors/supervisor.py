@@ -71,6 +71,7 @@ class Supervisor:
             while not should_stop() and self._schedule.steps_left(progress.step, progress.trained_seconds):
                 if self._unsaved_seconds >= self._config.faults.checkpoint_seconds and self._learner.idle:
                     self._save()
+                    self._crew.wait(0)  # so that in a serial run, saving costs the learner no turn
                 for team in (self._shards, self._learner, self._explorers, self._evaluator):
                     team.tick()
                 self._crew.wait(0.2)

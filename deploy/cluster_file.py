@@ -29,7 +29,10 @@ def load_config(cluster: str, overrides: Sequence[str] = ()) -> Config:
             raise UnrenderError("on_cpu: must be a group of keys")
     changes = list(map(_override, overrides))
     config = validated(Config, _merged(values, *changes))
-    return validated(Config, _merged(values, on_cpu, *changes)) if config.learner.device == "cpu" else config
+    if config.learner.device == "cpu":
+        return validated(Config, _merged(values, on_cpu, *changes))
+    validated(Config, _merged(on_cpu), prefix="on_cpu.")
+    return config
 
 
 def _find(cluster: str) -> Path:

@@ -36,7 +36,7 @@ def join(network: nn.Module, config: LearnerConfig, seat: Seat) -> nn.Module:
         timeout=timedelta(seconds=seat.timeout_seconds),
     )
     # A batch may hold no call of some function. Its module then gets the other ranks' gradient, or none.
-    return DistributedDataParallel(network, find_unused_parameters=True, broadcast_buffers=False)
+    return DistributedDataParallel(network, find_unused_parameters=True, forward_sync_buffers=False)
 
 
 def all_ranks(ready: bool, config: LearnerConfig) -> bool:

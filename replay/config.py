@@ -1,6 +1,6 @@
 """The `replay` keys of a cluster file."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from unrender.settings import Settings
 
@@ -8,7 +8,6 @@ from unrender.settings import Settings
 class ReplayConfig(Settings):
     url: str | None = Field(
         default=None,
-        pattern=r"^(redis|rediss|unix)://",
         description="A Redis server to hold the shards. Without one, they are Ray actors.",
     )
     shards: int = Field(default=1, ge=1, le=256, description="Shards, which share the capacity equally.")
@@ -19,6 +18,13 @@ class ReplayConfig(Settings):
     samples_per_insert: float = Field(
         default=2, ge=0.01, description="How often the learner draws a trace, on average."
     )
+
+    @field_validator("url")
+    @classmethod
+    def _names_redis(cls, url: str | None) -> str | None:
+        if url is not None and not url.startswith(("redis://", "rediss://", "unix://")):
+            raise ValueError("must start with redis://, rediss:// or unix://")  # not quoted: it may hold a password
+        return url
 
     @property
     def shard_bytes(self) -> int:
