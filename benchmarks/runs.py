@@ -33,6 +33,13 @@ def kill(processes: Sequence[psutil.Process]) -> None:
     wait_for(lambda: not any(map(_title, processes)), "killed processes to end")
 
 
+def verdict(checks: dict[str, bool]) -> None:
+    for claim, holds in checks.items():
+        print(f"{'ok    ' if holds else 'FAILED'} {claim}")
+    if not all(checks.values()):
+        raise SystemExit(1)
+
+
 class Run:
     """One launch. `settings` are KEY=VALUE overrides, and `prefix` is a command to run it under."""
 

@@ -1,0 +1,38 @@
+"""Trains with `local.yaml`, exports, and scores the model on labelled drawings and on unseen synthetic ones."""
+
+import argparse
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.runs import Run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder of pictures, each with NAME.json beside it")
+    parser.add_argument("--run-dir", type=Path, default=Path("runs/hand-drawings"))
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    options = parser.parse_args()
+    if options.run_dir.exists():
+        raise SystemExit(f"{options.run_dir} exists, and the run would resume it")
+    options.run_dir.parent.mkdir(parents=True, exist_ok=True)
+    peak = 0.0
+    with Run(options.run_dir, "local.yaml", *options.set, minutes=options.minutes) as run:
+        while run.process.poll() is None:
+            peak = max(peak, run.memory_mib())
+            time.sleep(5)
+        if run.process.returncode:
+            raise SystemExit(run.output)
+        print(f"{run.lines()[-1]['learner_states_total']:,} states; peak memory {peak / 1024:.1f} GiB", flush=True)
+    unrender, model = [sys.executable, "-m", "unrender"], options.run_dir / "model.safetensors"
+    subprocess.run([*unrender, "export", options.run_dir, "-o", model], check=True)
+    for problems in (["--data", options.data], ["--problems", "200"]):
+        print(*problems, flush=True)
+        subprocess.run([*unrender, "evaluate", "--model", model, *problems], check=True)
+
+
+if __name__ == "__main__":
+    main()
