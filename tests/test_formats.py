@@ -1,0 +1,106 @@
+"""What users store must open in every later release. Never make the files in `stored/` again: add new ones."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from safetensors import safe_open
+
+from tests.helpers import serial
+from unrender.errors import UnrenderError
+from unrender.evaluation.curves import read_curves
+from unrender.files import NewerFormatError
+from unrender.languages.drawing.grammar import circle, line
+from unrender.languages.registry import load_language
+from unrender.learner.checkpoint import Checkpoints
+from unrender.models.model_file import load_model
+from unrender.models.tensor_file import write_tensors
+from unrender.program.files import read_program
+from unrender.program.language import Problem
+from unrender.program.policy import Request
+from unrender.replay import snapshot
+from unrender.replay.codec import decode
+
+V1 = Path(__file__).parent / "stored" / "v1"
+
+
+def read(path):
+    language, program = read_program(path, lambda name: load_language(name or "drawing"))
+    return language.grammar.unroll(program)
+
+
+def test_a_model_says_what_it_is():
+    with safe_open(V1 / "model.safetensors", "numpy") as file:
+        metadata = file.metadata()
+    assert (metadata["format_version"], metadata["language"]) == ("1", "drawing")
+    assert json.loads(metadata["model_config"])["width"] == 16
+
+
+def test_a_stored_model_still_computes_the_same(drawing):
+    network = load_model(V1 / "model.safetensors").network(drawing).eval()
+    episode = network.begin(Problem(drawing.execute(read(V1 / "program.txt"))))
+    state, expected = (circle((2, 2), 1),), json.loads((V1 / "model-outputs.json").read_text())
+    assert episode.transitions([state])[0].functions == pytest.approx(expected["functions"], rel=0.02)
+    assert episode.proposals([Request(state, "line")])[0][0].probability == pytest.approx(expected["line"], rel=0.02)
+
+
+def test_a_stored_run_resumes(drawing, tmp_path):
+    run = shutil.copytree(V1 / "run", tmp_path / "run")
+    traces = [decode(record.data) for record in snapshot.read(run / "replay" / "shard-0.msgpack")]
+    assert traces
+    assert all(drawing.fits(problem, [program])[0] > 0.7 for (problem, program), _ in traces)
+    assert read_curves(run / "metrics.jsonl")["loss"]
+    before = Checkpoints(run).latest().progress
+    serial(drawing, run, "schedule.steps=202").run()
+    after = Checkpoints(run).latest().progress
+    assert (before.step, after.step, after.run_id) == (200, 202, before.run_id)
+
+
+@pytest.mark.parametrize("name", ["program.txt", "program.json"])
+def test_a_stored_program_opens(name):
+    assert read(V1 / name) == [*(circle((x, 2), 1) for x in (2, 6, 10)), line((3, 2), (5, 2), arrow=True)]
+
+
+def test_newer_files_ask_for_an_upgrade(tmp_path):
+    write_tensors(tmp_path / "model", "model", 2, {}, {})
+    write_tensors(tmp_path / "checkpoints" / "step-000000001.safetensors", "checkpoint", 2, {}, {})
+    (tmp_path / "text").write_text("# unrender drawing program, format 2\n")
+    (tmp_path / "json").write_text('{"format_version": 2, "calls": []}')
+    for opener, name in [
+        (load_model, "model"),
+        (read, "text"),
+        (read, "json"),
+        (lambda p: Checkpoints(p).latest(), ""),
+    ]:
+        with pytest.raises(NewerFormatError, match="upgrade Unrender"):
+            opener(tmp_path / name)
+
+
+def test_other_files_are_not_taken_for_a_model(tmp_path):
+    safetensors.numpy.save_file({"weight": np.zeros(3)}, tmp_path / "other")
+    with pytest.raises(UnrenderError, match="not an Unrender model"):
+        load_model(tmp_path / "other")
+    with pytest.raises(UnrenderError, match="unrender export"):
+        load_model(next((V1 / "run" / "checkpoints").iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"calls": [{"function": "circle", "x": 1, "y": 1.5, "radius": 1}]}', "call 1: y must be"),
+        ('{"calls": [3]}', 'call 1: expected an object with a "function"'),
+        ('{"calls": []}\n{"calls": []}', "line 2, column 1: more than one"),
+        ('{"language": "latin", "calls": []}', "unknown language"),
+        ("[" * 100_000, "nested too deeply"),
+        ("# unrender drawing program, format 1\n" * 2, "holds 2 programs"),
+        ("#" * 2**21, "limit of 1 MiB"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_bad_program_file_is_named_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "bad").write_text(text)
+    with pytest.raises(UnrenderError, match=f"bad: .*{cause}"):
+        read(tmp_path / "bad")
