@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -128,7 +128,8 @@ def _occupying(run_dir: Path) -> Iterator[None]:
         yield
     finally:
         logging.getLogger("unrender").removeHandler(handler)
-        handler.close()
+        with suppress(OSError):  # a full disk has been reported already
+            handler.close()
         lock.release()
 
 

@@ -1,4 +1,4 @@
-# One machine with two 24 GB GPUs and 48 GiB of memory or more. Sixty explorers want about 32 hardware threads.
+# One machine with two 24 GB GPUs and 32 GiB of memory or more. Sixty explorers want about 32 hardware threads.
 # To try it with no GPU: --set learner.device=cpu
 
 explorers:
@@ -8,7 +8,7 @@ explorers:
 
 replay:
   shards: 4
-  capacity_mib: 2048
+  capacity_mib: 256  # about 75,000 traces; all of it is written to disk with each checkpoint
   min_traces: 20000
   samples_per_insert: 2
 
@@ -37,7 +37,7 @@ metrics:
   interval_seconds: 15
 
 ray:
-  object_store_mib: 2048
+  object_store_mib: 1024
 
 # These replace the values above when the learner is on the CPU. The topology stays.
 on_cpu:

@@ -12,8 +12,8 @@ explorers:
   max_weight_age_steps: 200
 
 replay:
-  shards: 8
-  capacity_mib: 4096
+  shards: 4
+  capacity_mib: 256
   min_traces: 20000
 
 learner:

@@ -23,6 +23,7 @@ def compute_dtype(config: LearnerConfig) -> torch.dtype:
 
 def tune_process(config: LearnerConfig) -> None:
     torch.set_num_threads(config.threads or 1)
+    torch.backends.cudnn.benchmark = config.device == "cuda"  # the convolutions' shapes never change
     if config.device == "cpu" and platform.libc_ver()[0] == "glibc":
         # By default glibc hands each large tensor back to the kernel, and a third of a step goes on page faults.
         libc = ctypes.CDLL(None)

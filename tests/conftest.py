@@ -2,12 +2,16 @@ from tests import namespace  # isort: skip
 
 import os
 import shutil
+from contextlib import ExitStack
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from benchmarks.redis_server import RedisServer
 from tests.helpers import SMALL, unrender
+from unrender.actors.local_ray import ray_session
+from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -34,6 +38,19 @@ def drawing():
 def redis_server(tmp_path):
     with RedisServer(tmp_path / "redis") as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def placement(tmp_path_factory):
+    """A Ray for this process, which can have only one. It is told of two GPUs, which need not exist."""
+    config = load_config("local.yaml", ["learner.device=cuda", "learner.ranks=2", "dashboard.port=0"])
+    with ExitStack() as stack:
+        with mock.patch.dict(os.environ):  # other tests start their own, from a clean environment
+            os.environ.pop("CUDA_VISIBLE_DEVICES", None)
+            stack.enter_context(ray_session(config, tmp_path_factory.mktemp("ray"), cores=2))
+        from unrender.actors.ray_placement import RayPlacement
+
+        yield RayPlacement()
 
 
 @pytest.fixture(scope="session")

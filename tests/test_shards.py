@@ -1,32 +1,20 @@
 """One suite for every back end of the replay buffer."""
 
-import os
 import uuid
 from collections import Counter
 from functools import partial
-from unittest import mock
 
 import numpy as np
 import pytest
 import redis
 
-from unrender.actors.local_ray import ray_session
 from unrender.actors.placement import Job
-from unrender.deploy.config import Config
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
 from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
 
 CAPACITY = 100
-
-
-@pytest.fixture(scope="module")
-def placement(tmp_path_factory):
-    with mock.patch.dict(os.environ), ray_session(Config(), tmp_path_factory.mktemp("ray"), cores=2):
-        from unrender.actors.ray_placement import RayPlacement
-
-        yield RayPlacement()
 
 
 class ActorBackEnd:

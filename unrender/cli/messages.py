@@ -26,6 +26,7 @@ class _Handler(logging.Handler):
 
 
 def show_log() -> None:
+    logging.raiseExceptions = False  # a full disk gets one message, not a traceback for each line of the log
     logger = logging.getLogger("unrender")
     logger.setLevel(logging.DEBUG)
     logger.propagate = False
