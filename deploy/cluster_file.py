@@ -22,9 +22,9 @@ def load_config(cluster: str, overrides: Sequence[str] = ()) -> Config:
     text = read_text(path)
     with naming(path):
         values = _parsed(text)
-        if not isinstance(values, dict | None):
-            raise UnrenderError("a cluster file is a group of keys, such as `learner:` and `explorers:`")
-        values = values or {}
+        if not isinstance(values, dict):
+            found = "it is empty" if values is None else "it is something else"
+            raise UnrenderError(f"a cluster file is a group of keys, such as `learner:` and `explorers:`, but {found}")
         if not isinstance(on_cpu := values.pop("on_cpu", None) or {}, dict):
             raise UnrenderError("on_cpu: must be a group of keys")
     changes = list(map(_override, overrides))

@@ -46,6 +46,7 @@ def test_a_file_as_people_save_it(tmp_path):
         ("seed: 1\nseed: 2", "line 2, column 1: seed is given twice"),
         ("learner:\n\tranks: 2", "line 2, column 1"),
         ("- seed", "group of keys"),
+        ("# nothing", "it is empty"),
         ("seed: " + "[" * 5000, "nested deeper"),
         ("a: &a [1]\nb: [*a, *a]", "aliases"),
         ("seed: !!python/name:os.getcwd", "constructor"),

@@ -64,6 +64,11 @@ def test_a_stored_program_opens(name):
     assert read(V1 / name) == [*(circle((x, 2), 1) for x in (2, 6, 10)), line((3, 2), (5, 2), arrow=True)]
 
 
+def test_json_may_spell_whole_numbers_with_a_point(tmp_path):
+    (tmp_path / "a").write_text('{"calls": [{"function": "circle", "x": 3.0, "y": 4.0, "radius": 1.0}]}')
+    assert read(tmp_path / "a") == [circle((3, 4), 1)]
+
+
 def test_newer_files_ask_for_an_upgrade(tmp_path):
     write_tensors(tmp_path / "model", "model", 2, {}, {})
     write_tensors(tmp_path / "checkpoints" / "step-000000001.safetensors", "checkpoint", 2, {}, {})
@@ -94,6 +99,7 @@ def test_other_files_are_not_taken_for_a_model(tmp_path):
         ('{"calls": [3]}', 'call 1: expected an object with a "function"'),
         ('{"calls": []}\n{"calls": []}', "line 2, column 1: more than one"),
         ('{"language": "latin", "calls": []}', "unknown language"),
+        ("\n", "empty"),
         ("[" * 100_000, "nested too deeply"),
         ("# unrender drawing program, format 1\n" * 2, "holds 2 programs"),
         ("#" * 2**21, "limit of 1 MiB"),

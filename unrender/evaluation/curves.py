@@ -2,10 +2,11 @@
 
 import io
 import json
+import logging
 import math
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -16,6 +17,7 @@ from unrender.files import check_version, naming, write_atomically
 _NEWEST_FORMAT = 1
 _SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_POINTS = 200
+_log = logging.getLogger(__name__)
 
 Curves = dict[str, dict[str, list[tuple[int, float]]]]
 """For each panel and each line in it, values by step."""
@@ -25,27 +27,36 @@ def read_curves(path: Path) -> Curves:
     """Leaves out lines that a crash cut short, and steps that the run later took back."""
     curves: Curves = defaultdict(lambda: defaultdict(list))
     with naming(path), path.open("rb") as file:
-        for text in file:
-            with suppress(ValueError, KeyError, TypeError, AttributeError):
+        for number, text in enumerate(file, 1):
+            try:
                 line = json.loads(text)
                 check_version("metrics", line["format_version"], _NEWEST_FORMAT)
-                values = {
-                    (f"{name.partition('.')[0]}: accuracy", name.partition(".")[2]): value
-                    for name, value in line.get("head_accuracy", {}).items()
-                }
-                values["loss", ""] = line["loss"]
-                if "solve_rate" in line:
-                    values["unseen problems solved", ""] = line["solve_rate"]
-                values["states a second", ""] = line["throughput"]["learner"]
-                values |= {("share of time waiting", role): share for role, share in line["wait_share"].items()}
-                for (panel, name), value in values.items():
-                    points = curves[panel][name]
-                    while points and points[-1][0] >= line["step"]:
-                        points.pop()
-                    points.append((line["step"], float(value)))
+                step, values = int(line["step"]), _plotted(line)
+            except (ValueError, KeyError, TypeError, AttributeError):
+                _log.warning("%s: line %d is damaged, and is left out", path, number)
+                continue
+            for (panel, name), value in values.items():
+                points = curves[panel][name]
+                while points and points[-1][0] >= step:
+                    points.pop()
+                points.append((step, value))
         if not curves:
             raise UnrenderError("no training is recorded yet")
     return curves
+
+
+def _plotted(line: dict[str, Any]) -> dict[tuple[str, str], float]:
+    if "loss" not in line:  # before the first step
+        return {}
+    values = {("loss", ""): line["loss"]}
+    for name, accuracy in line.get("head_accuracy", {}).items():
+        module, _, head = name.partition(".")
+        values[f"{module}: accuracy", head] = accuracy
+    if "solve_rate" in line:
+        values["unseen problems solved", ""] = line["solve_rate"]
+    values["states a second", ""] = line["throughput"]["learner"]
+    values |= {("share of time waiting", role): share for role, share in line["wait_share"].items()}
+    return {key: float(value) for key, value in values.items()}
 
 
 def plot_curves(path: Path, output: Path) -> None:

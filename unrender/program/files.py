@@ -32,6 +32,8 @@ def read_program(path: Path, language_named: Callable[[str | None], Language]) -
     """
     text = read_text(path)
     with naming(path):
+        if not text.strip():
+            raise UnrenderError("the file is empty")
         if text.lstrip().startswith(("{", "[")):
             return _from_json(text, language_named)
         headers = _HEADER.findall(text)
@@ -43,9 +45,14 @@ def read_program(path: Path, language_named: Callable[[str | None], Language]) -
         return language, parse(text, language.grammar)
 
 
+def _number(text: str) -> float:
+    """JSON has one kind of number, and some writers spell 3 as 3.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
 def _from_json(text: str, language_named: Callable[[str | None], Language]) -> tuple[Language, Program]:
     try:
-        document = json.loads(text)
+        document = json.loads(text, parse_float=_number)
     except json.JSONDecodeError as error:
         cause = "more than one JSON value; keep one" if error.msg == "Extra data" else error.msg
         raise UnrenderError(f"line {error.lineno}, column {error.colno}: {cause}") from None
