@@ -37,15 +37,18 @@ class _Host:
         if version != unrender.__version__:
             raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
         logging.basicConfig(stream=sys.stdout, level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
-        if job.role in ("explorer", "evaluator"):
-            os.nice(5)  # where cores are short, the learner and the shards go first
+        self._to_be_nice = job.role in ("explorer", "evaluator")
         self._part = job.build()
         logging.info("ready, as process %d", os.getpid())
 
     def call(self, method: str, *arguments: Any) -> Any:
         if self._part is None:
             raise ShardUnavailableError(f"{self._name} is starting")
-        return getattr(self._part, method)(*arguments)
+        result = getattr(self._part, method)(*arguments)
+        if self._to_be_nice:  # where cores are short the learner goes first, but not while this one is loading torch
+            self._to_be_nice = False
+            os.nice(5)
+        return result
 
 
 class _RayWorker:

@@ -54,7 +54,7 @@ class Supervisor:
         self._shards = shards = ShardTeam(config, run_dir, start.progress.run_id, *common)
         self._learner = learner = LearnerTeam(language, config, run_dir, start, schedule, shards, *common)
         # On a cluster some explorers may wait for a node, and must not keep the others from starting.
-        at_once = (config.explorers.count or 1) if config.ray.address else plan.machine.cores
+        at_once = (config.explorers.count or 1) if config.ray.address else 2 * plan.machine.cores
         self._explorers = ExplorerTeam(language, config, at_once, shards, learner, *common)
         self._evaluator = EvaluatorTeam(language, config.evaluator, learner, *common)
         self._progress = start.progress
