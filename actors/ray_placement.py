@@ -5,7 +5,6 @@ Ray restarts nothing here. The supervisor does, so that it can count restarts an
 
 import logging
 import os
-import sys
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -36,7 +35,7 @@ class _Host:
     def build(self, job: Job, version: str) -> None:
         if version != unrender.__version__:
             raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
-        logging.basicConfig(stream=sys.stdout, level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
+        logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
         self._to_be_nice = job.role in ("explorer", "evaluator")
         self._part = job.build()
         logging.info("ready, as process %d", os.getpid())
