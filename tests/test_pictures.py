@@ -43,6 +43,14 @@ def test_a_picture_reads_the_same_however_it_is_saved(tmp_path, name):
     assert np.abs(read_ink(tmp_path / name, 256).astype(int) - read_ink(clean, 256)).max() < 25
 
 
+def test_a_black_speck_does_not_fade_a_faint_drawing(tmp_path):
+    faint = Image.open(sketch(tmp_path / "clean.png")).point(lambda grey: 204 + grey // 5)
+    faint.paste(0, (5, 5, 8, 8))
+    faint.save(tmp_path / "faint.png")
+    difference = read_ink(tmp_path / "faint.png", 256).astype(int) - read_ink(tmp_path / "clean.png", 256)
+    assert np.abs(difference[10:]).max() < 25
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

@@ -17,6 +17,8 @@ SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 _MIN_CONTRAST = 10
 """Grey levels between paper and the strongest ink, below which a page is blank."""
+_SPECK_PIXELS = 20
+"""The strongest ink is measured below this many pixels, so that a black speck does not fade a pencil drawing."""
 _PAPER_WINDOW = 41
 """Pixels. A mark half as wide as this would be taken for a change of paper."""
 
@@ -35,7 +37,8 @@ def read_ink(path: Path, side: int) -> Array:
             page = np.asarray(Image.alpha_composite(Image.new("RGBA", picture.size, backdrop), picture).convert("RGB"))
             ink = cv2.absdiff(page, cv2.medianBlur(page, _PAPER_WINDOW)).max(axis=2)
             if ink.max() >= _MIN_CONTRAST:
-                ink = cv2.convertScaleAbs(ink, alpha=255 / int(ink.max()))
+                strong = np.sort(ink[ink >= _MIN_CONTRAST])[-_SPECK_PIXELS:][0]
+                ink = cv2.convertScaleAbs(ink, alpha=255 / int(strong))
                 return np.pad(ink, ((0, side - size[1]), (0, side - size[0])))
         raise UnrenderError("the picture is blank")
 
