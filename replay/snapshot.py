@@ -5,6 +5,7 @@ oldest on, and nil to close it.
 """
 
 import logging
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -49,9 +50,12 @@ def read(path: Path) -> Iterator[Record]:
 
 
 def regroup(folder: Path, shards: int) -> None:
-    """Hands the snapshots of shards that a resumed run no longer has to those that it does."""
-    for path in sorted(folder.glob("shard-*.msgpack")):
-        if (index := int(path.stem.removeprefix("shard-"))) >= shards:
-            heir = path_of(folder, index % shards)
-            write(heir, (record for each in (path, heir) for record in read(each)))
+    """Deals the records out again if a resumed run has another number of shards."""
+    old = [path for path in sorted(folder.glob("*")) if re.fullmatch(r"shard-\d+\.msgpack", path.name)]
+    new = [path_of(folder, index) for index in range(shards)]
+    if old and set(old) != set(new):
+        records = [record for path in old for record in read(path)]
+        for index in reversed(range(shards)):  # new files first, so that a crash here repeats records and loses few
+            write(new[index], records[index::shards])
+        for path in set(old) - set(new):
             path.unlink()

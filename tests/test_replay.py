@@ -56,11 +56,13 @@ def test_a_newer_snapshot_is_refused_not_passed_over(tmp_path):
         list(snapshot.read(tmp_path / "shard"))
 
 
-def test_fewer_shards_inherit_all_records(tmp_path):
+@pytest.mark.parametrize("shards", [2, 7])
+def test_another_number_of_shards_inherits_all_records(tmp_path, shards):
     for index, record in enumerate(RECORDS):
         snapshot.write(snapshot.path_of(tmp_path, index), [record])
-    snapshot.regroup(tmp_path, 2)
-    assert len(list(tmp_path.iterdir())) == 2
+    (tmp_path / "shard-0 copy.msgpack").touch()
+    snapshot.regroup(tmp_path, shards)
+    assert len(list(tmp_path.iterdir())) == shards + 1
     assert sorted(record for path in tmp_path.iterdir() for record in snapshot.read(path)) == RECORDS
 
 
