@@ -41,6 +41,8 @@ class Post:
     """When it last answered, or was handed a call while idle."""
     not_before: float = 0.0
     crashes: int = 0
+    cause: str = ""
+    """Why it last lost its worker."""
 
     @property
     def idle(self) -> bool:
@@ -60,6 +62,8 @@ class Crew:
         self._posts: dict[Post, None] = {}
         self._answered: queue.SimpleQueue[Post] = queue.SimpleQueue()
         self._checked = 0.0
+        self.culprit: Post | None = None
+        """Whose error `wait` last raised."""
 
     def fill(self, post: Post) -> None:
         self._posts[post] = None
@@ -97,6 +101,11 @@ class Crew:
         post.worker, post.ready = None, False
         post.calls.clear()
 
+    def dismiss_all_but(self, kept: list[Post]) -> None:
+        for post in self._posts:
+            if post not in kept:
+                self.dismiss(post)
+
     def _expect(self, post: Post, call: _Call) -> None:
         if not post.calls:
             post.heard = time.monotonic()
@@ -113,6 +122,9 @@ class Crew:
             except WorkerLostError as error:
                 self._lose(post, str(error), crashed=True)
                 return
+            except UnrenderError:
+                self.culprit = post
+                raise
             if call.is_work:
                 post.crashes = 0
             call.then(result)
@@ -132,7 +144,7 @@ class Crew:
 
     def _lose(self, post: Post, cause: str, crashed: bool) -> None:
         self.dismiss(post)
-        post.crashes += crashed
+        post.crashes, post.cause = post.crashes + crashed, cause
         if post.crashes >= self._config.max_crashes:
             raise UnrenderError(f"{post.job.name} died {post.crashes} times with no work between. Last:\n{cause}")
         post.not_before = time.monotonic() + min(10, 2.0 ** (post.crashes - 2))

@@ -22,14 +22,14 @@ _LOG_SECONDS = 60
 
 
 class ExplorerReport(NamedTuple):
-    """`pushed_to` is the shard that took the traces, with its state after; None if no shard would."""
+    """`pushed_to` is the shard that took the traces, with its state after; or else why none would."""
 
     traces: int
     followed: int
     mistakes: int
     version: int | None
     busy_seconds: float
-    pushed_to: tuple[int, ShardStats] | None
+    pushed_to: tuple[int, ShardStats] | str
 
 
 class Explorer:
@@ -52,16 +52,17 @@ class Explorer:
         if model:
             self.receive(model)
         records, followed, mistakes = zip(*map(self._record, numbers), strict=True)
+        pushed_to: tuple[int, ShardStats] | str
         try:
-            pushed_to = self._replay.push(records, first_choice=numbers.start // len(numbers))
+            pushed, pushed_to = len(records), self._replay.push(records, first_choice=numbers.start // len(numbers))
         except ShardUnavailableError as error:
-            _log.warning("%d traces are dropped: %s", len(records), error)
-            pushed_to = None
+            _log.info("%d traces are dropped: %s", len(records), error)
+            pushed, pushed_to = 0, str(error)
         version, busy = self._follower.version, time.perf_counter() - started
         if started - self._logged > _LOG_SECONDS:
             self._logged = started
             _log.info("examples %d to %d took %.2f s, with weights of step %s", numbers[0], numbers[-1], busy, version)
-        return ExplorerReport(len(records) if pushed_to else 0, sum(followed), sum(mistakes), version, busy, pushed_to)
+        return ExplorerReport(pushed, sum(followed), sum(mistakes), version, busy, pushed_to)
 
     def _record(self, number: int) -> tuple[Record, bool, bool]:
         """Also says whether the network was followed, and whether it went wrong."""

@@ -77,7 +77,9 @@ class ExplorerTeam:
     def _explored(self, post: Post, step_at_start: int, report: ExplorerReport) -> None:
         self._working.remove(post)
         self._waiting.append(post)
-        if report.pushed_to:
+        if isinstance(report.pushed_to, str):
+            self._shards.refused(report.pushed_to)
+        else:
             self._shards.inserted(report.traces, *report.pushed_to)
         self._metrics.explored(post.job.index, step_at_start, report)
 

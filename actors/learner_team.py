@@ -12,6 +12,7 @@ from unrender.actors.metrics import Metrics
 from unrender.actors.placement import Job, Placement
 from unrender.actors.shard_team import ShardTeam
 from unrender.deploy.config import Config
+from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.group import Seat
 from unrender.learner.learner import Learner, LearnerReport
@@ -58,6 +59,7 @@ class LearnerTeam:
         ]
         self.progress = start.progress
         self.saved_step = start.progress.step
+        self._losses_since_save = 0
         self._publish(start.model)
 
     @property
@@ -90,7 +92,7 @@ class LearnerTeam:
         progress = replace(self.progress)
 
         def saved(_: object) -> None:
-            self.saved_step = progress.step
+            self.saved_step, self._losses_since_save = progress.step, 0
             self._metrics.checkpoint_time.set_to_current_time()
 
         self._crew.call(self.posts[0], "save", progress, then=saved)
@@ -123,12 +125,16 @@ class LearnerTeam:
     def _publish(self, model: Model) -> None:
         self.broadcast = Broadcast(model.steps, self._placement.share(model))
 
-    def _lost(self, _: Post) -> None:
+    def _lost(self, lost: Post) -> None:
         for post in self.posts:
             self._crew.dismiss(post)
+        self._losses_since_save += 1
+        if (times := self._losses_since_save) >= self._config.faults.max_crashes:
+            raise UnrenderError(f"the learner was lost {times} times with no checkpoint between. Last:\n{lost.cause}")
         checkpoint = self._checkpoints.latest(set_aside=True)
         assert checkpoint is not None
         _log.warning("the learner goes back from step %d to step %d", self.progress.step, checkpoint.progress.step)
         self.progress.step, self.progress.states = checkpoint.progress.step, checkpoint.progress.states
+        self.progress.trained_seconds = checkpoint.progress.trained_seconds
         self.saved_step = checkpoint.progress.step
         self._publish(checkpoint.model)

@@ -75,15 +75,14 @@ class SerialPlacement:
     concurrent = False
 
     def __init__(self) -> None:
-        self._workers: dict[str, InlineWorker] = {}
+        self._shards: dict[str, InlineWorker] = {}
 
     def start(self, job: Job) -> InlineWorker:
-        if job.name not in self._workers:
-            self._workers[job.name] = InlineWorker(job)
-        return self._workers[job.name]
+        return self._shards.get(job.name) or InlineWorker(job)
 
     def shard(self, job: Job) -> Shard:
-        return self.start(job).part
+        self._shards[job.name] = self.start(job)
+        return self._shards[job.name].part
 
     def share(self, value: Any) -> Any:
         return value

@@ -15,4 +15,6 @@ def choose_port(key: str, wanted: int | None, usual: int = 0, host: str = LOOPBA
     except OSError as error:
         if wanted is None:
             return choose_port(key, 0, host=host)
+        if wanted == 0:
+            raise UnrenderError(f"metrics.host: {host} is not an IPv4 address of this machine") from None
         raise UnrenderError(f"{key}: cannot listen on {host}:{wanted} ({error.strerror}); use --set {key}=0") from None

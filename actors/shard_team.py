@@ -43,12 +43,17 @@ class ShardTeam:
         self.buffer = ReplayBuffer(shards)
         self._stats: dict[int, ShardStats] = {}
         self._polled = 0.0
-        self.trouble = ""
-        """Why a shard does not answer, while one does not."""
+        self._silence = self._refusal = ""
+        self._refused_at = 0.0
         # Room for the learner's next two calls, and for every explorer to work meanwhile.
         per_call = config.learner.batch_size * config.learner.steps_per_call / replay.samples_per_insert
         lead = 3 * per_call + (config.explorers.count or 1) * config.explorers.traces_per_call
         self._limiter = RateLimiter(replay.samples_per_insert, lead)
+
+    @property
+    def trouble(self) -> str:
+        """Why a shard does not answer or none takes traces, while that lasts."""
+        return self._silence or self._refusal
 
     def tick(self) -> None:
         for post in self.posts:
@@ -61,17 +66,26 @@ class ShardTeam:
             self._polled = time.monotonic()
 
     def may_insert(self, on_the_way: int) -> bool:
+        if self._refusal and (on_the_way or time.monotonic() - self._refused_at < _POLL_SECONDS):
+            return False
         return bool(self._stats) and (not self._filled(on_the_way) or self._limiter.may_insert(on_the_way))
 
     def may_sample(self, count: int) -> bool:
         return self._filled(0) and self._limiter.may_sample(count)
 
     def inserted(self, count: int, index: int, stats: ShardStats) -> None:
+        self._refusal = ""
         self._limiter.inserted(count)
         if not self._filled(0):
             self._limiter.forgive()
         if index in self._stats:
             self._heard(index, stats)
+
+    def refused(self, cause: str) -> None:
+        """A server that is full or read-only still answers, so only explorers find out."""
+        if not self.trouble:
+            _log.warning("the replay buffer takes no traces: %s", cause)
+        self._refusal, self._refused_at = cause, time.monotonic()
 
     def sampled(self, count: int) -> None:
         self._limiter.sampled(count)
@@ -96,11 +110,11 @@ class ShardTeam:
         if isinstance(stats, ShardUnavailableError):
             if not self.trouble:
                 _log.warning("waiting for the replay buffer: %s", stats)
-            self.trouble = str(stats)
+            self._silence = str(stats)
             self._lost(self.posts[index])
             return
         self._stats[index] = stats
         self._metrics.shard(index, stats, self._config.shard_bytes)
-        if self.trouble and len(self._stats) == len(self.posts):
+        if self._silence and len(self._stats) == len(self.posts):
             _log.info("the replay buffer is back, with %d traces", sum(each.records for each in self._stats.values()))
-            self.trouble = ""
+            self._silence = ""

@@ -23,6 +23,8 @@ from unrender.program.language import Language
 _log = logging.getLogger(__name__)
 _MAX_TICK_SECONDS = 30
 """A longer gap means that the machine slept or the process was suspended. It does not count as training."""
+_NOTICED_SECONDS = 10
+"""A longer wait between steps is an outage."""
 
 
 class Status(NamedTuple):
@@ -60,52 +62,74 @@ class Supervisor:
         self._progress = start.progress
         self._trained_before = start.progress.trained_seconds
         self._training = False
-        self._last_step = start.progress.step
+        self._last_step = self._furthest_step = start.progress.step
         self._ticked = time.monotonic()
         self._stalled_seconds = self._unsaved_seconds = self._unreported_seconds = 0.0
 
     def run(self, should_stop: Callable[[], bool], show: Callable[[Status], None]) -> int:
         """Trains until the schedule ends or `should_stop`, and gives the step that is saved."""
-        progress = self._progress
         try:
-            while not should_stop() and self._schedule.steps_left(progress.step, progress.trained_seconds):
-                if self._unsaved_seconds >= self._config.faults.checkpoint_seconds and self._learner.idle:
-                    self._save()
-                    self._crew.wait(0)  # so that in a serial run, saving costs the learner no turn
-                for team in (self._shards, self._learner, self._explorers, self._evaluator):
-                    team.tick()
-                self._crew.wait(0.2)
-                self._keep_time()
-                if self._unreported_seconds >= self._config.metrics.interval_seconds:
-                    self._report()
-                show(self._status())
-                if self._stalled_seconds > self._config.faults.stall_seconds:
-                    self._finish()
-                    raise UnrenderError(
-                        f"no step in {self._stalled_seconds:.0f} s (faults.stall_seconds), "
-                        f"waiting for {self._waiting_for()}"
-                    )
-            self._finish()
+            # Losing the learner in the last save takes the run back, and then it is not over.
+            while self._goes_on(should_stop):
+                while self._goes_on(should_stop):
+                    self._turn()
+                    show(self._status())
+                self._finish()
         except UnrenderError as error:
-            with suppress(UnrenderError):
-                self._report()
+            self._rescue()
             if step := self._learner.saved_step:
                 error.args = (f"{error}\nThe checkpoint of step {step} is intact, and the same command resumes it.",)
             raise
         self._report()
         show(self._status())
+        if self._learner.saved_step < self._furthest_step:
+            _log.warning("steps %d to %d were lost with the learner", self._learner.saved_step + 1, self._furthest_step)
         return self._learner.saved_step
 
+    def _goes_on(self, should_stop: Callable[[], bool]) -> bool:
+        return not should_stop() and bool(
+            self._schedule.steps_left(self._progress.step, self._progress.trained_seconds)
+        )
+
+    def _turn(self) -> None:
+        faults = self._config.faults
+        if self._unsaved_seconds >= faults.checkpoint_seconds and self._learner.idle:
+            self._save()
+            self._crew.wait(0)  # so that in a serial run, saving costs the learner no turn
+        for team in (self._shards, self._learner, self._explorers, self._evaluator):
+            team.tick()
+        self._crew.wait(0.2)
+        self._keep_time()
+        if self._unreported_seconds >= self._config.metrics.interval_seconds:
+            self._report()
+        if self._stalled_seconds > faults.stall_seconds:
+            cause = (
+                f"no step in {self._stalled_seconds:.0f} s (faults.stall_seconds), waiting for {self._waiting_for()}"
+            )
+            self._finish()
+            raise UnrenderError(cause)
+
     def _keep_time(self) -> None:
-        now = time.monotonic()
+        now, step, learner = time.monotonic(), self._progress.step, self._learner
         passed, self._ticked = min(now - self._ticked, _MAX_TICK_SECONDS), now
-        stepped, self._last_step = self._progress.step > self._last_step, self._progress.step
+        stepped, self._last_step = step > self._last_step, step
         self._stalled_seconds = 0.0 if stepped else self._stalled_seconds + passed
         self._unreported_seconds += passed
         if self._training:
-            self._progress.trained_seconds += passed
             self._unsaved_seconds += passed
-        self._training |= stepped
+            in_a_long_call = not learner.idle and not self._shards.trouble
+            if learner.ready and (self._stalled_seconds < _NOTICED_SECONDS or in_a_long_call):
+                self._progress.trained_seconds += passed  # an outage must not use up the schedule
+        if stepped:
+            self._training, self._furthest_step = True, step
+
+    def _rescue(self) -> None:
+        """After an explorer's or the evaluator's error the learner is sound. Its save also passes the bad example."""
+        with suppress(UnrenderError):
+            if self._crew.culprit and self._crew.culprit.job.role in ("explorer", "evaluator"):
+                self._crew.dismiss_all_but([*self._learner.posts, *self._shards.posts])
+                self._finish()
+            self._report()
 
     def _save(self) -> None:
         self._unsaved_seconds = 0.0
@@ -134,6 +158,6 @@ class Supervisor:
 
     def _status(self) -> Status:
         step, trained = self._progress.step, self._progress.trained_seconds
-        waiting_for = self._waiting_for() if not self._training or self._stalled_seconds > 10 else ""
+        waiting_for = self._waiting_for() if not self._training or self._stalled_seconds > _NOTICED_SECONDS else ""
         left = self._schedule.seconds_left(step, trained)
         return Status(step, trained - self._trained_before, left, waiting_for, self._metrics.reading)

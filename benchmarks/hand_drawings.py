@@ -1,12 +1,13 @@
 """Trains with `local.yaml`, exports, and scores the model on labelled drawings and on unseen synthetic ones."""
 
 import argparse
+import json
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from benchmarks.runs import Run
+from benchmarks.runs import Run, verdict
 
 
 def main() -> None:
@@ -29,9 +30,12 @@ def main() -> None:
         print(f"{run.lines()[-1]['learner_states_total']:,} states; peak memory {peak / 1024:.1f} GiB", flush=True)
     unrender, model = [sys.executable, "-m", "unrender"], options.run_dir / "model.safetensors"
     subprocess.run([*unrender, "export", options.run_dir, "-o", model], check=True)
-    for problems in (["--data", options.data], ["--problems", "200"]):
-        print(*problems, flush=True)
-        subprocess.run([*unrender, "evaluate", "--model", model, *problems], check=True)
+    evaluate = [*unrender, "evaluate", "--model", model, "--format=json"]
+    for name, problems in (("synthetic", ["--problems=200"]), ("labelled", ["--data", options.data])):
+        for search in (["--simulations=1"], []):
+            scores = json.loads(subprocess.check_output([*evaluate, *problems, *search]))
+            print(name, *search, scores, flush=True)
+    verdict({"at least 70% of the labelled drawings exact": scores["top_1"] >= 0.7, "under 6 GiB": peak < 6 * 1024})
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.runs import Run
+from benchmarks.runs import Run, verdict
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
@@ -62,7 +62,9 @@ def main() -> None:
         running = in_a_run(Path(folder, "run"), options.set, options.seconds)
         after = from_memory(Path(folder, "after"), options.set, options.seconds / 4)
     print(f"fed from memory: {before:.0f} states/s before the run, {after:.0f} after")
-    print(f"in the run: {running:.0f} states/s, which is {2 * running / (before + after):.0%}")
+    share = 2 * running / (before + after)
+    print(f"in the run: {running:.0f} states/s, which is {share:.0%}")
+    verdict({"at least 80%": share >= 0.8})
 
 
 if __name__ == "__main__":

@@ -108,10 +108,10 @@ class Run:
                 total += process.memory_full_info().pss
         return total / 2**20
 
-    def interrupt(self) -> int:
-        """Ctrl-C, which a terminal sends to the whole process group. Gives the exit status."""
+    def interrupt(self, number: int = signal.SIGINT) -> int:
+        """Signals the whole process group, as a terminal does on Ctrl-C. Gives the exit status."""
         self.processes()
-        os.killpg(self.process.pid, signal.SIGINT)
+        os.killpg(self.process.pid, number)
         return self.process.wait(120)
 
     def kill(self) -> None:

@@ -43,7 +43,7 @@ class FaultsConfig(Settings):
     )
     stall_seconds: float = Field(default=900, gt=0, description="The run stops after this long with no learner step.")
     max_crashes: int = Field(
-        default=8, ge=1, description="The run stops when a worker dies this often with no work between."
+        default=8, ge=1, description="The run stops when a worker dies this often in a row."
     )
 
 

@@ -17,8 +17,8 @@ class Machine:
     cores: int
     memory_mib: int
     gpus: int
-    cuda_build: bool = True
-    """Whether the installed torch could use a GPU at all."""
+    cuda_trouble: str = ""
+    """Why torch can use no GPU, if that is not for want of one."""
 
     @classmethod
     def this(cls) -> "Machine":
@@ -30,4 +30,9 @@ class Machine:
             cores = min(cores, math.ceil(quota / period))
         with suppress(OSError, ValueError):
             memory = min(memory, int((_CGROUP / "memory.max").read_text()))
-        return cls(cores, memory >> 20, torch.cuda.device_count(), torch.version.cuda is not None)
+        if torch.version.cuda is None:
+            return cls(cores, memory >> 20, 0, "the installed torch is a CPU build")
+        gpus = torch.cuda.device_count()  # it counts cards even where their driver is too old
+        if gpus and not torch.cuda.is_available():
+            return cls(cores, memory >> 20, 0, f"the NVIDIA driver does not run torch's CUDA {torch.version.cuda}")
+        return cls(cores, memory >> 20, gpus)

@@ -9,7 +9,7 @@ from unrender.deploy.machine import Machine
 _RAY_MIB = 800
 _BARE_MIB = 75
 _TORCH_MIB = 230
-_CPU_LEARNER_MIB = 450
+_CPU_LEARNER_MIB = 550
 _CUDA_LEARNER_MIB = 2500  # a guess, which covers the CUDA libraries
 _MIB_PER_STATE_AND_MEGAWEIGHT = 12
 _MAX_CPU_THREADS = 4
@@ -104,7 +104,7 @@ def _gpu_obstacles(config: Config, machine: Machine) -> list[str]:
     ranks = config.learner.ranks
     if config.learner.device == "cpu" or machine.gpus >= ranks:
         return []
-    found = f"this machine has {machine.gpus}" if machine.cuda_build else "the installed torch is a CPU build"
+    found = machine.cuda_trouble or f"this machine has {machine.gpus}"
     fewer = f"--set learner.ranks={machine.gpus}, or " if machine.gpus else ""
     return [f"the learner needs {ranks} GPU(s), but {found}; use {fewer}--set learner.device=cpu"]
 

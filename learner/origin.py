@@ -27,10 +27,10 @@ def starting_point(
     if saved and saved.progress.step:
         if init and digest != saved.progress.init_digest:
             raise UnrenderError("--init starts a new run, but the run directory holds one; choose another --run-dir")
-        _check(saved.model, language, model_keys, "the run directory's checkpoint")
+        _check(saved.model, language, model_keys, "the run directory's checkpoint", "choose another --run-dir")
         return saved
     if model:
-        _check(model, language, model_keys, str(init))
+        _check(model, language, model_keys, str(init), "leave out --init")
     else:
         torch.manual_seed(seed)
         network = build_network(language, model_keys)
@@ -38,9 +38,9 @@ def starting_point(
     return Checkpoint(replace(model, steps=0), {}, Progress(uuid.uuid4().hex, digest))
 
 
-def _check(model: Model, language: Language, model_keys: Mapping[str, Any], source: str) -> None:
+def _check(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> None:
     with naming(source):
         model.network(language)
         for key, value in model_keys.items():
             if value != (found := model.config.get(key, value)):
-                raise UnrenderError(f"its model.{key} is {found}, not {value}; use --set model.{key}={found}")
+                raise UnrenderError(f"its model.{key} is {found}, not {value}; {remedy}, or keep that network")

@@ -1,5 +1,7 @@
 """The `replay` keys of a cluster file."""
 
+import re
+
 from pydantic import Field, field_validator
 
 from unrender.settings import Settings
@@ -24,6 +26,8 @@ class ReplayConfig(Settings):
     def _names_redis(cls, url: str | None) -> str | None:
         if url is not None and not url.startswith(("redis://", "rediss://", "unix://")):
             raise ValueError("must start with redis://, rediss:// or unix://")  # not quoted: it may hold a password
+        if url is not None and "@" in re.sub(r"^\w+://[^/?#]*", "", url):
+            raise ValueError("percent-encode any /, ? or # in the password, or put it in UNRENDER_REDIS_PASSWORD")
         return url
 
     @property

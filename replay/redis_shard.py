@@ -5,10 +5,10 @@ with that sum to keep equal records apart. A hash beside it holds the totals. Lu
 """
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
-from urllib.parse import urlsplit
 
 import redis
 
@@ -48,8 +48,7 @@ return found
 
 
 def without_password(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return re.sub(r"(?<=://).*@", "", url).partition("?")[0]
 
 
 class RedisShard:
@@ -85,5 +84,5 @@ class RedisShard:
     def _run(self, script: str, *arguments: Any) -> Any:
         try:
             return self._client.register_script(_PRELUDE + script)(self._keys, arguments)
-        except (redis.RedisError, ValueError) as error:
+        except (redis.RedisError, ValueError, TypeError) as error:  # the last two come from a wrong URL
             raise ShardUnavailableError(f"Redis at {without_password(self._url)}: {error}") from None

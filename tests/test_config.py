@@ -51,6 +51,7 @@ def test_a_file_as_people_save_it(tmp_path):
         ("a: &a [1]\nb: [*a, *a]", "aliases"),
         ("seed: !!python/name:os.getcwd", "constructor"),
         ("learner: {device: cuda}\non_cpu: {sed: 1}", "sed: unknown key"),
+        ("replay: {url: 'redis://:sec/ret@host'}", "replay.url: percent-encode[^@]*$"),
         ("replay: {url: 'http://:secret@host'}", "replay.url: must start with redis://[^@]*$"),
     ],
 )

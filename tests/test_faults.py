@@ -1,5 +1,7 @@
 """Real runs on Ray whose processes are killed."""
 
+import signal
+
 import pytest
 
 from benchmarks.runs import Run, kill
@@ -56,4 +58,5 @@ def test_a_run_waits_for_a_killed_redis_and_refills_it(tmp_path, redis_server):
         redis_server.start()
         last = run.until(lambda line: line["step"] > down["step"] + 50, "training again")
         assert sum(last["restarts_total"].values()) == 0
-        assert run.interrupt() == 130
+        assert run.interrupt(signal.SIGTERM) == 143
+    assert Checkpoints(run.folder).latest().progress.step >= last["step"]

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import redis
 from filelock import FileLock
 
 from tests.helpers import TINY, same_arrays, serial
+from unrender.actors.placement import WorkerLostError
 from unrender.actors.ports import choose_port
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.language import Drawing
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.export import export
+from unrender.learner.learner import Learner
 from unrender.replay import snapshot
 
 
@@ -144,6 +147,44 @@ def test_a_bug_in_a_language_shows_its_traceback_and_the_program(tmp_path, metho
     language = type("Buggy", (Drawing,), {method: buggy})()
     with pytest.raises(UnrenderError, match=r"(?s)in buggy.*ZeroDivisionError.*The program:\n\w+\(x"):
         serial(language, tmp_path, "schedule.steps=40", "explorers.network_share=0").run()
+
+
+def test_a_resume_gets_past_the_one_example_that_breaks_a_language(tmp_path):
+    class Rarely(Drawing):
+        def sample(self, rng):
+            assert rng.bit_generator.seed_seq.spawn_key != (0, 60)
+            return super().sample(rng)
+
+    with pytest.raises(UnrenderError, match=r"(?s)failed on example 60 .*checkpoint of step \d+ is intact"):
+        serial(Rarely(), tmp_path, "schedule.steps=50").run()
+    serial(Rarely(), tmp_path, "schedule.steps=50").run()
+    assert newest(tmp_path).progress.step == 50
+
+
+@pytest.mark.parametrize("deaths", [1, 99])
+def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, tmp_path, monkeypatch, deaths):
+    left, save = iter(range(deaths)), Learner.save
+
+    def dying(self, progress):
+        if next(left, None) is not None:
+            raise WorkerLostError("out of memory")
+        save(self, progress)
+
+    monkeypatch.setattr(Learner, "save", dying)
+    launch = serial(drawing, tmp_path, "schedule.steps=10", "faults.max_crashes=3")
+    if deaths == 1:
+        launch.run()
+        assert (newest(tmp_path).progress.step, last_line(tmp_path)["learner_steps_total"]) == (10, 20)
+    else:
+        with pytest.raises(UnrenderError, match=r"(?s)lost 3 times with no checkpoint between.*out of memory"):
+            launch.run()
+
+
+@pytest.mark.needs("redis-server")
+def test_a_redis_that_takes_no_traces_is_named(drawing, tmp_path, redis_server):
+    redis.Redis.from_url(redis_server.url).config_set("maxmemory", 1)
+    with pytest.raises(UnrenderError, match=r"waiting for the replay buffer .*maxmemory"):
+        serial(drawing, tmp_path / "run", f"replay.url={redis_server.url}", "faults.stall_seconds=1").run()
 
 
 def test_a_second_launch_is_refused(drawing, run):

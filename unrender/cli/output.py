@@ -1,6 +1,8 @@
 """The forms in which results are written."""
 
 import json
+import os
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -29,12 +31,22 @@ def choose_format(language: Language, named: str | None, output: Path | None) ->
 
 
 def refuse_overwriting(inputs: Iterable[Path], *outputs: Path | None) -> None:
-    written = [output.resolve() for output in outputs if output]
+    written = [os.path.realpath(output) for output in outputs if output]
     if len(set(written)) < len(written):
         raise UnrenderError(f"{written[0]}: two outputs cannot share one file")
     for path in inputs:
-        if path.resolve() in written:
+        if os.path.realpath(path) in written:
             raise UnrenderError(f"{path}: the output would replace this input; choose another name")
+
+
+def write_out(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, and Typer ends quietly
+        raise
+    except OSError as error:
+        raise UnrenderError(f"standard output: {error.strerror}") from None
 
 
 def formatted(form: str, language: Language, source: Path, answers: Sequence[Answer]) -> bytes:

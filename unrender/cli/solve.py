@@ -8,7 +8,7 @@ import typer
 
 from unrender.cli import messages
 from unrender.cli.options import LanguageName, ModelPath, Simulations, load_policy
-from unrender.cli.output import choose_format, formatted, refuse_overwriting
+from unrender.cli.output import choose_format, formatted, refuse_overwriting, write_out
 from unrender.errors import UnrenderError
 from unrender.files import write_atomically
 from unrender.search import ranking
@@ -52,8 +52,7 @@ def solve(
             if output:
                 results.append(formatted(form, chosen, path, answers))
             else:
-                sys.stdout.buffer.write(formatted(form, chosen, path, answers))
-                sys.stdout.flush()
+                write_out(formatted(form, chosen, path, answers))
             if overlay:
                 write_atomically(overlay, chosen.overlay(problem, calls))
             if show:
