@@ -42,9 +42,7 @@ class FaultsConfig(Settings):
         default=180, gt=0, description="A worker that is silent for longer is restarted."
     )
     stall_seconds: float = Field(default=900, gt=0, description="The run stops after this long with no learner step.")
-    max_crashes: int = Field(
-        default=8, ge=1, description="The run stops when a worker dies this often in a row."
-    )
+    max_crashes: int = Field(default=8, ge=1, description="The run stops when a worker dies this often in a row.")
 
 
 class MetricsConfig(Settings):

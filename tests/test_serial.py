@@ -10,7 +10,7 @@ import pytest
 import redis
 from filelock import FileLock
 
-from tests.helpers import TINY, same_arrays, serial
+from tests.helpers import ROOT, TINY, same_arrays, serial
 from unrender.actors.placement import WorkerLostError
 from unrender.actors.ports import choose_port
 from unrender.errors import UnrenderError
@@ -116,6 +116,25 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(drawing, run, damage)
     serial(drawing, run, "schedule.steps=12").run()
     assert newest(run).progress.step == 12
     assert path.with_suffix(".damaged").exists()
+
+
+def test_a_kill_in_the_middle_of_a_save_leaves_the_checkpoint_before(drawing, run):
+    code = """
+import os, sys, pathlib
+from tests.helpers import serial
+from unrender.languages.registry import load_language
+def die_halfway(file):
+    if list(pathlib.Path(sys.argv[1], "checkpoints").glob(".*.partial")):
+        os.ftruncate(file, 1000)
+        os.kill(os.getpid(), 9)
+os.fsync = die_halfway
+serial(load_language("drawing"), pathlib.Path(sys.argv[1]), "schedule.steps=20").run()
+"""
+    assert subprocess.run([sys.executable, "-c", code, run], cwd=ROOT).returncode == -9
+    assert newest(run).progress.step == 10
+    serial(drawing, run, "schedule.steps=14").run()
+    assert newest(run).progress.step == 14
+    assert not list(run.glob("checkpoints/.*"))
 
 
 def test_a_run_with_no_good_checkpoint_is_not_started_over(drawing, run):
