@@ -2,11 +2,10 @@
 
 import logging
 import time
-from itertools import islice
 from typing import NamedTuple
 
 from unrender.actors.follower import Follower
-from unrender.evaluation.examples import unseen_examples
+from unrender.evaluation.examples import unseen_example
 from unrender.evaluation.scoring import Scores
 from unrender.models.model_file import Model
 from unrender.program.blame import blaming
@@ -34,14 +33,14 @@ class Evaluator:
 
     def begin(self, model: Model) -> EvaluatorReport:
         self._network = self._follower.update(model)
-        self._examples = unseen_examples(self._language, self._problems)
         self._scores = Scores()
         return self.go_on()
 
     def go_on(self) -> EvaluatorReport:
         started, scores, before = time.perf_counter(), self._scores, len(self._scores.ranks)
-        for example in islice(self._examples, _PROBLEMS_PER_CALL):
-            with blaming(self._language, f"unseen example {len(scores.ranks)}", example.program):
+        for number in range(before, min(self._problems, before + _PROBLEMS_PER_CALL)):
+            example = unseen_example(self._language, number)
+            with blaming(self._language, f"unseen example {number}", example.program):
                 scores.add(self._language, self._network, example, simulations=1)
         solve_rate = None
         if len(scores.ranks) == self._problems:

@@ -1,6 +1,7 @@
-"""The default network as a policy. A beam over each chain of heads gives whole calls in order of probability."""
+"""The default network as a policy. A beam over each chain of heads finds the calls that it believes in."""
 
-from collections import OrderedDict, defaultdict
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,107 +11,106 @@ from torch import Tensor
 from unrender.models.parameter import Queries
 from unrender.program.language import Problem
 from unrender.program.policy import Proposal, Request, Transition
-from unrender.program.statements import Program, Statement
+from unrender.program.statements import Call, Program
 
 if TYPE_CHECKING:
     from unrender.models.modular import ModularNetwork
 
-_ANCHORS = 6
-_BEAM = 24
-_CUTOFF = 0.003
+_ANCHORS = 8
+_BEAM = 16
+_CUTOFF = 0.002
 """A partial call is dropped below this share of the likeliest."""
-_CACHED_STATES = 512
+_SUREST = 1 - 1e-4
 
 
-class _Encoded(NamedTuple):
-    features: Tensor
-    """[point, width]"""
-    anchors: Tensor
-    """Probabilities given the function, [function, point]."""
+class _Offer(NamedTuple):
     transition: Transition
+    proposals: dict[str, list[Proposal]]
 
 
 class NetworkEpisode:
-    """It proposes bare calls only, and none that the state already holds."""
+    """It proposes bare calls only, and none that the state already holds.
+
+    The network gives each call a belief that it is good, apart from the others. The policy takes the surest call
+    with that belief, else the next surest with its own, and so on, and ends the program if it takes none. So sure
+    calls come first and in one order, and a search spends its simulations on the doubtful ones.
+    """
 
     @torch.inference_mode()
     def __init__(self, network: "ModularNetwork", problem: Problem) -> None:
         self._network = network
         self._problem = problem
         self._target = network.target(torch.tensor(network.language.planes(problem.target))[None])
-        self._cache: OrderedDict[Program, _Encoded] = OrderedDict()
+        self._offers: dict[Program, _Offer] = {}
 
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
-        return [encoded.transition for encoded in self._encoded(states)]
+        self._consider(states)
+        return [self._offers[state].transition for state in states]
 
     def proposals(self, requests: Sequence[Request]) -> list[list[Proposal]]:
-        states = defaultdict(list)
-        for request in requests:
-            states[request.function].append(request.state)
-        answers = {function: iter(self._calls(function, each)) for function, each in states.items()}
-        return [next(answers[request.function]) for request in requests]
+        self._consider([request.state for request in requests])
+        return [self._offers[request.state].proposals[request.function] for request in requests]
 
     @torch.inference_mode()
-    def _encoded(self, states: Sequence[Program]) -> list[_Encoded]:
+    def _consider(self, states: Sequence[Program]) -> None:
         network, layout = self._network, self._network.layout
-        if new := [state for state in dict.fromkeys(states) if state not in self._cache]:
-            canvases, marks = map(torch.from_numpy, layout.pictured([(self._problem, state) for state in new]))
-            features = network.state(self._target.expand(len(new), -1, -1, -1), canvases, marks)
-            oof, log_next = network.transition(features)
-            anchors = log_next[:, :-1].unflatten(1, (len(layout.functions), -1))
-            going = torch.cat([anchors.logsumexp(2), log_next[:, -1:]], dim=1).double().exp()
-            shares = torch.cat([going * (-oof.double()).sigmoid()[:, None], oof.double().sigmoid()[:, None]], dim=1)
-            for state, each, given, row in zip(new, features, anchors.softmax(2), shares.tolist(), strict=True):
-                transition = Transition(dict(zip(layout.functions, row[:-2], strict=True)), eop=row[-2], oof=row[-1])
-                self._cache[state] = _Encoded(each, given, transition)
-        encoded = [self._cache[state] for state in states]
-        while len(self._cache) > _CACHED_STATES:
-            self._cache.popitem(last=False)
-        return encoded
+        if not (new := [state for state in dict.fromkeys(states) if state not in self._offers]):
+            return
+        canvases, marks = map(torch.from_numpy, layout.pictured([(self._problem, state) for state in new]))
+        features = network.state(self._target.expand(len(new), -1, -1, -1), canvases, marks)
+        oof, anchors = network.transition(features)
+        rows, places, beliefs = _likeliest(anchors.sigmoid().flatten(1), torch.arange(len(new)), _ANCHORS)
+        found: list[dict[Call, list[float]]] = [defaultdict(list) for _ in new]
+        for index, function in enumerate(layout.functions):
+            if (own := places // layout.size**2 == index).any():
+                queries = Queries(features, rows[own], places[own] % layout.size**2)
+                for row, call, belief in self._calls(function, queries, beliefs[own]):
+                    found[row][min(network.language.grammar.spellings(call))].append(belief)
+        for state, calls, wrong in zip(new, found, oof.double().sigmoid().tolist(), strict=True):
+            self._offers[state] = self._offer(state, calls, min(wrong, _SUREST))
 
-    @torch.inference_mode()
-    def _calls(self, function: str, states: Sequence[Program]) -> list[list[Proposal]]:
-        module = self._network.functions[function]
-        encoded = self._encoded(states)
-        features = torch.stack([each.features for each in encoded])
-        anchors = torch.stack([each.anchors[self._network.layout.functions.index(function)] for each in encoded])
-        rows, choices, probabilities = _likeliest(anchors, torch.arange(len(states)), _ANCHORS)
-        queries = Queries(features, rows, choices)
-        context, chosen = module.start(queries), choices[:, None]
+    def _calls(self, function: str, queries: Queries, beliefs: Tensor) -> list[tuple[int, Call, float]]:
+        """The likeliest calls from these anchors, each with the row of its state and its belief."""
+        module, layout = self._network.functions[function], self._network.layout
+        context, chosen = module.start(queries), queries.anchors[:, None]
         for head in module.heads:
             logits, descriptions = head(queries, context)
-            rows, choices, probabilities = _likeliest(probabilities[:, None] * logits.softmax(1), queries.states, _BEAM)
-            queries = Queries(features, queries.states[rows], queries.anchors[rows])
+            rows, choices, beliefs = _likeliest(beliefs[:, None] * logits.sigmoid(), queries.states, _BEAM)
+            queries = queries.take(rows)
             context = head.advance(context[rows], descriptions[rows, choices])
             chosen = torch.cat([chosen[rows], choices[:, None]], dim=1)
-        found: list[list[tuple[list[int], float]]] = [[] for _ in states]
-        for state, each, probability in zip(
-            queries.states.tolist(), chosen.tolist(), probabilities.tolist(), strict=True
-        ):
-            found[state].append((each, probability))
-        return [self._merged(function, state, each) for state, each in zip(states, found, strict=True)]
+        calls = (layout.call(function, each) for each in chosen.tolist())
+        allows = self._network.language.grammar.functions[function].allows
+        found = zip(queries.states.tolist(), calls, beliefs.tolist(), strict=True)
+        return [(row, call, belief) for row, call, belief in found if allows(call.values)]
 
-    def _merged(self, function: str, state: Program, found: list[tuple[list[int], float]]) -> list[Proposal]:
-        """Adds up the spellings of each call."""
+    def _offer(self, state: Program, found: dict[Call, list[float]], oof: float) -> _Offer:
         grammar = self._network.language.grammar
         drawn = set(map(grammar.canonical, grammar.unroll(state)))
-        merged: dict[Statement, float] = defaultdict(float)
-        for choices, probability in found:
-            call = self._network.layout.call(function, choices)
-            if grammar.functions[function].allows(call.values) and grammar.canonical(call) not in drawn:
-                merged[grammar.canonical(call)] += probability
-        return sorted(map(Proposal._make, merged.items()), key=lambda proposal: -proposal.probability)
+        beliefs = {call: min(_SUREST, sum(each) / len(each)) for call, each in found.items() if call not in drawn}
+        shares: dict[str, dict[Call, float]] = {function: {} for function in grammar.functions}
+        left = 1 - oof
+        for call in sorted(beliefs, key=lambda call: -beliefs[call]):
+            if share := left * beliefs[call]:
+                shares[call.function][call] = share
+                left -= share
+        functions = {function: math.fsum(calls.values()) for function, calls in shares.items()}
+        proposals = {
+            function: [Proposal(call, share / functions[function]) for call, share in calls.items()]
+            for function, calls in shares.items()
+        }
+        return _Offer(Transition(functions, eop=left, oof=oof), proposals)
 
 
-def _likeliest(probabilities: Tensor, owners: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+def _likeliest(beliefs: Tensor, owners: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
     """The row, column and value of the best `count` entries among the rows of each owner."""
     rows, columns = [], []
     for owner in owners.unique():
         own = (owners == owner).nonzero()[:, 0]
-        flat = probabilities[own].flatten()
+        flat = beliefs[own].flatten()
         values, places = flat.topk(min(count, len(flat)))
         places = places[values >= _CUTOFF * values[0]]
-        rows.append(own[places // probabilities.shape[1]])
-        columns.append(places % probabilities.shape[1])
+        rows.append(own[places // beliefs.shape[1]])
+        columns.append(places % beliefs.shape[1])
     row, column = torch.cat(rows), torch.cat(columns)
-    return row, column, probabilities[row, column]
+    return row, column, beliefs[row, column]

@@ -21,7 +21,6 @@ from unrender.settings import Settings
 
 _CALLS_PER_STATE = 4
 """The parameter modules learn from this many of a state's good calls. The transition module learns from all."""
-_PARAMETER_WEIGHT = 0.4
 _QUERY_MULTIPLE = 8
 """Torch compiles and keeps CPU kernels for each shape that it meets, so with many shapes memory climbs."""
 
@@ -66,66 +65,62 @@ class ModularNetwork(Network):
             "targets": np.stack([self.language.planes(trace.example.problem.target) for trace in traces]),
             "canvases": canvases,
             "marks": marks,
-            "next": np.zeros((len(visits), len(layout.functions) * layout.size**2 + 1), np.float32),  # all 0 at OOF
+            "oof": np.array([visit.children is None for _, visit in visits], np.float32),
+            "anchors": np.zeros((len(visits), len(layout.functions), layout.size**2), np.float32),
         }
         queries: dict[str, list[tuple[int, ...]]] = defaultdict(list)
         good: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
         for row, (_, visit) in enumerate(visits):
-            arrays["next"][row, -1] = visit.children == ()
             calls = [each for call in grammar.unroll(visit.children or ()) for each in grammar.spellings(call)]
             numbered = [(call.function, layout.choices(call)) for call in calls]
-            for call, (name, choices) in zip(calls, numbered, strict=True):
-                share = 1 / len(grammar.spellings(call)) / len(visit.children or ())
-                arrays["next"][row, layout.functions.index(name) * layout.size**2 + choices[0]] += share
+            for name, choices in numbered:
+                arrays["anchors"][row, layout.functions.index(name), choices[0]] = 1
             for index in rng.permutation(len(calls))[:_CALLS_PER_STATE]:
                 name, choices = numbered[index]
                 # Calls that agree up to a head are all right answers for it.
                 for head in range(1, len(choices)):
-                    options = [
+                    options = {
                         other[head] for each, other in numbered if each == name and other[:head] == choices[:head]
-                    ]
-                    good[name, head] += [(len(queries[name]), option) for option in options]
+                    }
+                    good[name, head] += [(len(queries[name]), option) for option in sorted(options)]
                 queries[name].append((row, *choices))
-        for name, rows in queries.items():  # nothing is wanted of the padding
-            arrays[f"queries.{name}"] = np.pad(np.array(rows), ((0, -len(rows) % _QUERY_MULTIPLE), (0, 0)))
-        arrays |= {f"good.{name}.{head}": np.array(pairs) for (name, head), pairs in good.items()}
+        for name, parameters in layout.parameters.items():  # nothing is wanted of the padding
+            rows = np.array(queries[name], np.int64).reshape(-1, 1 + len(parameters))
+            arrays[f"queries.{name}"] = np.pad(rows, ((0, -len(rows) % _QUERY_MULTIPLE), (0, 0)))
+            for head in range(1, len(parameters)):
+                arrays[f"good.{name}.{head}"] = np.array(good[name, head], np.int64).reshape(-1, 2)
         return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def forward(self, batch: Batch) -> Losses:
-        states = len(batch["next"])
+        states, good_anchors = len(batch["oof"]), batch["anchors"]
         targets = self.target(batch["targets"]).permute(0, 2, 3, 1)
         targets = targets.repeat_interleave(states // len(targets), dim=0).permute(0, 3, 1, 2)
         features = self.state(targets, batch["canvases"], batch["marks"])
-        oof, log_next = self.transition(features)
-        wrong = batch["next"].sum(1) == 0
-        oof_loss = functional.binary_cross_entropy_with_logits(oof, wrong.float(), reduction="sum")
-        total = oof_loss + functional.kl_div(log_next, batch["next"], reduction="sum")
-        heads = self._transition_scores(log_next.detach(), batch["next"])
-        heads["transition.oof"] = torch.stack([oof_loss, ((oof > 0) == wrong).sum(), oof.new_full((), states)])
-        for name, module in self.functions.items():
-            if (rows := batch.get(f"queries.{name}")) is None:
-                continue
-            for head, log_probabilities in enumerate(module(Queries(features, rows[:, 0], rows[:, 1]), rows[:, 2:]), 1):
-                wanted = torch.zeros_like(log_probabilities)
-                wanted.index_put_(tuple(batch[f"good.{name}.{head}"].T), wanted.new_ones(()), accumulate=True)
-                score = _score(log_probabilities, functional.normalize(wanted, p=1))
-                heads[f"{name}.{self.layout.parameters[name][head].name}"] = score
-                total = total + _PARAMETER_WEIGHT * score[0]
+        oof, anchors = self.transition(features)
+        sound = batch["oof"] == 0
+        oof_loss = functional.binary_cross_entropy_with_logits(oof, batch["oof"], reduction="sum")
+        heads = {"transition.oof": torch.stack([oof_loss, ((oof < 0) == sound).sum(), oof.new_full((), states)])}
+        # Each state also asks about the wrong anchor that it finds likeliest. No option is good there.
+        decoys = anchors.detach().masked_fill(good_anchors > 0, -torch.inf).argmax(2)
+        every_state = torch.arange(states, device=decoys.device)
+        for index, (name, module) in enumerate(self.functions.items()):
+            names = [f"{name}.{each.name}" for each in self.layout.parameters[name]]
+            heads[names[0]] = _score(anchors[:, index], good_anchors[:, index], sound)
+            rows = batch[f"queries.{name}"]
+            queries = Queries(features, torch.cat([rows[:, 0], every_state]), torch.cat([rows[:, 1], decoys[:, index]]))
+            for head, logits in enumerate(module(queries, rows[:, 2:]), 1):
+                wanted = torch.zeros_like(logits)
+                wanted.index_put_(tuple(batch[f"good.{name}.{head}"].T), wanted.new_ones(()))
+                counted = torch.cat([wanted[: len(rows)].any(1), sound])[: len(logits)]
+                heads[names[head]] = _score(logits, wanted, counted)
+        total = sum((score[0] for score in heads.values()), oof.new_zeros(()))
+        heads["transition.function"] = _score(anchors.amax(2), good_anchors.amax(2), sound)  # for the record only
         return Losses(total / states, {name: score.detach() for name, score in heads.items()})
 
-    def _transition_scores(self, log_next: Tensor, wanted: Tensor) -> dict[str, Tensor]:
-        """Splits the one softmax into the choice of a function or EOP, and each function's choice of an anchor."""
-        anchors, goals = (each[:, :-1].unflatten(1, (len(self.functions), -1)) for each in (log_next, wanted))
-        functions = torch.cat([anchors.logsumexp(2), log_next[:, -1:]], dim=1)
-        scores = {"transition.function": _score(functions, torch.cat([goals.sum(2), wanted[:, -1:]], dim=1))}
-        for index, (name, parameters) in enumerate(self.layout.parameters.items()):
-            goal = functional.normalize(goals[:, index], p=1)
-            scores[f"{name}.{parameters[0].name}"] = _score(anchors[:, index].log_softmax(1), goal)
-        return scores
 
-
-def _score(log_probabilities: Tensor, wanted: Tensor) -> Tensor:
-    """A `Score`, leaving out rows where nothing is wanted. The loss is a KL divergence, so its floor is 0."""
-    right = wanted.gather(1, log_probabilities.argmax(1, keepdim=True)) > 0
-    loss = functional.kl_div(log_probabilities, wanted, reduction="sum")
-    return torch.stack([loss, right.sum(), wanted.any(1).sum()])
+def _score(logits: Tensor, wanted: Tensor, counted: Tensor) -> Tensor:
+    """A `Score` of the `counted` rows. A row is right if its best option is good, or if it rightly offers none."""
+    loss = functional.binary_cross_entropy_with_logits(logits, wanted, reduction="none").sum(1)
+    best, option = logits.max(1, keepdim=True)
+    right = torch.where(wanted.any(1), wanted.gather(1, option)[:, 0] > 0, best[:, 0] < 0)
+    return torch.stack([(loss * counted).sum(), (right & counted).sum(), counted.sum()])

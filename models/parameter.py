@@ -1,9 +1,11 @@
 """The parameter module of one function: a chain of heads, built from its declaration.
 
-The transition module picks the function's first point. Each head here scores the options of one further parameter,
-given all that were chosen before it, which a context vector [query, width] carries along.
+The transition module picks the function's first point. Each head here says of each option of one further parameter
+whether a good call has it, given all that were chosen before, which a context vector [query, width] carries along.
+Several options can be good, or none: that is how a head overrules an anchor that only looked right from nearby.
 """
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -20,6 +22,9 @@ class Queries(NamedTuple):
     features: Tensor
     states: Tensor
     anchors: Tensor
+
+    def take(self, rows: Tensor | slice) -> "Queries":
+        return Queries(self.features, self.states[rows], self.anchors[rows])
 
 
 class ChoiceHead(nn.Module):
@@ -41,7 +46,8 @@ class ChoiceHead(nn.Module):
 class PointHead(nn.Module):
     """Points at a lattice point, by the features at the anchor, at the point, and along the ink between them.
 
-    The offset gates those features, so that each is read for ink that runs the way the stroke would.
+    The offset gates those features, so that each is read for ink that runs the way the stroke would. A box's other
+    two corners add to the features at the point.
     """
 
     offsets: Tensor
@@ -54,13 +60,21 @@ class PointHead(nn.Module):
         self.register_buffer("offset_indices", joins.offset_indices(point.size), persistent=False)
         self.start = nn.Linear(width, pair_width // 4)
         self.end = nn.Linear(width, pair_width // 4)
-        self.along = nn.Linear(width, pair_width // 2)
+        self.corners = nn.Linear(width, pair_width // 2, bias=False) if point.joined_by == "box" else None
+        self.along = nn.Sequential(nn.Linear(width, pair_width // 2), nn.ReLU(inplace=True))
         self.gate = nn.Sequential(nn.Linear(self.offsets.shape[1], 64), nn.ReLU(), nn.Linear(64, pair_width))
         self.scores = nn.Sequential(nn.Linear(pair_width, pair_width // 2), nn.ReLU(), nn.Linear(pair_width // 2, 1))
         self.chosen = nn.Linear(pair_width, width)
+        nn.init.constant_(self.get_parameter("scores.2.bias"), -math.log(point.size**2))
 
     def forward(self, queries: Queries, context: Tensor) -> tuple[Tensor, Tensor]:
         ends = self.end(queries.features).index_select(0, queries.states)
+        if self.corners:
+            size = self._point.size
+            grid = queries.features.unflatten(1, (size, size))
+            level = self.corners(grid[queries.states, queries.anchors // size]).chunk(2, dim=2)[0]
+            upright = self.corners(grid[queries.states, :, queries.anchors % size]).chunk(2, dim=2)[1]
+            ends = ends + (level[:, None] + upright[:, :, None]).flatten(1, 2)
         strokes = self._strokes(queries.anchors, ends.dtype)
         cells = self.along(queries.features).index_select(0, queries.states).chunk(len(strokes), dim=2)
         means = [weights @ part for weights, part in zip(strokes, cells, strict=True)]
@@ -98,13 +112,18 @@ class ParameterModule(nn.Module):
         return self.context(queries.features[queries.states, queries.anchors])
 
     def forward(self, queries: Queries, choices: Tensor) -> list[Tensor]:
-        """Each head's log-probabilities [query, option], given the earlier ones of `choices` [query, head]."""
+        """Each head's logits [query, option], given the earlier ones of `choices` [query, head].
+
+        Queries past the last row of `choices` are put to the first head only.
+        """
         context = self.start(queries)
         rows = torch.arange(len(choices), device=choices.device)
         results = []
         for head, choice in zip(self.heads, choices.unbind(1), strict=True):
             logits, descriptions = head(queries, context)
-            results.append(logits.float().log_softmax(1))
-            if head is not self.heads[-1]:
-                context = head.advance(context, descriptions[rows, choice])
+            results.append(logits.float())
+            if head is self.heads[-1] or not len(rows):
+                break
+            queries = queries.take(slice(len(rows)))
+            context = head.advance(context[: len(rows)], descriptions[rows, choice])
         return results

@@ -1,14 +1,12 @@
-"""The transition module: which function comes next and where, or EOP, or OOF."""
+"""The transition module: which functions are still to be called and where, or OOF."""
 
 from torch import Tensor, nn
-from torch.nn import functional
 
 
 class TransitionModule(nn.Module):
-    """Each function is scored at each lattice point, as the place of its first point (its anchor).
+    """Says of each function and each lattice point whether a good next call has its first point (its anchor) there.
 
-    These scores share one softmax with EOP, so a program ends when no point asks for a call. Likewise one point that
-    holds a wrong call is enough for OOF.
+    A program ends when no point asks for a call. One point that holds a wrong call is enough for OOF.
     """
 
     def __init__(self, width: int, functions: int) -> None:
@@ -18,6 +16,6 @@ class TransitionModule(nn.Module):
         nn.init.constant_(self.scores.bias, -6.0)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The logit of OOF [state], and log-probabilities given no OOF [state, function * point + 1], EOP last."""
+        """The logits of OOF [state], and of the anchors given no OOF [state, function, point]."""
         scores = self.scores(self.hidden(features).relu_()).float().transpose(1, 2)
-        return scores[:, -1].logsumexp(1), functional.pad(scores[:, :-1].flatten(1), (0, 1)).log_softmax(1)
+        return scores[:, -1].logsumexp(1), scores[:, :-1]

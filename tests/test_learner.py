@@ -18,6 +18,8 @@ from unrender.models.network import build_network
 from unrender.program.language import Example, Problem, Trace, Visit
 from unrender.replay.buffer import ReplayBuffer
 
+ARROW_HEAD = "function_line.head_arrow.scores.0.weight"
+
 
 @pytest.fixture
 def start(drawing, tmp_path):
@@ -45,7 +47,7 @@ def train_on(folder, rank, ranks, programs):
 
 
 def test_two_ranks_make_the_same_update_as_one_process(tmp_path, start):
-    """The first rank sees no line, and neither sees a rectangle."""
+    """The first rank sees no line, so its heads for arrow and dash get no gradient. Neither sees a rectangle."""
     halves = [
         [(circle((3, 3), 1),), (circle((8, 8), 2), circle((3, 12), 1))],
         [(line((1, 1), (9, 4), arrow=True),), (line((2, 9), (2, 3), solid=False), circle((9, 9), 1))],
@@ -56,11 +58,13 @@ def test_two_ranks_make_the_same_update_as_one_process(tmp_path, start):
     assert same_arrays(first, second)
     for name, before in start.items():
         update = alone[name] - before
-        if name.startswith("function_rectangle"):
-            assert not update.any()
-            assert np.array_equal(first[name], before)
-        else:
-            assert np.linalg.norm(first[name] - alone[name]) <= 0.01 * np.linalg.norm(update), name
+        assert np.linalg.norm(first[name] - alone[name]) <= 0.01 * np.linalg.norm(update), name
+    assert not np.array_equal(first[ARROW_HEAD], start[ARROW_HEAD])
+
+
+def test_a_head_with_no_example_stays_as_it_is(tmp_path, start):
+    weights = train_on(tmp_path, 0, 1, [(circle((3, 3), 1),)])
+    assert np.array_equal(weights[ARROW_HEAD], start[ARROW_HEAD])
 
 
 def test_a_checkpoint_resumes_weights_and_optimizer_exactly(drawing, tmp_path, start):

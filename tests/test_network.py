@@ -5,13 +5,12 @@ import torch
 from tests.helpers import TINY_MODEL, traces
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
-from unrender.languages.drawing.language import Drawing
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 from unrender.models import joins
 from unrender.models.network import build_network
 from unrender.program.grammar import Function, Grammar
-from unrender.program.language import Example, Problem, Trace, Visit
+from unrender.program.language import Example, Language, Problem, Trace, Visit
 from unrender.program.parameters import Category, Point, Text
 from unrender.program.policy import Request
 from unrender.search.ranking import solve
@@ -42,7 +41,8 @@ def test_rows_of_a_batch_do_not_leak(begin):
 
 
 @pytest.mark.parametrize("function", ["circle", "line"])
-def test_proposals_are_valid_new_and_in_order(begin, function):
+def test_proposals_are_valid_new_and_in_order(network, begin, function):
+    network.transition.scores.bias.data[list(GRAMMAR.functions).index(function)] = 0
     (proposals,) = begin().proposals([Request((), function)])
     calls, probabilities = zip(*proposals, strict=True)
     assert list(probabilities) == sorted(probabilities, reverse=True)
@@ -53,8 +53,8 @@ def test_proposals_are_valid_new_and_in_order(begin, function):
 def test_a_batch_asks_for_every_good_child_in_every_spelling(drawing, network):
     children = (circle((1, 2), 1), line((3, 4), (5, 6)))
     trace = Trace(Example(Problem(drawing.execute(children)), children), (Visit((), children),))
-    wanted = network.batch([trace], 1, np.random.default_rng(0))["next"][0]
-    assert {int(at): float(wanted[at]) for at in wanted.nonzero()} == {33: 0.5, 512 + 67: 0.25, 512 + 101: 0.25}
+    wanted = network.batch([trace], 1, np.random.default_rng(0))["anchors"][0]
+    assert wanted.nonzero().tolist() == [[0, 2 * 16 + 1], [2, 4 * 16 + 3], [2, 6 * 16 + 5]]
 
 
 def test_each_head_is_scored_and_each_weight_in_use_gets_a_gradient(drawing, network):
@@ -75,7 +75,7 @@ def test_strokes_average_the_cells_between_two_points():
     assert upright.sum(0).nonzero().flatten().tolist() == [1, 5]
 
 
-class Dots(Drawing):
+class Dots(Language):
     name = "dots"
     grammar = Grammar([Function("dot", (Point("x", "y", 4), Category("shade", ("light", "dark"))))])
 
@@ -84,9 +84,6 @@ class Dots(Drawing):
         for _, (x, y, shade) in calls:
             canvas[8 * y + 2 : 8 * y + 6, 8 * x + 2 : 8 * x + 6] = 255 if shade == "dark" else 90
         return canvas
-
-    def planes(self, canvas):
-        return canvas[None]
 
     def fits(self, problem, programs):
         return [float((self.execute(program) == problem.target).mean()) for program in programs]

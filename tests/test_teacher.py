@@ -106,7 +106,21 @@ def test_belief_decides_between_programs_that_fit_alike(drawing):
     assert second.fit > first.fit
 
 
-def test_a_search_that_never_ends_gives_its_best_partial_program(drawing):
-    (answer,) = solve(drawing, GuidedPolicy(drawing, (B, D)), example(B, D).problem, max_statements=1, top=5)
+def test_a_search_that_never_ends_gives_its_best_partial_program():
+    class Shallow(Drawing):
+        max_statements = 1
+
+    (answer,) = solve(Shallow(), GuidedPolicy(Shallow(), (B, D)), example(B, D).problem, top=5)
     assert answer.program == (D,)
     assert answer.partial
+
+
+def test_a_limit_counts_statements_as_written_and_drops_the_least_ink(drawing):
+    row = Loop("translate", 4, (3, 0), (circle((2, 12), 1),))
+    problem, program = example(*drawing.grammar.unroll([B, D, row]))
+    answers = {n: solve(drawing, GuidedPolicy(drawing, program), problem, 1, max_statements=n)[0] for n in (1, 2, 3)}
+    assert {n: (each.program, each.partial) for n, each in answers.items()} == {
+        1: ((row,), True),
+        2: ((row, D), True),
+        3: ((row, D, B), False),
+    }
