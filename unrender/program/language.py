@@ -60,8 +60,10 @@ class Language(ABC):
     """Where its `Network` class is. It is imported only where a network is needed."""
     suffixes: tuple[str, ...] = ()
     """The kinds of file that `read` takes."""
-    writers: Mapping[str, Callable[[Sequence[Call]], bytes]] = MappingProxyType({})
-    """Output formats besides program text and JSON, by file suffix with no dot."""
+    writers: Mapping[str, Callable[[Program], str | bytes]] = MappingProxyType({})
+    """Output formats besides program text and JSON, by file suffix with no dot. Previews and reports use `png`."""
+    min_fit: float = 0.0
+    """A program that fits less well is reported as doubtful."""
 
     @abstractmethod
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
@@ -109,9 +111,25 @@ class Language(ABC):
         """Whether `program` counts as the exact answer."""
         return self.state_key(example.problem, program) == self.state_key(example.problem, example.program)
 
+    def tidy(self, program: Program) -> Program:
+        """A program that the search found, as it is best read. It draws the same."""
+        return program
+
     def read(self, path: Path) -> list[Problem]:
         """The problems in a user's file."""
         raise UnrenderError(f"the {self.name} language reads no files")
+
+    def convert(self, value: object) -> Problem:
+        """The problem in an object that a user passed to `unrender.solve`."""
+        raise UnrenderError(f"the {self.name} language reads files only")
+
+    def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
+        """If `folder` is a public data set in its own layout: its files, each with what reads its label."""
+        return None
+
+    def picture(self, problem: Problem) -> bytes:
+        """A PNG of the target."""
+        raise UnrenderError(f"the {self.name} language has no picture of a problem")
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
         """A PNG of the calls over the target."""

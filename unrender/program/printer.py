@@ -1,36 +1,51 @@
 """Programs to text."""
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from unrender.program.grammar import Grammar
-from unrender.program.statements import Call, Program, Value
+from unrender.program.statements import Call, Program, Statement, Value
 
-_INDEX_NAMES = "ijklmn"
+INDEX_NAMES = "ijklmn"
+
+
+class Line(NamedTuple):
+    """A call or the head of a loop, inside `depth` loops. A call's `arguments` are expressions in their indices."""
+
+    statement: Statement
+    depth: int
+    arguments: dict[str, str]
 
 
 def to_text(program: Program, grammar: Grammar) -> str:
     """One statement to a line, in a form that `parse` reads back unchanged."""
-    return "\n".join(_lines(program, grammar, []))
+    text = []
+    for statement, depth, arguments in lines(program, grammar):
+        if isinstance(statement, Call):
+            written = f"{statement.function}({', '.join(f'{name}={value}' for name, value in arguments.items())})"
+        else:
+            written = f"for {INDEX_NAMES[depth]} in range({statement.repeats}):"
+        text.append("    " * depth + written)
+    return "\n".join(text)
 
 
-def _lines(program: Program, grammar: Grammar, loops: list[Mapping[str, int]]) -> Iterator[str]:
-    indent = "    " * len(loops)
+def lines(program: Program, grammar: Grammar, loops: tuple[Mapping[str, int], ...] = ()) -> Iterator[Line]:
     for statement in program:
         if isinstance(statement, Call):
-            arguments = grammar.arguments(statement).items()
-            written = (
-                f"{name}={_expression(value, [loop.get(name, 0) for loop in loops])}" for name, value in arguments
-            )
-            yield f"{indent}{statement.function}({', '.join(written)})"
+            arguments = {
+                name: _expression(value, [loop.get(name, 0) for loop in loops])
+                for name, value in grammar.arguments(statement).items()
+            }
+            yield Line(statement, len(loops), arguments)
         else:
-            yield f"{indent}for {_INDEX_NAMES[len(loops)]} in range({statement.repeats}):"
+            yield Line(statement, len(loops), {})
             offsets = grammar.controls[statement.control].offsets(statement.step)
-            yield from _lines(statement.body, grammar, [*loops, offsets])
+            yield from lines(statement.body, grammar, (*loops, offsets))
 
 
 def _expression(first: Value, steps: list[int]) -> str:
     text = repr(first)
-    for index, step in zip(_INDEX_NAMES, steps, strict=False):
+    for index, step in zip(INDEX_NAMES, steps, strict=False):
         if step:
             text += f" {'+' if step > 0 else '-'} {index if abs(step) == 1 else f'{abs(step)}*{index}'}"
     return text

@@ -29,25 +29,37 @@ def fixed_point(stroke: Array, scale: int = 1) -> Array:
 
 
 def draw(calls: Sequence[Call], scale: int = 1) -> Array:
+    return _canvas([stroke for call in calls for stroke in _fixed_strokes(call, scale)], scale)
+
+
+def draw_strokes(paths: Sequence[Array], scale: int) -> Array:
+    return _canvas([fixed_point(path, scale) for path in paths], scale)
+
+
+def _canvas(fixed: list[Array], scale: int) -> Array:
     canvas = np.zeros((SIDE * scale, SIDE * scale), np.uint8)
-    strokes = [stroke for call in calls for stroke in _strokes(call, scale)]
-    cv2.polylines(canvas, strokes, False, 255, scale, cv2.LINE_AA, SUBPIXEL_BITS)
+    cv2.polylines(canvas, fixed, False, 255, scale, cv2.LINE_AA, SUBPIXEL_BITS)
     return canvas
 
 
 @lru_cache(maxsize=4096)
-def _strokes(call: Call, scale: int) -> list[Array]:
+def _fixed_strokes(call: Call, scale: int) -> list[Array]:
+    return [fixed_point(stroke, scale) for stroke in strokes(call)]
+
+
+def strokes(call: Call) -> list[Array]:
+    """The paths of the pen, in the order in which a person would draw them."""
     if call.function == "circle":
         x, y, radius = numbers(call)
-        strokes = [to_pixel((x, y)) + UNIT * radius * np.exp(np.linspace(0, 2j * math.pi, 16 + 16 * radius + 1))]
+        paths = [to_pixel((x, y)) + UNIT * radius * np.exp(np.linspace(0, 2j * math.pi, 16 + 16 * radius + 1))]
     else:
-        strokes = [np.array([to_pixel(a), to_pixel(b)]) for a, b in segments(call)]
+        paths = [np.array([to_pixel(a), to_pixel(b)]) for a, b in segments(call)]
     if call.function == "line":
-        (tail, head), (arrow, solid) = strokes[0], call.values[4:]
+        (tail, head), (arrow, solid) = paths[0], call.values[4:]
         if not solid:
             dashes = max(2, round(abs(head - tail) / _DASH_PERIOD))
-            strokes = list(np.linspace(tail, head, 2 * dashes).reshape(-1, 2))
+            paths = list(np.linspace(tail, head, 2 * dashes).reshape(-1, 2))
         if arrow:
             back = (tail - head) / abs(tail - head) * _BARB_LENGTH
-            strokes.append(head + back * np.array([np.exp(1j * _BARB_ANGLE), 0, np.exp(-1j * _BARB_ANGLE)]))
-    return [fixed_point(stroke, scale) for stroke in strokes]
+            paths.append(head + back * np.array([np.exp(1j * _BARB_ANGLE), 0, np.exp(-1j * _BARB_ANGLE)]))
+    return paths

@@ -16,11 +16,15 @@ class Ink:
     def __init__(self, canvas: Array) -> None:
         paper = (canvas < _INKED).view(np.uint8)
         self.inked = np.flatnonzero(paper == 0)
-        self._distances = cv2.distanceTransform(paper, cv2.DIST_L2, cv2.DIST_MASK_5).ravel()
+        self._distances = cv2.distanceTransform(paper, cv2.DIST_L2, cv2.DIST_MASK_5)
+
+    def reach(self) -> Array:
+        """Which pixels [row, column] are near enough to count as this ink."""
+        return self._distances <= _TOLERANCE
 
     def nearness(self, other: "Ink") -> Array:
         """For each inked pixel of `other`, how near this ink comes."""
-        return np.exp(-0.5 * (np.minimum(self._distances[other.inked], 10 * _TOLERANCE) / _TOLERANCE) ** 2)
+        return np.exp(-0.5 * (np.minimum(self._distances.take(other.inked), 10 * _TOLERANCE) / _TOLERANCE) ** 2)
 
     def fit(self, other: "Ink") -> float:
         """The harmonic mean of how much of each ink lies near the other."""

@@ -1,18 +1,19 @@
 """The `drawing` language, put together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
 
 from unrender.languages import pictures
-from unrender.languages.drawing import views
+from unrender.languages.drawing import animation, ellis, svg, tikz, views
 from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import Ink
 from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT
 from unrender.languages.drawing.hand import draw_by_hand
 from unrender.languages.drawing.scenes import sample_scene
+from unrender.program.folding import fold
 from unrender.program.language import Array, Example, Language, Problem
 from unrender.program.statements import Call, Program
 
@@ -21,7 +22,10 @@ class Drawing(Language):
     name = "drawing"
     grammar = GRAMMAR
     suffixes = pictures.SUFFIXES
-    writers = MappingProxyType({"png": views.picture})
+    writers = MappingProxyType(
+        {"tikz": tikz.snippet, "tex": tikz.document, "svg": svg.document, "png": views.picture, "gif": animation.gif}
+    )
+    min_fit = 0.85
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return draw(calls) if start is None else np.maximum(start, draw(calls))
@@ -40,8 +44,20 @@ class Drawing(Language):
         planes[0, half:, half:] = canvas[: half - 1 : -1, :-half]
         return planes
 
+    def tidy(self, program: Program) -> Program:
+        return fold(GRAMMAR.unroll(program), GRAMMAR, GRAMMAR.controls["translate"])
+
     def read(self, path: Path) -> list[Problem]:
         return [Problem(pictures.read_ink(path, SIDE))]
+
+    def convert(self, value: object) -> Problem:
+        return Problem(pictures.ink_of(value, SIDE))
+
+    def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
+        return ellis.labels(folder)
+
+    def picture(self, problem: Problem) -> bytes:
+        return pictures.to_png(255 - problem.target)
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
         return views.overlay(problem.target, calls)

@@ -6,25 +6,37 @@ import cv2
 import numpy as np
 
 from unrender.languages.drawing.executor import draw
+from unrender.languages.drawing.fit import Ink
+from unrender.languages.drawing.grammar import GRAMMAR
 from unrender.languages.pictures import to_png
 from unrender.program.language import Array
-from unrender.program.statements import Call
+from unrender.program.statements import Call, Program
 
-_OVERLAY_SCALE = 3
-_RESULT_COLOUR = np.array([0, 114, 210])
+_OVERLAY_SCALE = 2
+_PAPER, _EXPLAINED, _UNEXPLAINED = (255, 255, 255), (150, 150, 150), (235, 110, 0)
+_RESULT, _UNSUPPORTED = (0, 114, 210), (225, 60, 170)
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MAX_PANEL_COLUMNS = 64
 
 
-def picture(calls: Sequence[Call]) -> bytes:
-    return to_png(255 - draw(calls))
+def picture(program: Program) -> bytes:
+    return to_png(255 - draw(GRAMMAR.unroll(program)))
 
 
 def overlay(target: Array, calls: Sequence[Call]) -> bytes:
-    """The calls in blue over the target in grey."""
-    page = 255 - 0.55 * cv2.resize(target, None, fx=_OVERLAY_SCALE, fy=_OVERLAY_SCALE)[..., None]
-    cover = draw(calls, _OVERLAY_SCALE)[..., None] / 255
-    return to_png((page * (1 - cover) + _RESULT_COLOUR * cover).astype(np.uint8))
+    """The calls in blue over the target in grey. Ink far from every call is orange, and a stroke far from ink pink."""
+    page = np.array(_PAPER)
+    for canvas, other, near, far in (
+        (_enlarged(target), draw(calls), _EXPLAINED, _UNEXPLAINED),
+        (draw(calls, _OVERLAY_SCALE), target, _RESULT, _UNSUPPORTED),
+    ):
+        colours = np.where(_enlarged(Ink(other).reach().view(np.uint8))[..., None], near, far)
+        page = page + (colours - page) * (canvas[..., None] / 255)
+    return to_png(page.astype(np.uint8))
+
+
+def _enlarged(canvas: Array) -> Array:
+    return cv2.resize(canvas, None, fx=_OVERLAY_SCALE, fy=_OVERLAY_SCALE)
 
 
 def side_by_side(target: Array, calls: Sequence[Call], columns: int) -> str:

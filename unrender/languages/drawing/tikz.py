@@ -1,0 +1,45 @@
+"""A program as TikZ, in lattice coordinates, with its loops kept. It needs no TikZ library."""
+
+import re
+from textwrap import indent
+
+from unrender.languages.drawing.grammar import GRAMMAR
+from unrender.program.printer import INDEX_NAMES, Line, lines
+from unrender.program.statements import Call, Program
+
+_PATHS = {
+    "circle": "({x}, {y}) circle[radius={radius}]",
+    "rectangle": "({x1}, {y1}) rectangle ({x2}, {y2})",
+    "line": "({x1}, {y1}) -- ({x2}, {y2})",
+}
+_PREAMBLE = "\\documentclass[tikz, border=2mm]{standalone}\n"
+_STEP = "  "
+
+
+def snippet(program: Program) -> str:
+    """At half a centimetre to a lattice step, the largest drawing fits one column of a paper."""
+    text, depth = [], 0
+    for line in lines(program, GRAMMAR):
+        text += [*_closing(depth, line.depth), _STEP * line.depth + _command(line)]
+        depth = line.depth
+    body = "".join(f"{each}\n" for each in [*text, *_closing(depth, 0)])
+    return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _STEP)}\\end{{tikzpicture}}\n"
+
+
+def document(program: Program) -> str:
+    return f"{_PREAMBLE}\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
+
+
+def _closing(depth: int, to: int) -> list[str]:
+    return [_STEP * level + "}" for level in reversed(range(to, depth))]
+
+
+def _command(line: Line) -> str:
+    statement = line.statement
+    if not isinstance(statement, Call):
+        return f"\\foreach \\{INDEX_NAMES[line.depth]} in {{0,...,{statement.repeats - 1}}} {{"
+    values = GRAMMAR.arguments(statement)
+    styles = ["->"] * values.get("arrow", False) + ["dashed"] * (not values.get("solid", True))
+    arguments = {name: re.sub(f"[{INDEX_NAMES}]", r"\\\g<0>", value) for name, value in line.arguments.items()}
+    options = f"[{', '.join(styles)}]" if styles else ""
+    return f"\\draw{options} {_PATHS[statement.function].format_map(arguments)};"
