@@ -1,10 +1,14 @@
+from functools import partial
+
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
+import unrender
 from tests.helpers import DATA, needs_data, sketch
 from unrender.errors import UnrenderError
-from unrender.languages.pictures import SUFFIXES, read_ink
+from unrender.languages.pictures import SUFFIXES, ink_of, read_ink
 
 
 def transparent(picture, colour):
@@ -19,6 +23,29 @@ def turned(picture, path):
     picture.rotate(90).save(path, exif=exif, quality=95)
 
 
+def turned_heic(picture, path):
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture.rotate(90).convert("RGB").save(path, exif=exif.tobytes(), quality=95)
+
+
+def grainy(levels, spread):
+    return Image.fromarray(np.random.default_rng(0).normal(levels, spread).clip(0, 255).astype(np.uint8))
+
+
+def landscape(path):
+    """A smooth sky over rough ground."""
+    rows = np.linspace(0, 1, 200)[:, None].repeat(300, 1)
+    grainy(np.where(rows < 0.5, 230 - 80 * rows, 70), np.where(rows < 0.5, 1, 25)).save(path)
+
+
+def cut_short(path, form):
+    pillow_heif.register_heif_opener()
+    Image.open(sketch(path)).convert("RGB").save(path, form)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+
+
 FORMS = {
     "colour.png": lambda picture, path: ImageOps.colorize(picture, "navy", "ivory").save(path),
     "dark.png": lambda picture, path: ImageOps.invert(picture).save(path),
@@ -29,6 +56,8 @@ FORMS = {
     "large.png": lambda picture, path: picture.resize((1536, 1536), Image.Resampling.NEAREST).save(path),
     "cmyk.jpg": lambda picture, path: picture.convert("CMYK").save(path, quality=95),
     "turned.jpg": turned,
+    "phone.heic": lambda picture, path: pillow_heif.from_pillow(picture.convert("RGB")).save(path, quality=95),
+    "turned.heic": turned_heic,
     "lossless.webp": lambda picture, path: picture.save(path, lossless=True),
     "pages.tiff": lambda picture, path: picture.save(path, save_all=True, append_images=[picture.rotate(90)]),
     "wrong-suffix.jpg": lambda picture, path: picture.save(path, "PNG"),
@@ -52,12 +81,51 @@ def test_a_black_speck_does_not_fade_a_faint_drawing(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "convert",
+    [
+        lambda pixels: Image.fromarray(pixels),
+        lambda pixels: pixels,
+        lambda pixels: pixels / 255,
+        lambda pixels: pixels / 127.5 - 1,
+        lambda pixels: pixels.astype(np.int64),
+        lambda pixels: pixels[:, :, None],
+        lambda pixels: np.dstack([pixels] * 3) / 255,
+        lambda pixels: np.dstack([0 * pixels] * 3 + [255 - pixels]),
+    ],
+)
+def test_an_array_reads_as_its_file_does(tmp_path, convert):
+    clean = sketch(tmp_path / "clean.png")
+    ink = ink_of(convert(np.asarray(Image.open(clean))), 256)
+    assert np.abs(ink.astype(int) - read_ink(clean, 256)).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (b"bytes", "not bytes"),
+        (np.zeros((3, 64, 64)), r"shape \(3, 64, 64\)"),
+        (np.zeros(9), r"shape \(9,\)"),
+        (np.zeros((0, 9)), "no pixels"),
+        (np.broadcast_to(0.0, (10_000, 10_000)), "limit"),
+        (np.full((64, 64), np.nan), "blank"),
+    ],
+)
+def test_a_bad_array_is_refused_with_its_cause(value, cause):
+    with pytest.raises(UnrenderError, match=cause):
+        ink_of(value, 256)
+
+
+@pytest.mark.parametrize(
     ("make", "cause"),
     [
         (lambda path: None, "No such file"),
         (lambda path: path.mkdir(), "directory"),
         (lambda path: path.write_text("circle()"), "not a PNG"),
-        (lambda path: path.write_bytes(sketch(path).read_bytes()[:300]), "damaged"),
+        (lambda path: path.touch(), "not a PNG"),
+        *((partial(cut_short, form=form), "damaged") for form in ("PNG", "JPEG", "WEBP", "TIFF", "HEIF")),
+        (landscape, "photograph"),
+        (lambda path: grainy(np.full((256, 256), 128), 40).save(path), "photograph"),
+        (lambda path: grainy(np.linspace(180, 220, 900)[None].repeat(700, 0), 6).save(path), "blank"),
         (lambda path: Image.new("RGB", (300, 200), "white").save(path), "blank"),
         (lambda path: Image.new("1", (10_000, 9_000)).save(path), "limit of 80,000,000 pixels"),
     ],
@@ -69,12 +137,17 @@ def test_a_bad_picture_is_named_with_its_cause(tmp_path, make, cause):
 
 
 @needs_data
-def test_real_files_of_many_forms_are_read():
-    paths = [path for path in (DATA / "formats").rglob("*") if path.suffix in SUFFIXES]
-    causes = []
-    for path in paths:
+@pytest.mark.filterwarnings("ignore:.*the program")
+def test_real_files_of_many_forms_are_decoded_and_none_is_taken_for_a_drawing():
+    """They are photographs and test patterns."""
+    for path in (DATA / "formats").iterdir():
         try:
-            assert read_ink(path, 256).shape == (256, 256)
+            assert unrender.solve(path, simulations=1).warning, path
         except UnrenderError as error:
-            causes.append(str(error))
-    assert len(causes) < len(paths) / 2, causes
+            assert "photograph" in str(error) or "blank" in str(error)
+
+
+@needs_data
+def test_no_real_diagram_is_taken_for_a_photograph():
+    for path in (DATA / "pictures").iterdir():
+        assert path.suffix not in SUFFIXES or read_ink(path, 256).max() == 255

@@ -1,7 +1,7 @@
 """Reading and writing whole files, with failures that name the file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -21,6 +21,17 @@ def naming(path: Path | str) -> Iterator[None]:
         raise
     except OSError as error:
         raise UnrenderError(f"{path}: {error.strerror or error}") from None
+
+
+def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
+    """A file as it is, or those of a folder that have one of the suffixes, by name. Hidden files are passed over."""
+    with naming(path):
+        if not path.is_dir():
+            return [path]
+        files = sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and not each.is_dir())
+        if files := [each for each in files if not each.name.startswith(".")]:
+            return files
+        raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}")
 
 
 def read_text(path: Path) -> str:

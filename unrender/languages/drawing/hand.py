@@ -1,4 +1,4 @@
-"""Draws calls as a person with a pen might, and as a scanner might then record them."""
+"""Draws calls as a person with a pen might, and as a scanner and a file might then record them."""
 
 import cmath
 import math
@@ -21,11 +21,11 @@ _PRINTED_SHARE = 0.03
 def draw_by_hand(calls: Sequence[Call], rng: np.random.Generator) -> Array:
     """A canvas with the calls in a handwriting of its own; now and then, ruled as a printed figure is."""
     if rng.random() < _PRINTED_SHARE:
-        return _shrunk(draw(calls, int(rng.integers(1, 4))))
+        return _saved(_shrunk(draw(calls, int(rng.integers(1, 4)))), rng)
     hand = _Hand(rng)
     for call in calls:
         hand.draw(call)
-    return _scanned(_shrunk(hand.page), rng)
+    return _saved(_scanned(_shrunk(hand.page), rng), rng)
 
 
 def _shrunk(page: Array) -> Array:
@@ -145,4 +145,17 @@ def _scanned(ink: Array, rng: np.random.Generator) -> Array:
     for _ in range(int(rng.integers(1, 8)) if rng.random() < 0.3 else 0):
         row, column = rng.integers(0, SIDE, 2)
         ink[row : row + rng.integers(1, 3), column : column + rng.integers(1, 3)] = rng.integers(40, 256)
+    return ink
+
+
+def _saved(ink: Array, rng: np.random.Generator) -> Array:
+    """Now and then, what is left of the ink in a small picture or a JPEG."""
+    if rng.random() < 0.12:
+        side = int(rng.integers(120, 220))
+        small = cv2.resize(ink, (side, side), interpolation=cv2.INTER_AREA)
+        ink = cv2.resize(small, ink.shape, interpolation=cv2.INTER_CUBIC)
+        ink = cv2.convertScaleAbs(ink, alpha=rng.uniform(255, 300) / max(1, int(ink.max())))
+    if rng.random() < 0.1:
+        _, jpeg = cv2.imencode(".jpg", ink, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))))
+        ink = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
     return ink
