@@ -1,4 +1,4 @@
-"""`solve`, `render`, `evaluate`, `export` and `plot`, with a model from a short run."""
+"""`solve`, `render`, `export` and `plot`."""
 
 import json
 
@@ -9,7 +9,6 @@ from PIL import Image
 from tests.helpers import EASY, sketch, unrender
 from unrender.evaluation.curves import read_curves
 from unrender.languages.drawing.grammar import GRAMMAR, circle
-from unrender.program.files import calls_to_json
 from unrender.program.parser import parse
 
 
@@ -42,16 +41,35 @@ def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(picture, mode
 
 
 @pytest.mark.parametrize("name", ["program.txt", "program.json"])
-def test_what_solve_writes_renders(drawing, picture, model_file, tmp_path, name):
-    result = unrender("solve", picture, "--model", model_file, "-o", tmp_path / name, "--overlay", tmp_path / "o.png")
+def test_what_solve_writes_renders(drawing, picture, tmp_path, name):
+    result = unrender("solve", picture, "-o", tmp_path / name, "--overlay", tmp_path / "o.png")
     unrender("render", tmp_path / name, "-o", tmp_path / "out.png")
     assert result.stdout == ""
     assert np.array_equal(255 - np.asarray(Image.open(tmp_path / "out.png")), drawing.execute(EASY))
     assert Image.open(tmp_path / "o.png").mode == "RGB"
 
 
-def test_a_program_cut_short_is_marked(picture, model_file):
-    result = unrender("solve", picture, "--model", model_file, "--max-statements", 1, "--format", "json")
+def test_a_folder_gives_a_file_for_each_picture(picture, tmp_path):
+    Image.open(picture).save(tmp_path / "twin.jpg")
+    sketch(tmp_path / "twin.png")
+    (tmp_path / "._twin.png").write_text("what macOS leaves beside a file")
+    (tmp_path / "notes.txt").write_text("not a picture")
+    unrender("solve", ".", "--format", "tikz", "-o", "out", "--overlay", "out", cwd=tmp_path)
+    stems = ["a sketch", "twin.jpg", "twin.png"]
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        stem + suffix for stem in stems for suffix in (".tikz", ".overlay.png")
+    }
+    assert len({(tmp_path / "out" / f"{stem}.tikz").read_text() for stem in stems}) == 1
+
+
+def test_a_batch_shows_a_bar_on_a_terminal(picture, tmp_path):
+    result = unrender("solve", picture, picture, "-o", tmp_path / "all.jsonl", env={"TTY_COMPATIBLE": "1"})
+    assert "2/2" in result.stderr
+    assert len((tmp_path / "all.jsonl").read_text().splitlines()) == 2
+
+
+def test_a_program_cut_short_is_marked(picture):
+    result = unrender("solve", picture, "--max-statements", 1, "--format", "json")
     assert json.loads(result.stdout)["programs"][0]["partial"]
     assert "partial" in result.stderr
 
@@ -59,44 +77,24 @@ def test_a_program_cut_short_is_marked(picture, model_file):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["solve", "a sketch.png"], "give --model"),
+        (["solve", "a sketch.png", "--format", "doc"], "unknown format"),
+        (["solve", ".", "-o", ".", "--format", "png"], "would replace this input"),
         (["solve", "a sketch.png", "--model", "a sketch.png"], "a sketch.png: damaged, or not a safetensors file"),
-        (["solve", "a sketch.png", "--model", "MODEL", "-o", "a sketch.png"], "would replace this input"),
-        (["solve", "a sketch.png", "--model", "MODEL", "-o", "out.doc"], "out.doc: no format has this suffix"),
-        (["solve", "a sketch.png", "a sketch.png", "--model", "MODEL", "-o", "out.png"], "holds one result"),
+        (["solve", "a sketch.png", "-o", "a sketch.png"], "would replace this input"),
+        (["solve", "a sketch.png", "-o", "out.doc"], "out.doc: no format has this suffix"),
+        (["solve", "a sketch.png", "a sketch.png", "-o", "out.png"], "holds one result"),
         (["render", "typo.txt", "-o", "out.png"], "typo.txt: line 1, column 13: y must be"),
         (["export", "nowhere", "-o", "out.safetensors"], "nowhere: not a run directory"),
         (["plot", "nowhere", "-o", "out.png"], "metrics.jsonl: No such file"),
     ],
 )
-def test_a_mistake_gets_one_line_and_writes_nothing(picture, model_file, tmp_path, arguments, cause):
+def test_a_mistake_gets_one_line_and_writes_nothing(picture, tmp_path, arguments, cause):
     (tmp_path / "typo.txt").write_text("circle(x=1, y=99, radius=1)")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    result = unrender(*(model_file if each == "MODEL" else each for each in arguments), status=1, cwd=tmp_path)
+    result = unrender(*arguments, status=1, cwd=tmp_path)
     assert cause in result.stderr
     assert result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-def test_evaluate_scores_labelled_pictures_and_names_those_it_skips(model_file, tmp_path):
-    for name, label in {"right": EASY[::-1], "wrong": [circle((1, 1), 4)]}.items():
-        sketch(tmp_path / f"{name}.png")
-        (tmp_path / f"{name}.json").write_text(
-            json.dumps({"language": "drawing", "calls": calls_to_json(label, GRAMMAR)})
-        )
-    arguments = ["evaluate", "--language", "drawing", "--model", model_file, "--data", tmp_path]
-    assert "50.0% (1 of 2 exact)" in unrender(*arguments).stdout
-    sketch(tmp_path / "unlabelled.png")
-    result = unrender(*arguments, "--format", "json", status=1)
-    assert [json.loads(result.stdout)[key] for key in ("top_1", "skipped", "missed")] == [0.5, 1, ["wrong.png"]]
-    assert "no unlabelled.json" in result.stderr
-
-
-def test_evaluate_makes_its_own_problems(model_file):
-    result = unrender("evaluate", "--model", model_file, "--problems", 30, "--simulations", 2, "--format", "json")
-    scores = json.loads(result.stdout)
-    assert scores["problems"] == 30
-    assert 0 < scores["top_1"] <= scores["top_10"] < 1
 
 
 def test_plot_has_a_panel_for_each_module(trained_run, tmp_path):

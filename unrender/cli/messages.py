@@ -1,9 +1,14 @@
 """Messages for the person at the terminal. They go to stderr, and only results go to stdout."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+_Item = TypeVar("_Item")
 
 console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
@@ -15,6 +20,14 @@ def say(text: str, style: str | None = None) -> None:
 
 def error(cause: object) -> None:
     say(f"error: {cause}", "red")
+
+
+def progress(items: Sequence[_Item], hidden: bool = False) -> Iterator[_Item]:
+    """Goes through the items under a bar, if the messages go to a terminal."""
+    columns = ("Solving", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    hidden = hidden or not console.is_terminal
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=hidden) as bar:
+        yield from bar.track(items)
 
 
 class _Handler(logging.Handler):

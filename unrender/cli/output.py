@@ -1,75 +1,46 @@
-"""The forms in which results are written."""
+"""Where results go: to standard output, to one file, or to a file for each input in a folder."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unrender.errors import UnrenderError
-from unrender.program.files import FORMAT_VERSION, calls_to_json, header
-from unrender.program.language import Language
-from unrender.program.printer import to_text
-from unrender.program.statements import written_calls
-from unrender.search.ranking import Answer
-
-_BY_SUFFIX = {"txt": "text", "py": "text", "jsonl": "json"}
 
 
-def choose_format(language: Language, named: str | None, output: Path | None) -> str:
-    """The one that `--format` names, else the one for the output's suffix, else text."""
-    suffix = output.suffix.lower().removeprefix(".") if output else ""
-    chosen = named or _BY_SUFFIX.get(suffix, suffix) or "text"
-    if chosen not in ("text", "json", *language.writers):
-        if named:
-            raise UnrenderError(
-                f"unknown format {named!r}; the formats are {', '.join(['text', 'json', *language.writers])}"
-            )
-        suffixes = ", ".join(f".{each}" for each in sorted([*_BY_SUFFIX, "json", *language.writers]))
-        raise UnrenderError(f"{output}: no format has this suffix; use one of {suffixes}")
-    return chosen
+def as_folder(output: str | None, batch: bool) -> Path | None:
+    """An output is a folder if it is one, if it ends in a slash, or if it is a batch's, new, and has no suffix."""
+    if output is None:
+        return None
+    path = Path(output)
+    is_folder = output.endswith("/") or os.path.isdir(path) or (batch and not path.suffix and not os.path.exists(path))  # noqa: PTH110, PTH112 (these never raise)
+    return path if is_folder else None
 
 
-def refuse_overwriting(inputs: Iterable[Path], *outputs: Path | None) -> None:
-    written = [os.path.realpath(output) for output in outputs if output]
-    if len(set(written)) < len(written):
-        raise UnrenderError(f"{written[0]}: two outputs cannot share one file")
+def one_for_each(inputs: Sequence[Path], folder: Path, suffix: str) -> dict[Path, Path]:
+    """Each input's own file in `folder`. Inputs that differ only in their suffix keep it in the name."""
+    stems = [path.stem for path in dict.fromkeys(inputs)]
+    return {path: folder / ((path.name if stems.count(path.stem) > 1 else path.stem) + suffix) for path in inputs}
+
+
+def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    written = set()
+    for output in filter(None, outputs):
+        if os.path.realpath(output) in written:
+            raise UnrenderError(f"{output}: two outputs cannot share one file")
+        written.add(os.path.realpath(output))
     for path in inputs:
         if os.path.realpath(path) in written:
             raise UnrenderError(f"{path}: the output would replace this input; choose another name")
 
 
-def write_out(data: bytes) -> None:
+def write_out(content: str | bytes) -> None:
+    if isinstance(content, bytes) and sys.stdout.isatty():
+        raise UnrenderError("a picture cannot go to the terminal; give -o FILE")
     try:
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has seen enough, and Typer ends quietly
         raise
     except OSError as error:
         raise UnrenderError(f"standard output: {error.strerror}") from None
-
-
-def formatted(form: str, language: Language, source: Path, answers: Sequence[Answer]) -> bytes:
-    """A picture shows the best answer only."""
-    grammar = language.grammar
-    if form == "text":
-        # A comment must stay one line, whatever the file is called.
-        name = str(source) if str(source).isprintable() else ascii(str(source))
-        return "".join(
-            f"{header(language)}\n# {name}: fit {fit:.3f}{', partial' * partial}\n{to_text(program, grammar)}\n"
-            for program, fit, partial in answers
-        ).encode()
-    if form == "json":
-        programs = [
-            {
-                "text": to_text(program, grammar),
-                "fit": round(fit, 4),
-                "statements": len(written_calls(program)),
-                "partial": partial,
-                "calls": calls_to_json(grammar.unroll(program), grammar),
-            }
-            for program, fit, partial in answers
-        ]
-        line = {"input": str(source), "language": language.name, "format_version": FORMAT_VERSION, "programs": programs}
-        return f"{json.dumps(line)}\n".encode()
-    return language.writers[form](grammar.unroll(answers[0].program))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from unrender.api.formats import encoded
 from unrender.cli.output import refuse_overwriting
 from unrender.errors import UnrenderError
 from unrender.files import write_atomically
@@ -19,9 +20,9 @@ def render(
         str | None, typer.Option(metavar="NAME", help="By default, the one that the file names.")
     ] = None,
 ) -> None:
-    """Draw a program."""
-    refuse_overwriting([program], output)
+    """Draw a program, or write it as TikZ or SVG."""
+    refuse_overwriting([program], [output])
     chosen, statements = read_program(program, lambda named: load_language(language or named or DEFAULT_LANGUAGE))
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
-    write_atomically(output, writer(chosen.grammar.unroll(statements)))
+    write_atomically(output, encoded(writer(statements)))

@@ -1,16 +1,18 @@
 """Solves a problem: searches, then ranks the programs that were found."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
-from unrender.program.statements import Program
+from unrender.program.statements import Call, Program, written_calls
 from unrender.search.h2mcts import H2MCTS, SearchConfig
 from unrender.search.tree import ParameterNode
 
 DEFAULT_SIMULATIONS = 16
+_SEARCH = SearchConfig()
 _FIT_WEIGHT = 50.0
 """A fiftieth of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
 _MIN_ODDS_OF_EOP = 0.01
@@ -33,23 +35,57 @@ def solve(
     max_statements: int | None = None,
     top: int = 1,
 ) -> list[Answer]:
-    """The `top` best answers, all different. If no program is finished, only the partial one that fits best."""
-    limit = language.max_statements if max_statements is None else max_statements
-    search = H2MCTS(policy.begin(problem), partial(language.state_key, problem), limit, SearchConfig())
+    """The `top` best answers, all different. If no program is finished, only the partial one that fits best.
+
+    `max_statements` counts calls as written. The search goes past it, since a loop may yet fold the calls into fewer.
+    """
+    depth = max(language.max_statements, max_statements or 0)
+    search = H2MCTS(policy.begin(problem), partial(language.state_key, problem), depth, _SEARCH)
     search.simulate(simulations)
-    states = sorted(search.visited, key=lambda node: len(node.state))
+    ranked = _ranked(language, problem, search.visited, max(top, _MOST_FITTED))[:top]
+    answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked]
+    short = [each for each in answers if len(written_calls(each.program)) <= (max_statements or math.inf)]
+    if max_statements and answers[0] not in short:
+        cut = _cut_short(language, problem, answers[0].program, max_statements)
+        short += [] if any(each.program == cut.program for each in short) else [cut]
+        short.sort(key=lambda each: -each.fit)
+    return short
+
+
+def _ranked(language: Language, problem: Problem, visited: list[ParameterNode], count: int) -> list[Answer]:
+    states = sorted(visited, key=lambda node: len(node.state))
     # A program may end at any state that a simulation passed, not only where one stopped.
     endings = [node for node in states if node.state and _ends(node, _MIN_ODDS_OF_EOP)]
     if not any(_ends(node) for node in endings):
-        programs = [node.state for node in states[-_MOST_FITTED:]]
-        fit, program = max(zip(language.fits(problem, programs), programs, strict=True), key=lambda pair: pair[0])
-        return [Answer(program, fit, partial=True)]
-    paths = _likeliest_paths(states)
-    beliefs = {node: _log_belief(node, paths[node]) for node in endings}
-    endings = sorted(endings, key=lambda node: (not _ends(node), -beliefs[node]))[: max(top, _MOST_FITTED)]
+        return [_best_partial(language, problem, [node.state for node in states[-count:]])]
+    beliefs = _log_beliefs(states)
+    endings = sorted(endings, key=lambda node: (not _ends(node), -beliefs[node]))[:count]
     fits = dict(zip(endings, language.fits(problem, [node.state for node in endings]), strict=True))
     endings.sort(key=lambda node: (not _ends(node), -beliefs[node] - _FIT_WEIGHT * fits[node]))
-    return [Answer(node.state, fits[node], not _ends(node)) for node in endings[:top]]
+    return [Answer(node.state, fits[node], not _ends(node)) for node in endings]
+
+
+def _best_partial(language: Language, problem: Problem, programs: list[Program]) -> Answer:
+    fit, program = max(zip(language.fits(problem, programs), programs, strict=True), key=lambda pair: pair[0])
+    return Answer(program, fit, partial=True)
+
+
+def _cut_short(language: Language, problem: Problem, program: Program, statements: int) -> Answer:
+    """Drops the written call that the fit misses least, again and again."""
+    while True:
+        answer = _best_partial(language, problem, list(_less_one_call(program)))
+        if len(written_calls(program := answer.program)) <= statements:
+            return answer
+
+
+def _less_one_call(program: Program) -> Iterator[Program]:
+    for index, statement in enumerate(program):
+        before, after = program[:index], program[index + 1 :]
+        if isinstance(statement, Call):
+            yield before + after
+        else:
+            for body in _less_one_call(statement.body):
+                yield (*before, statement._replace(body=body), *after) if body else before + after
 
 
 def _ends(node: ParameterNode, odds: float = 1) -> bool:
@@ -57,21 +93,14 @@ def _ends(node: ParameterNode, odds: float = 1) -> bool:
     return node.transition.eop > odds * sum(node.transition.functions.values())
 
 
-def _likeliest_paths(shortest_first: list[ParameterNode]) -> dict[ParameterNode, list[float]]:
-    """For each state, the log-probability of each statement on the likeliest known way to it, given no OOF."""
-    paths: dict[ParameterNode, list[float]] = {shortest_first[0]: []}
+def _log_beliefs(shortest_first: list[ParameterNode]) -> dict[ParameterNode, float]:
+    """For each state, the log-probability of ending there by the likeliest known way, given no OOF on the way."""
+    reached, ended = {shortest_first[0]: 0.0}, {}
     for node in shortest_first:
         assert node.transition is not None
         not_oof = node.transition.eop + sum(node.transition.functions.values())
         for probability, child in node.next_states():
-            path = [*paths[node], math.log(probability / not_oof)]
-            if child not in paths or sum(path) > sum(paths[child]):
-                paths[child] = path
-    return paths
-
-
-def _log_belief(node: ParameterNode, path: list[float]) -> float:
-    """With k statements to go, the policy shares its belief among all k. So only what falls short of 1/k is doubt."""
-    assert node.transition is not None
-    doubts = (min(0.0, step + math.log(to_go)) for to_go, step in enumerate(reversed(path), 1))
-    return sum(doubts) + math.log(node.transition.eop)
+            reached[child] = max(reached.get(child, -math.inf), reached[node] + math.log(probability / not_oof))
+        if node.transition.eop:
+            ended[node] = reached[node] + math.log(node.transition.eop)
+    return ended

@@ -1,0 +1,1 @@
+"""What `unrender.solve` and the `solve` command share."""

@@ -1,0 +1,110 @@
+"""What solving one problem gives."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from unrender.api.formats import choose_format, encoded
+from unrender.evaluation.pages import page
+from unrender.files import write_atomically
+from unrender.program.files import FORMAT_VERSION, calls_to_json, header
+from unrender.program.language import Language, Problem
+from unrender.program.printer import to_text
+from unrender.program.statements import written_calls
+from unrender.search.ranking import Answer
+
+
+@dataclass(frozen=True)
+class Solution:
+    """One program, with the fields that it has in `solve --format json`."""
+
+    text: str
+    fit: float
+    statements: int
+    partial: bool
+    doubtful: bool
+    calls: list[dict[str, Any]]
+
+
+class Result:
+    """The `programs` found for one `input`, best first. Everything else here is about the best."""
+
+    def __init__(self, source: str, language: Language, problem: Problem, answers: Sequence[Answer]) -> None:
+        self._language = language
+        self._problem = problem
+        self._best = answers[0].program
+        self.input = source
+        self.language = language.name
+        self.programs = [
+            Solution(
+                to_text(program, language.grammar),
+                round(fit, 4),
+                len(written_calls(program)),
+                partial,
+                partial or fit < language.min_fit,
+                calls_to_json(language.grammar.unroll(program), language.grammar),
+            )
+            for program, fit, partial in answers
+        ]
+
+    @property
+    def text(self) -> str:
+        return self.programs[0].text
+
+    @property
+    def fit(self) -> float:
+        return self.programs[0].fit
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        return self.programs[0].calls
+
+    @property
+    def warning(self) -> str | None:
+        """Why the program should not be trusted, if it should not."""
+        if self.fit < self._language.min_fit:
+            partial = " is partial and" if self.programs[0].partial else ""
+            cause = f"the picture may not be one that the {self.language} language can draw"
+            return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}"
+        return "the program is partial: the picture seems to hold more" if self.programs[0].partial else None
+
+    def to(self, format: str) -> str | bytes:
+        """The result in one of the formats of `solve`: bytes for `png` and `gif`, and otherwise a string."""
+        form = choose_format(self._language, format)
+        if form == "json":
+            programs = list(map(asdict, self.programs))
+            line = {"input": self.input, "language": self.language, "format_version": FORMAT_VERSION}
+            return json.dumps({**line, "programs": programs}) + "\n"
+        if form == "text":
+            # A comment must stay one line, whatever the file is called.
+            name = self.input if self.input.isprintable() else ascii(self.input)
+            return "".join(
+                f"{header(self._language)}\n# {name}: fit {each.fit:.3f}{_remark(each)}\n{each.text}\n"
+                for each in self.programs
+            )
+        return self._language.writers[form](self._best)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the format that the suffix names."""
+        write_atomically(Path(path), encoded(self.to(choose_format(self._language, None, Path(path)))))
+
+    def overlay(self) -> bytes:
+        """A PNG of the program over the input, which marks where they differ."""
+        return self._language.overlay(self._problem, self._language.grammar.unroll(self._best))
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Result for {self.input!r}: fit {self.fit:.3f}, statements {self.programs[0].statements}>"
+
+    def _repr_html_(self) -> str:
+        pictures = {"input": self._language.picture(self._problem), "result": self.to("png"), "overlay": self.overlay()}
+        return page("notebook.html", result=self, pictures=pictures)
+
+
+def _remark(solution: Solution) -> str:
+    return ", partial" if solution.partial else ", doubtful" if solution.doubtful else ""
