@@ -1,70 +1,57 @@
 """`unrender evaluate`."""
 
 import json
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-from rich.progress import track
 
 from unrender.cli import messages
-from unrender.cli.options import LanguageName, ModelPath, Simulations, load_policy
+from unrender.cli.options import LanguageName, ModelPath, Simulations, load_on_one_thread
 from unrender.errors import UnrenderError
-from unrender.evaluation.examples import input_files, labelled_example, unseen_examples
-from unrender.evaluation.scoring import TOP_KS, Scores
-from unrender.program.language import Example, Language
+from unrender.evaluation.examples import labelled_examples, synthetic_examples
+from unrender.evaluation.report import Report
+from unrender.evaluation.scoring import Scores
+from unrender.files import write_atomically
 from unrender.search.ranking import DEFAULT_SIMULATIONS
+
+_DATA_HELP = "A folder of pictures, each with NAME.json beside it, or a clone of Ellis's TikZ repository."
 
 
 def evaluate(
     language: LanguageName = None,
-    data: Annotated[Path | None, typer.Option(help="A folder of pictures, each with NAME.json beside it.")] = None,
+    data: Annotated[Path | None, typer.Option(help=_DATA_HELP)] = None,
     model: ModelPath = None,
     simulations: Simulations = DEFAULT_SIMULATIONS,
     problems: Annotated[int, typer.Option(min=1, help="Without --data: how many synthetic problems.")] = 200,
     form: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
+    report: Annotated[Path | None, typer.Option(help="Write an HTML page of the results, failures first.")] = None,
 ) -> None:
     """Score a model on labelled pictures, or on unseen synthetic ones."""
-    chosen, policy = load_policy(language, model)
-    examples: Iterable[tuple[str, Example]]
-    if data:
-        files = input_files(chosen, data)
-        problems, examples = len(files), _labelled(chosen, files)
-    else:
-        examples = (("", example) for example in unseen_examples(chosen, problems))
-    scores, missed = Scores(), []
-    console = messages.console
-    for name, example in track(
-        examples, "Solving", problems, console=console, transient=True, disable=not console.is_terminal
-    ):
-        scores.add(chosen, policy, example, simulations)
-        if name and scores.ranks[-1] != 1:
-            missed.append(name)
-    if not scores.ranks:
-        raise UnrenderError(f"{data}: no example could be read")
-    skipped = problems - len(scores.ranks)
-    if form == "json":
-        print(json.dumps({"language": chosen.name, **scores.summary(), "skipped": skipped, "missed": missed}))
-    else:
-        _print_table(scores, missed)
-    if skipped:
-        raise UnrenderError(f"{skipped} of {problems} files were skipped, and are not in the scores")
-
-
-def _labelled(language: Language, files: list[Path]) -> Iterator[tuple[str, Example]]:
-    for path in files:
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise UnrenderError(f"{report}: a report is an .html file")
+    chosen, policy = load_on_one_thread(language, model)
+    examples = labelled_examples(chosen, data) if data else synthetic_examples(chosen, problems)
+    scores, cases, missed, skipped = Scores(), Report(chosen), [], []
+    for name, read in messages.progress(list(examples.items())):
         try:
-            yield path.name, labelled_example(language, path)
+            example = read()
         except UnrenderError as error:
             messages.error(error)
-
-
-def _print_table(scores: Scores, missed: list[str]) -> None:
-    summary = scores.summary()
-    for k in TOP_KS:
-        print(f"{f'top-{k}':12}{summary[f'top_{k}']:.1%} ({scores.within(k)} of {len(scores.ranks)} exact)")
-    print(f"{'mean fit':12}{summary['mean_fit']:.3f}")
-    print(f"{'median time':12}{summary['median_seconds']:.2f} s")
-    if missed:
-        print(f"{'missed':12}{' '.join(missed)}")
+            skipped.append(str(error))
+            continue
+        answer = scores.add(chosen, policy, example, simulations)
+        cases.add(name, example, answer, scores.ranks[-1])
+        if data and scores.ranks[-1] != 1:
+            missed.append(name)
+    if not scores.ranks:
+        raise UnrenderError(f"{data or chosen.name}: no example could be read")
+    if form == "json":
+        print(json.dumps({"language": chosen.name, **scores.summary(), "skipped": len(skipped), "missed": missed}))
+    else:
+        for name, value in (scores.table() | ({"missed": " ".join(missed)} if missed else {})).items():
+            print(f"{name:12}{value}")
+    if report:
+        write_atomically(report, cases.html(f"{chosen.name} on {data or 'unseen synthetic problems'}", scores, skipped))
+    if skipped:
+        raise UnrenderError(f"{len(skipped)} of {len(examples)} examples were skipped, and are not in the scores")

@@ -1,44 +1,49 @@
-"""Examples to score a model on: a folder of labelled files, or samples that training never sees."""
+"""Examples to score a model on, by name. Each is read or made when it is asked for, so a bad one can be skipped."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 from unrender.errors import UnrenderError
-from unrender.files import naming
+from unrender.files import files_in
 from unrender.program.blame import blaming
 from unrender.program.files import read_program
 from unrender.program.language import Example, Language
+from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
 
+Examples: TypeAlias = dict[str, Callable[[], Example]]
 
-def unseen_examples(language: Language, count: int) -> Iterator[Example]:
+
+def unseen_example(language: Language, number: int) -> Example:
     """The same for every run, from a random stream that no run trains on."""
-    for number in range(count):
-        with blaming(language, f"unseen example {number}"):
-            example = language.sample(random_state(0, Stream.EVALUATION, number))
-        yield example
+    with blaming(language, f"unseen example {number}"):
+        return language.sample(random_state(0, Stream.EVALUATION, number))
 
 
-def input_files(language: Language, path: Path) -> list[Path]:
-    """A file as it is, or those of a folder that the language reads, by name. Hidden files are passed over."""
-    with naming(path):
-        if not path.is_dir():
-            return [path]
-        files = sorted(each for each in path.iterdir() if each.suffix.lower() in language.suffixes)
-        if files := [each for each in files if not each.name.startswith(".")]:
-            return files
-        raise UnrenderError(f"the folder has no files of these kinds: {' '.join(language.suffixes)}")
+def synthetic_examples(language: Language, count: int) -> Examples:
+    return {f"unseen example {number}": partial(unseen_example, language, number) for number in range(count)}
 
 
-def labelled_example(language: Language, path: Path) -> Example:
-    """The problem in `path`, with the program in NAME.json beside it."""
+def labelled_examples(language: Language, data: Path) -> Examples:
+    """From a published data set that the language knows, or else from files that have NAME.json beside them."""
+    labels = language.published_labels(data) or {
+        path: partial(_label_beside, language, path) for path in files_in(data, language.suffixes)
+    }
+    return {path.name: partial(_example, language, path, label) for path, label in labels.items()}
 
+
+def _example(language: Language, path: Path, label: Callable[[], Program]) -> Example:
+    return Example(language.read(path)[0], label())
+
+
+def _label_beside(language: Language, path: Path) -> Program:
     def same_language(name: str | None) -> Language:
         if name not in (None, language.name):
             raise UnrenderError(f"the label is for the {name} language, not for {language.name}")
         return language
 
-    problem = language.read(path)[0]
     if not (label := path.with_suffix(".json")).exists():
         raise UnrenderError(f"{path}: there is no {label.name} beside it")
-    return Example(problem, read_program(label, same_language)[1])
+    return read_program(label, same_language)[1]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from unrender.program.language import Example, Language
 from unrender.program.policy import Policy
-from unrender.search.ranking import solve
+from unrender.search.ranking import Answer, solve
 
 TOP_KS = (1, 10, 100)
 
@@ -19,13 +19,15 @@ class Scores:
     fits: list[float] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
-    def add(self, language: Language, policy: Policy, example: Example, simulations: int) -> None:
+    def add(self, language: Language, policy: Policy, example: Example, simulations: int) -> Answer:
+        """Gives the best answer."""
         started = time.perf_counter()
         answers = solve(language, policy, example.problem, simulations, top=max(TOP_KS))
         self.seconds.append(time.perf_counter() - started)
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))
         self.fits.append(answers[0].fit)
+        return answers[0]
 
     def within(self, k: int) -> int:
         """How many examples have the right program among their k best answers."""
@@ -38,3 +40,9 @@ class Scores:
             "mean_fit": statistics.fmean(self.fits),
             "median_seconds": statistics.median(self.seconds),
         }
+
+    def table(self) -> dict[str, str]:
+        """The summary, for a person."""
+        summary, count = self.summary(), len(self.ranks)
+        rows = {f"top-{k}": f"{summary[f'top_{k}']:.1%} ({self.within(k)} of {count} exact)" for k in TOP_KS}
+        return rows | {"mean fit": f"{summary['mean_fit']:.3f}", "median time": f"{summary['median_seconds']:.2f} s"}
