@@ -68,7 +68,7 @@ def test_a_wrong_file_is_refused_with_the_key(tmp_path, text, cause):
         (["--cluster", "local.yaml", "--set", "model.widht=2"], "did you mean model.width"),
         (["--cluster", "local.yaml", "--set", "seed"], "KEY=VALUE"),
         (["--cluster", "local.yaml", "--language", "latin"], "the languages are: drawing"),
-        (["--cluster", "quad.yaml"], "the built-in ones are dual-3090.yaml"),
+        (["--cluster", "quad.yaml"], "the built-in ones are drawing.yaml, dual-3090.yaml"),
         (["--cluster", "dual-3090.yaml", "--set", "learner.ranks=64"], "--set learner.device=cpu"),
     ],
 )

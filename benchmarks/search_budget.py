@@ -1,0 +1,37 @@
+"""Scores the shipped weights on the unseen synthetic scenes that have many calls, at each budget of simulations."""
+
+import argparse
+import itertools
+import statistics
+from pathlib import Path
+
+from benchmarks.runs import verdict
+from unrender.cli.options import load_on_one_thread
+from unrender.evaluation.examples import unseen_example
+from unrender.evaluation.scoring import TOP_KS, Scores
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--scenes", type=int, default=200)
+    parser.add_argument("--min-calls", type=int, default=15)
+    parser.add_argument("--simulations", type=int, nargs="+", default=[1, 4, 16, 64])
+    options = parser.parse_args()
+    language, policy = load_on_one_thread(None, options.model)
+    unseen = (unseen_example(language, number) for number in itertools.count())
+    hard = list(itertools.islice((each for each in unseen if len(each.program) >= options.min_calls), options.scenes))
+    print("| simulations | top-1 | top-10 | top-100 | median seconds |\n|---|---|---|---|---|")
+    exact = []
+    for simulations in options.simulations:
+        scores = Scores()
+        for example in hard:
+            scores.add(language, policy, example, simulations)
+        shares = " | ".join(f"{scores.within(k) / len(hard):.1%}" for k in TOP_KS)
+        print(f"| {simulations} | {shares} | {statistics.median(scores.seconds):.2f} |", flush=True)
+        exact.append(scores.within(1))
+    verdict({"top-1 rises with simulations": exact == sorted(exact) and exact[0] < exact[-1]})
+
+
+if __name__ == "__main__":
+    main()
