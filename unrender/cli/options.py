@@ -1,5 +1,6 @@
 """Options that several subcommands share."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +19,11 @@ Simulations = Annotated[int, typer.Option(min=1, max=100_000, help="Descents of 
 
 def load_on_one_thread(language_name: str | None, model_path: Path | None) -> tuple[Language, Policy]:
     """The search's batches are too small to gain from more."""
-    import torch
-
+    gc.disable()  # what torch makes on import lasts until the exit, and looking through it slows the start and the end
+    try:
+        import torch
+    finally:
+        gc.freeze()
+        gc.enable()
     torch.set_num_threads(1)
     return load_policy(language_name, model_path)
