@@ -12,7 +12,7 @@ learner:
   matrix_learning_rate: 0.007
 
 schedule:
-  steps: 12000
+  steps: 24000
 
 replay:
   shards: 1
@@ -25,4 +25,4 @@ explorers:
   mistake_priority: 5
 
 evaluator:
-  interval_steps: 2000
+  interval_steps: 4000

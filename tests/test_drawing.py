@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import DATA, needs_data
-from unrender.evaluation.examples import input_files, labelled_example
+from unrender.evaluation.examples import labelled_examples
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
 from unrender.languages.drawing.hand import draw_by_hand
 from unrender.languages.drawing.legibility import Scene
@@ -87,5 +87,5 @@ def test_a_scene_refuses_what_cannot_be_read(unreadable):
 
 @needs_data
 def test_real_drawings_fit_their_labels(drawing):
-    examples = [labelled_example(drawing, path) for path in input_files(drawing, DATA / "drawings")]
+    examples = [read() for read in labelled_examples(drawing, DATA / "drawings").values()]
     assert min(drawing.fits(problem, [program])[0] for problem, program in examples) > 0.75
