@@ -146,6 +146,7 @@ class Crew:
         self.dismiss(post)
         post.crashes, post.cause = post.crashes + crashed, cause
         if post.crashes >= self._config.max_crashes:
+            self.culprit = post
             raise UnrenderError(f"{post.job.name} died {post.crashes} times with no work between. Last:\n{cause}")
         post.not_before = time.monotonic() + min(10, 2.0 ** (post.crashes - 2))
         _log.warning("%s was lost and will be restarted: %s", post.job.name, cause.strip().splitlines()[0][:200])

@@ -92,7 +92,9 @@ class LearnerTeam:
         progress = replace(self.progress)
 
         def saved(_: object) -> None:
-            self.saved_step, self._losses_since_save = progress.step, 0
+            if progress.step > self.saved_step:  # saving the same step again is no way out of a loop of restarts
+                self._losses_since_save = 0
+            self.saved_step = progress.step
             self._metrics.checkpoint_time.set_to_current_time()
 
         self._crew.call(self.posts[0], "save", progress, then=saved)

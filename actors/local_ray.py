@@ -9,6 +9,7 @@ import logging
 import os
 import secrets
 import shutil
+import signal
 import site
 import socket
 import sys
@@ -143,6 +144,8 @@ def _connected(token_file: Path | None, home: Path | None = None, **options: Any
     except ImportError:
         raise UnrenderError("Ray is not installed; install ray[default], or use --set mode=serial") from None
     real_home = str(Path.home())
+    # Ray's processes inherit this mask. They must outlive a closed terminal, or the run cannot save.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
         try:
             os.environ["HOME"] = str(home or real_home)
@@ -152,6 +155,7 @@ def _connected(token_file: Path | None, home: Path | None = None, **options: Any
             raise UnrenderError(f"Ray did not {'start' if home else 'let this run join'}: {error}") from None
         finally:
             os.environ["HOME"] = real_home
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         targets_file = Path(context.address_info["session_dir"]).parent / "prom_metrics_service_discovery.json"
         yield RaySession(context.dashboard_url and f"http://{context.dashboard_url}", token_file, targets_file)
     finally:
@@ -159,8 +163,11 @@ def _connected(token_file: Path | None, home: Path | None = None, **options: Any
 
 
 def _keep_logs(temp_dir: Path, destination: Path) -> None:
-    shutil.rmtree(destination, ignore_errors=True)
+    previous = destination.with_suffix(".previous")  # after a crash and a restart, the cause is there
     try:
+        if destination.exists():
+            shutil.rmtree(previous, ignore_errors=True)
+            destination.rename(previous)
         shutil.copytree(temp_dir / "session_latest" / "logs", destination)
     except OSError as error:
         _log.debug("Ray's logs were not kept: %s", error)

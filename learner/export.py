@@ -9,6 +9,8 @@ from unrender.models.model_file import Model, save_model
 
 def export(run_dir: Path, output: Path) -> Model:
     """Safe while the run goes on."""
+    if output.suffix != ".safetensors":
+        raise UnrenderError(f"{output}: a model file's name must end in .safetensors")
     checkpoint = Checkpoints(run_dir).latest()
     if checkpoint is None:
         raise UnrenderError(f"{run_dir}: not a run directory with a checkpoint")

@@ -62,6 +62,13 @@ def test_a_folder_gives_a_file_for_each_picture(picture, tmp_path):
     assert len({(tmp_path / "out" / f"{stem}.tikz").read_text() for stem in stems}) == 1
 
 
+def test_results_beside_their_pictures_are_taken_neither_for_inputs_nor_for_labels(picture, tmp_path):
+    for _ in range(2):
+        unrender("solve", ".", "--format", "json", "-o", ".", "--overlay", ".", cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a sketch.json", "a sketch.overlay.png", picture.name]
+    assert "is not a label" in unrender("evaluate", "--data", tmp_path, status=1).stderr
+
+
 def test_a_batch_shows_a_bar_on_a_terminal(picture, tmp_path):
     result = unrender("solve", picture, picture, "-o", tmp_path / "all.jsonl", env={"TTY_COMPATIBLE": "1"})
     assert "2/2" in result.stderr
@@ -81,6 +88,10 @@ def test_a_program_cut_short_is_marked(picture):
         (["solve", ".", "-o", ".", "--format", "png"], "would replace this input"),
         (["solve", "a sketch.png", "--model", "a sketch.png"], "a sketch.png: damaged, or not a safetensors file"),
         (["solve", "a sketch.png", "-o", "a sketch.png"], "would replace this input"),
+        (["solve", "a sketch.png", "-o", "a sketch.json"], "would replace this input or label"),
+        (["solve", "a sketch.png", "-o", "out.png", "--format", "svg"], "does not fit the format svg"),
+        (["render", "a sketch.json", "-o", "a sketch.png"], "would replace the picture"),
+        (["export", "nowhere", "-o", "typo.txt"], "must end in .safetensors"),
         (["solve", "a sketch.png", "-o", "out.doc"], "out.doc: no format has this suffix"),
         (["solve", "a sketch.png", "a sketch.png", "-o", "out.png"], "holds one result"),
         (["render", "typo.txt", "-o", "out.png"], "typo.txt: line 1, column 13: y must be"),
@@ -90,6 +101,7 @@ def test_a_program_cut_short_is_marked(picture):
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(picture, tmp_path, arguments, cause):
     (tmp_path / "typo.txt").write_text("circle(x=1, y=99, radius=1)")
+    (tmp_path / "a sketch.json").write_text('{"calls": []}')
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = unrender(*arguments, status=1, cwd=tmp_path)
     assert cause in result.stderr

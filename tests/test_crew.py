@@ -69,3 +69,4 @@ def test_only_deaths_with_no_work_between_stop_the_run():
         work(dies)
     with pytest.raises(UnrenderError, match=r"(?s)explorer-3 died 2 times.*out of memory"):
         work(True)
+    assert crew.culprit is post

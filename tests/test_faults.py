@@ -38,7 +38,10 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
         first = next(line for line in run.lines() if len(line.get("replay_traces", {})) == 2)
         assert sum(first["replay_traces"].values()) > 0.5 * sum(last["replay_traces"].values())
         assert first["seconds_left"] == pytest.approx(3600 - saved.trained_seconds, abs=3)
-        assert run.interrupt() == 130
+        last = run.lines()[-1]
+        assert run.interrupt(signal.SIGHUP) == 129
+    assert "lost" not in run.output
+    assert Checkpoints(run.folder).latest().progress.step >= last["step"]
 
 
 @pytest.mark.needs("redis-server")

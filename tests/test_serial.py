@@ -199,6 +199,21 @@ def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, 
             launch.run()
 
 
+def test_saving_the_same_step_again_does_not_excuse_a_learner_that_never_gets_further(drawing, tmp_path, monkeypatch):
+    train, deaths = Learner.train, iter(range(3))
+
+    def dying(self, rates, publish):
+        if self.model().steps >= 4:
+            assert next(deaths, None) is not None
+            raise WorkerLostError("stuck")
+        return train(self, rates, publish)
+
+    monkeypatch.setattr(Learner, "train", dying)
+    settings = "schedule.steps=10", "faults={max_crashes: 3, checkpoint_seconds: 0.000001}"
+    with pytest.raises(UnrenderError, match="3 times"):
+        serial(drawing, tmp_path, *settings).run()
+
+
 @pytest.mark.needs("redis-server")
 def test_a_redis_that_takes_no_traces_is_named(drawing, tmp_path, redis_server):
     redis.Redis.from_url(redis_server.url).config_set("maxmemory", 1)

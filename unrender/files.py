@@ -9,6 +9,7 @@ from typing import BinaryIO
 from unrender.errors import UnrenderError
 
 MAX_TEXT_BYTES = 1 << 20
+OVERLAY_SUFFIX = ".overlay.png"
 
 
 @contextmanager
@@ -24,12 +25,14 @@ def naming(path: Path | str) -> Iterator[None]:
 
 
 def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
-    """A file as it is, or those of a folder that have one of the suffixes, by name. Hidden files are passed over."""
+    """A file as it is, or those of a folder that have one of the suffixes, but no hidden file or overlay."""
     with naming(path):
         if not path.is_dir():
             return [path]
         files = sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and not each.is_dir())
-        if files := [each for each in files if not each.name.startswith(".")]:
+        if files := [
+            each for each in files if not each.name.startswith(".") and not each.name.endswith(OVERLAY_SUFFIX)
+        ]:
             return files
         raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}")
 

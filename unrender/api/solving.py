@@ -32,9 +32,10 @@ def solve(
 
     The options are those of `unrender solve`. Bad input raises `UnrenderError`, and a doubtful result warns.
     """
-    for name, value in {"top": top, "simulations": simulations, "max_statements": max_statements}.items():
-        if value is not None and value < 1:
-            raise UnrenderError(f"{name} must be at least 1, not {value}")
+    limit = {} if max_statements is None else {"max_statements": max_statements}
+    for name, value in {"top": top, "simulations": simulations, **limit}.items():
+        if not hasattr(value, "__index__") or value < 1:
+            raise UnrenderError(f"{name} must be at least 1 and a whole number, not {value!r}")
     chosen, policy = load_policy(language, None if model is None else Path(model))
     if isinstance(source, str | os.PathLike):
         name, problem = os.fspath(source), chosen.read(Path(source))[0]

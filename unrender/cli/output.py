@@ -31,7 +31,7 @@ def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path | None]) -
         written.add(os.path.realpath(output))
     for path in inputs:
         if os.path.realpath(path) in written:
-            raise UnrenderError(f"{path}: the output would replace this input; choose another name")
+            raise UnrenderError(f"{path}: the output would replace this input or label; choose another name")
 
 
 def write_out(content: str | bytes) -> None:

@@ -23,6 +23,9 @@ def render(
     """Draw a program, or write it as TikZ or SVG."""
     refuse_overwriting([program], [output])
     chosen, statements = read_program(program, lambda named: load_language(language or named or DEFAULT_LANGUAGE))
+    beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
+    if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
+        raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
     write_atomically(output, encoded(writer(statements)))

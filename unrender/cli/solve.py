@@ -12,7 +12,8 @@ from unrender.cli import messages
 from unrender.cli.options import LanguageName, ModelPath, Simulations, load_on_one_thread
 from unrender.cli.output import as_folder, one_for_each, refuse_overwriting, write_out
 from unrender.errors import UnrenderError
-from unrender.files import files_in, write_atomically
+from unrender.files import OVERLAY_SUFFIX, files_in, write_atomically
+from unrender.program.files import is_label
 from unrender.program.language import Language
 from unrender.search import ranking
 
@@ -45,7 +46,7 @@ def solve(
         raise UnrenderError(f"{form} holds one result, but there are {len(inputs)} files; give -o FOLDER/")
     outputs = one_for_each(inputs, folder, suffix_of(form)) if folder else {}
     overlays = _overlays(inputs, overlay, batch)
-    labels = [label for path in outputs if (label := path.with_suffix(".json")).exists()]
+    labels = [label for path in inputs if is_label(label := path.with_suffix(".json"))]
     refuse_overwriting([*inputs, *labels, *([model] if model else [])], [single, *outputs.values(), *overlays.values()])
     collected = []
     try:
@@ -96,7 +97,7 @@ def _expanded(language: Language, paths: list[Path]) -> tuple[list[Path], bool]:
 
 def _overlays(inputs: list[Path], overlay: str | None, batch: bool) -> dict[Path, Path]:
     if folder := as_folder(overlay, batch):
-        return one_for_each(inputs, folder, ".overlay.png")
+        return one_for_each(inputs, folder, OVERLAY_SUFFIX)
     if overlay is None:
         return {}
     if not overlay.lower().endswith(".png"):

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from unrender.errors import UnrenderError
 from unrender.files import files_in
 from unrender.program.blame import blaming
-from unrender.program.files import read_program
+from unrender.program.files import is_label, read_program
 from unrender.program.language import Example, Language
 from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
@@ -46,4 +46,7 @@ def _label_beside(language: Language, path: Path) -> Program:
 
     if not (label := path.with_suffix(".json")).exists():
         raise UnrenderError(f"{path}: there is no {label.name} beside it")
-    return read_program(label, same_language)[1]
+    program = read_program(label, same_language)[1]
+    if not is_label(label):
+        raise UnrenderError(f"{label}: a result of `solve` is not a label, which holds only a language and calls")
+    return program

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from unrender.program.statements import Call, Program
 
 FORMAT_VERSION = 1
 _HEADER = re.compile(r"^\s*# unrender (\S+) program, format (\d{1,9})\b", re.MULTILINE)
+_RESULT_START = b'{"input": '
 
 
 def header(language: Language) -> str:
@@ -23,6 +25,13 @@ def header(language: Language) -> str:
 
 def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any]]:
     return [{"function": call.function, **grammar.arguments(call)} for call in calls]
+
+
+def is_label(path: Path) -> bool:
+    """Whether the file is there, and is not a result that `solve` wrote, which may be written over."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_RESULT_START)) != _RESULT_START
+    return False
 
 
 def read_program(path: Path, language_named: Callable[[str | None], Language]) -> tuple[Language, Program]:
