@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from unrender.models.parameter import Queries
-from unrender.program.language import Problem
+from unrender.program.language import Problem, Reflection
 from unrender.program.policy import Proposal, Request, Transition
 from unrender.program.statements import Call, Program
 
@@ -34,13 +34,16 @@ class NetworkEpisode:
     The network gives each call a belief that it is good, apart from the others. The policy takes the surest call
     with that belief, else the next surest with its own, and so on, and ends the program if it takes none. So sure
     calls come first and in one order, and a search spends its simulations on the doubtful ones.
+
+    A belief is the mean over the problem and its reflections.
     """
 
     @torch.inference_mode()
-    def __init__(self, network: "ModularNetwork", problem: Problem) -> None:
+    def __init__(self, network: "ModularNetwork", problem: Problem, reflections: Sequence[Reflection]) -> None:
         self._network = network
-        self._problem = problem
-        self._target = network.target(torch.tensor(network.language.planes(problem.target))[None])
+        self._views = [Reflection(problem, lambda call: call), *reflections]
+        planes = [torch.tensor(network.language.planes(view.problem.target)) for view in self._views]
+        self._targets = network.target(torch.stack(planes))
         self._offers: dict[Program, _Offer] = {}
 
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
@@ -53,21 +56,36 @@ class NetworkEpisode:
 
     @torch.inference_mode()
     def _consider(self, states: Sequence[Program]) -> None:
-        network, layout = self._network, self._network.layout
+        network, views = self._network, self._views
         if not (new := [state for state in dict.fromkeys(states) if state not in self._offers]):
             return
-        canvases, marks = map(torch.from_numpy, layout.pictured([(self._problem, state) for state in new]))
-        features = network.state(self._target.expand(len(new), -1, -1, -1), canvases, marks)
+        seen = [
+            (view.problem, tuple(filter(None, map(view.reflect, network.language.grammar.unroll(state)))))
+            for state in new
+            for view in views
+        ]
+        canvases, marks = map(torch.from_numpy, network.layout.pictured(seen))
+        features = network.state(torch.cat([self._targets] * len(new)), canvases, marks)
         oof, anchors = network.transition(features)
-        rows, places, beliefs = _likeliest(anchors.sigmoid().flatten(1), torch.arange(len(new)), _ANCHORS)
-        found: list[dict[Call, list[float]]] = [defaultdict(list) for _ in new]
+        found: list[dict[Call, float]] = [defaultdict(float) for _ in new]
+        for (row, call), belief in self._beliefs(features, anchors).items():
+            index, view = divmod(row, len(views))
+            if original := views[view].reflect(call):
+                found[index][min(network.language.grammar.spellings(original))] += belief / len(views)
+        wrong = oof.double().view(len(new), -1).mean(1).sigmoid().clamp(max=_SUREST)
+        self._offers.update(zip(new, map(self._offer, new, found, wrong.tolist()), strict=True))
+
+    def _beliefs(self, features: Tensor, anchors: Tensor) -> dict[tuple[int, Call], float]:
+        """By row of `features` and call. A call that is found in several spellings gets their mean."""
+        layout, grammar = self._network.layout, self._network.language.grammar
+        rows, places, beliefs = _likeliest(anchors.sigmoid().flatten(1), torch.arange(len(features)), _ANCHORS)
+        found: dict[tuple[int, Call], list[float]] = defaultdict(list)
         for index, function in enumerate(layout.functions):
             if (own := places // layout.size**2 == index).any():
                 queries = Queries(features, rows[own], places[own] % layout.size**2)
                 for row, call, belief in self._calls(function, queries, beliefs[own]):
-                    found[row][min(network.language.grammar.spellings(call))].append(belief)
-        for state, calls, wrong in zip(new, found, oof.double().sigmoid().tolist(), strict=True):
-            self._offers[state] = self._offer(state, calls, min(wrong, _SUREST))
+                    found[row, min(grammar.spellings(call))].append(belief)
+        return {key: sum(each) / len(each) for key, each in found.items()}
 
     def _calls(self, function: str, queries: Queries, beliefs: Tensor) -> list[tuple[int, Call, float]]:
         """The likeliest calls from these anchors, each with the row of its state and its belief."""
@@ -84,10 +102,10 @@ class NetworkEpisode:
         found = zip(queries.states.tolist(), calls, beliefs.tolist(), strict=True)
         return [(row, call, belief) for row, call, belief in found if allows(call.values)]
 
-    def _offer(self, state: Program, found: dict[Call, list[float]], oof: float) -> _Offer:
+    def _offer(self, state: Program, found: dict[Call, float], oof: float) -> _Offer:
         grammar = self._network.language.grammar
         drawn = set(map(grammar.canonical, grammar.unroll(state)))
-        beliefs = {call: min(_SUREST, sum(each) / len(each)) for call, each in found.items() if call not in drawn}
+        beliefs = {call: min(_SUREST, belief) for call, belief in found.items() if call not in drawn}
         shares: dict[str, dict[Call, float]] = {function: {} for function in grammar.functions}
         left = 1 - oof
         for call in sorted(beliefs, key=lambda call: -beliefs[call]):
@@ -104,13 +122,8 @@ class NetworkEpisode:
 
 def _likeliest(beliefs: Tensor, owners: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
     """The row, column and value of the best `count` entries among the rows of each owner."""
-    rows, columns = [], []
-    for owner in owners.unique():
-        own = (owners == owner).nonzero()[:, 0]
-        flat = beliefs[own].flatten()
-        values, places = flat.topk(min(count, len(flat)))
-        places = places[values >= _CUTOFF * values[0]]
-        rows.append(own[places // beliefs.shape[1]])
-        columns.append(places % beliefs.shape[1])
-    row, column = torch.cat(rows), torch.cat(columns)
-    return row, column, beliefs[row, column]
+    values, columns = beliefs.topk(min(count, beliefs.shape[1]))
+    candidates = torch.where(owners[:, None] == owners.unique()[:, None, None], values, -1).flatten(1)
+    best, places = candidates.topk(min(count, values.numel()))
+    places = places[best >= _CUTOFF * best[:, :1]]
+    return places // values.shape[1], columns.flatten()[places], values.flatten()[places]

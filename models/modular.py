@@ -15,7 +15,7 @@ from unrender.models.layout import Layout
 from unrender.models.network import Batch, Losses, Network
 from unrender.models.parameter import ParameterModule, Queries
 from unrender.models.transition import TransitionModule
-from unrender.program.language import Language, Problem, Trace
+from unrender.program.language import Language, Problem, Reflection, Trace
 from unrender.program.policy import Episode
 from unrender.settings import Settings
 
@@ -50,8 +50,8 @@ class ModularNetwork(Network):
         layers = [module for module in self.modules() if isinstance(module, Conv | nn.Linear)]
         return [layer.weight for layer in layers if min(layer.weight.shape) >= 16]
 
-    def begin(self, problem: Problem) -> Episode:
-        return NetworkEpisode(self, problem)
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
+        return NetworkEpisode(self, problem, reflections)
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
         layout, grammar = self.layout, self.language.grammar

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from unrender.program.language import Array, Language, Problem, Trace
+from unrender.program.language import Array, Language, Problem, Reflection, Trace
 from unrender.program.policy import Episode
 from unrender.settings import Settings, validated
 
@@ -53,7 +53,7 @@ class Network(nn.Module, ABC):
     def forward(self, batch: Batch) -> Losses: ...
 
     @abstractmethod
-    def begin(self, problem: Problem) -> Episode: ...
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode: ...
 
     def hidden_matrices(self) -> list[Tensor]:
         """The two-dimensional weights between hidden layers, which Muon trains. AdamW trains the others."""

@@ -19,6 +19,23 @@ def test_a_lattice_point_lies_at_its_pixel(drawing):
     assert (columns.min(), columns.max(), rows.min(), rows.max()) == (32, 80, 256 - 144, 256 - 48)
 
 
+@given(rngs)
+def test_a_reflection_of_the_picture_is_the_picture_of_the_reflected_calls(drawing, rng):
+    calls = sample_scene(rng)
+    reflections = drawing.reflections(Problem(drawing.execute(calls)))
+    assert len(reflections) == 3
+    for problem, reflect in reflections:
+        reflected = tuple(map(reflect, calls))
+        assert list(map(reflect, reflected)) == calls
+        assert drawing.fits(problem, [reflected])[0] > 0.98
+
+
+def test_a_call_on_the_rim_has_an_image_only_if_the_picture_has_ink_there(drawing):
+    call = line((0, 3), (4, 3))
+    for drawn, expected in (([], None), ([call], line((15, 12), (11, 12)))):
+        assert drawing.reflections(Problem(drawing.execute(drawn)))[-1].reflect(call) == expected
+
+
 def test_the_arrowhead_is_at_the_second_point(drawing):
     barbs = drawing.execute([line((2, 8), (10, 8), arrow=True)]) > drawing.execute([line((2, 8), (10, 8))])
     assert np.nonzero(barbs)[1].min() > 150

@@ -40,6 +40,20 @@ def test_rows_of_a_batch_do_not_leak(begin):
         assert dict(together) == pytest.approx(dict(begin().proposals([request])[0]), abs=1e-6)
 
 
+def test_with_all_its_reflections_a_picture_gets_the_answer_of_its_mirror_image(drawing, network):
+    network.transition.scores.bias.data[0] = 0
+    problem = Problem(drawing.execute([*STATES[1], *STATES[2]]))
+    mirrored, reflect = drawing.reflections(problem)[0]
+
+    def circles(problem, state):
+        episode = network.eval().begin(problem, drawing.reflections(problem))
+        return episode.proposals([Request(state, "circle")])[0]
+
+    expected = {reflect(call): probability for call, probability in circles(problem, STATES[1])[:3]}
+    assert len(expected) == 3
+    assert dict(circles(mirrored, tuple(map(reflect, STATES[1])))[:3]) == pytest.approx(expected, abs=1e-4)
+
+
 @pytest.mark.parametrize("function", ["circle", "line"])
 def test_proposals_are_valid_new_and_in_order(network, begin, function):
     network.transition.scores.bias.data[list(GRAMMAR.functions).index(function)] = 0

@@ -74,7 +74,7 @@ def test_stopping_too_soon_is_a_mistake(drawing):
 class OneCircle:
     """Believes more in the wrong circle than in the right one."""
 
-    def begin(self, problem):
+    def begin(self, problem, reflections=()):
         return self
 
     def transitions(self, states):
@@ -99,7 +99,7 @@ def test_belief_decides_between_programs_that_fit_alike(drawing):
             return [Transition(eop=1) if state else Transition({"line": 1}) for state in states]
 
         def proposals(self, requests):
-            return [[Proposal(line((5, 4), (9, 4), arrow=True), 0.95), Proposal(B, 0.05)] for _ in requests]
+            return [[Proposal(line((5, 4), (9, 4), arrow=True), 0.99), Proposal(B, 0.01)] for _ in requests]
 
     first, second = solve(drawing, Unsure(), example(B).problem, top=2)
     assert second.program == (B,)

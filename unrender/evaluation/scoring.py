@@ -19,10 +19,12 @@ class Scores:
     fits: list[float] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
-    def add(self, language: Language, policy: Policy, example: Example, simulations: int) -> Answer:
+    def add(
+        self, language: Language, policy: Policy, example: Example, simulations: int, reflect: bool = True
+    ) -> Answer:
         """Gives the best answer."""
         started = time.perf_counter()
-        answers = solve(language, policy, example.problem, simulations, top=max(TOP_KS))
+        answers = solve(language, policy, example.problem, simulations, top=max(TOP_KS), reflect=reflect)
         self.seconds.append(time.perf_counter() - started)
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))

@@ -25,6 +25,13 @@ class Problem:
     start: Array | None = None
 
 
+class Reflection(NamedTuple):
+    """A problem in a mirror. `reflect` takes a call there, and also back. It gives None for one that has no image."""
+
+    problem: Problem
+    reflect: Callable[[Call], Call | None]
+
+
 class Example(NamedTuple):
     """A problem with a program that solves it."""
 
@@ -110,6 +117,10 @@ class Language(ABC):
     def is_right(self, example: Example, program: Program) -> bool:
         """Whether `program` counts as the exact answer."""
         return self.state_key(example.problem, program) == self.state_key(example.problem, example.program)
+
+    def reflections(self, problem: Problem) -> Sequence[Reflection]:
+        """Mirror images that are as likely as the problem itself. To solve it, the network looks at them all."""
+        return ()
 
     def tidy(self, program: Program) -> Program:
         """A program that the search found, as it is best read. It draws the same."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from unrender.program.language import Problem
+from unrender.program.language import Problem, Reflection
 from unrender.program.statements import Program, Statement
 
 
@@ -49,5 +49,8 @@ class Episode(Protocol):
 
 
 class Policy(Protocol):
-    def begin(self, problem: Problem) -> Episode:
-        """Does the work that all states of the problem share, such as encoding the target."""
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
+        """Does the work that all states of the problem share, such as encoding the target.
+
+        A policy that can err may also ask itself about the `reflections`, and average the answers.
+        """

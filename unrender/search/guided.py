@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unrender.program.language import Example, Language, Problem, Visit
+from unrender.program.language import Example, Language, Problem, Reflection, Visit
 from unrender.program.policy import Proposal, Request, Transition
 from unrender.program.statements import Loop, Program, Statement, written_calls
 
@@ -18,7 +18,7 @@ class GuidedPolicy:
         self._program = program
         self._rng = rng
 
-    def begin(self, problem: Problem) -> "GuidedEpisode":
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> "GuidedEpisode":
         return GuidedEpisode(self._language, Example(problem, self._program), self._rng)
 
 

@@ -12,10 +12,10 @@ from unrender.search.h2mcts import H2MCTS, SearchConfig
 from unrender.search.tree import ParameterNode
 
 DEFAULT_SIMULATIONS = 16
-_SEARCH = SearchConfig()
-_FIT_WEIGHT = 50.0
-"""A fiftieth of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
-_MIN_ODDS_OF_EOP = 0.01
+_SEARCH = SearchConfig(beta=10, cutoff=0.001)
+_FIT_WEIGHT = 400.0
+"""A 400th of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
+_MIN_ODDS_OF_EOP = 0.001
 _MOST_FITTED = 200
 
 
@@ -34,13 +34,16 @@ def solve(
     simulations: int = DEFAULT_SIMULATIONS,
     max_statements: int | None = None,
     top: int = 1,
+    reflect: bool = True,
 ) -> list[Answer]:
     """The `top` best answers, all different. If no program is finished, only the partial one that fits best.
 
     `max_statements` counts calls as written. The search goes past it, since a loop may yet fold the calls into fewer.
+    Without `reflect` the policy looks at the problem alone, which is quicker and less often right.
     """
     depth = max(language.max_statements, max_statements or 0)
-    search = H2MCTS(policy.begin(problem), partial(language.state_key, problem), depth, _SEARCH)
+    episode = policy.begin(problem, language.reflections(problem) if reflect else ())
+    search = H2MCTS(episode, partial(language.state_key, problem), depth, _SEARCH)
     search.simulate(simulations)
     ranked = _ranked(language, problem, search.visited, max(top, _MOST_FITTED))[:top]
     answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked]

@@ -7,14 +7,14 @@ from unrender.program.language import Array
 
 _TOLERANCE = 6.0
 """Pixels at which a stroke still counts 61%: a wobble costs little, a whole lattice step nearly everything."""
-_INKED = 64
+INKED = 64
 
 
 class Ink:
     """The inked pixels of a canvas, and for every pixel how near it is to one, from 0 to 1."""
 
     def __init__(self, canvas: Array) -> None:
-        paper = (canvas < _INKED).view(np.uint8)
+        paper = (canvas < INKED).view(np.uint8)
         self.inked = np.flatnonzero(paper == 0)
         self._distances = cv2.distanceTransform(paper, cv2.DIST_L2, cv2.DIST_MASK_5)
 

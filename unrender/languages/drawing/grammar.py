@@ -1,5 +1,6 @@
 """The functions of `drawing`, and where its lattice lies in a picture."""
 
+from collections.abc import Callable
 from typing import cast
 
 from unrender.program.grammar import Constraint, Control, Function, Grammar
@@ -57,6 +58,16 @@ def line(tail: Spot, head: Spot, arrow: bool = False, solid: bool = True) -> Cal
 def numbers(call: Call) -> tuple[int, ...]:
     """The call's values, which in this language are all integers or booleans."""
     return cast(tuple[int, ...], call.values)
+
+
+def mapped(call: Call, move: Callable[[int, int], Spot]) -> Call:
+    """The call with each of its points moved."""
+    values = numbers(call)
+    if call.function == "circle":
+        return circle(move(*values[:2]), values[2])
+    if call.function == "rectangle":
+        return rectangle(move(*values[:2]), move(*values[2:]))
+    return line(move(*values[:2]), move(*values[2:4]), bool(values[4]), bool(values[5]))
 
 
 def segments(call: Call) -> list[Segment]:

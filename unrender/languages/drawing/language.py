@@ -12,9 +12,10 @@ from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import Ink
 from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT
 from unrender.languages.drawing.hand import draw_by_hand
+from unrender.languages.drawing.reflections import reflections
 from unrender.languages.drawing.scenes import sample_scene
 from unrender.program.folding import fold
-from unrender.program.language import Array, Example, Language, Problem
+from unrender.program.language import Array, Example, Language, Problem, Reflection
 from unrender.program.statements import Call, Program
 
 
@@ -43,6 +44,9 @@ class Drawing(Language):
         planes = np.zeros((1, SIDE, SIDE), np.uint8)
         planes[0, half:, half:] = canvas[: half - 1 : -1, :-half]
         return planes
+
+    def reflections(self, problem: Problem) -> Sequence[Reflection]:
+        return reflections(problem.target) if problem.start is None else ()
 
     def tidy(self, program: Program) -> Program:
         return fold(GRAMMAR.unroll(program), GRAMMAR, GRAMMAR.controls["translate"])

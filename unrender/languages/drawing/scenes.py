@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from unrender.languages.drawing.grammar import LATTICE, MAX_RADIUS, Spot, circle, line, numbers, rectangle, segments
+from unrender.languages.drawing.grammar import LATTICE, MAX_RADIUS, Spot, circle, line, mapped, rectangle, segments
 from unrender.languages.drawing.legibility import Scene, bounds, overlap
 from unrender.program.statements import Call
 
@@ -147,7 +147,7 @@ class _Artist:
         left, _, right, _ = bounds(*self.scene.calls) if self.scene.calls else (0, 0, 0, 0)
         total = 2 * self._dice.choice([left, right, 8]) + self._dice.randint(-2, 2)
         for call in list(self.scene.calls):
-            self.scene.add(_mapped(call, lambda x, y: (total - x, y)))
+            self.scene.add(mapped(call, lambda x, y: (total - x, y)))
 
     # Kinds of scene
 
@@ -298,23 +298,14 @@ class _Artist:
                 self.scene.add(self._shape(*self._spot()))
 
 
-def _mapped(call: Call, move: Callable[[int, int], Spot]) -> Call:
-    values = numbers(call)
-    if call.function == "circle":
-        return circle(move(*values[:2]), values[2])
-    if call.function == "rectangle":
-        return rectangle(move(*values[:2]), move(*values[2:]))
-    return line(move(*values[:2]), move(*values[2:4]), bool(values[4]), bool(values[5]))
-
-
 def _shifted(call: Call, dx: int, dy: int) -> Call:
-    return _mapped(call, lambda x, y: (x + dx, y + dy))
+    return mapped(call, lambda x, y: (x + dx, y + dy))
 
 
 def _placed(calls: list[Call], dice: Random) -> list[Call]:
     """The scene turned, mirrored and moved at random. One that touches the rim stays, so that no stroke lands on it."""
     if dice.random() < 0.5:
-        calls = [_mapped(call, lambda x, y: (y, x)) for call in calls]
+        calls = [mapped(call, lambda x, y: (y, x)) for call in calls]
     left, bottom, right, top = bounds(*calls)
     if min(left, bottom) == 0:
         return calls
@@ -325,4 +316,4 @@ def _placed(calls: list[Call], dice: Random) -> list[Call]:
         for room in (_LAST - right + left, _LAST - top + bottom)
     )
     dx, dy = x0 - min(sx * left, sx * right), y0 - min(sy * bottom, sy * top)
-    return [_mapped(call, lambda x, y: (sx * x + dx, sy * y + dy)) for call in calls]
+    return [mapped(call, lambda x, y: (sx * x + dx, sy * y + dy)) for call in calls]
