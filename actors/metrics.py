@@ -61,6 +61,7 @@ class Metrics:
         self._steps.inc(progress.step)
         self._states.inc(progress.states)
         self.checkpoint_time.set_to_current_time()
+        self._last_trained = time.monotonic()
         self._begin_window()
         with naming(path), path.open("ab+") as file:  # a killed run may have left half a line
             if file.tell() and file.seek(-1, 2) >= 0 and file.read(1) != b"\n":
@@ -68,6 +69,8 @@ class Metrics:
 
     def trained(self, reports: Sequence[LearnerReport], traces: int, states: int) -> None:
         """`reports` has one from each rank."""
+        before, self._last_trained = self._last_trained, time.monotonic()
+        self._sums["learner_seconds"] += self._last_trained - before
         self._steps.inc(reports[0].steps)
         self._states.inc(states)
         self._items["learner"] += states
@@ -128,9 +131,11 @@ class Metrics:
         self._ages: list[int] = []
 
     def _close_window(self) -> None:
-        seconds, sums, now = time.monotonic() - self._since, self._sums, self._values()
+        window, sums, now = time.monotonic() - self._since, self._sums, self._values()
         workers = {"learner": now["learner_ranks"], "explorer": now["explorers_alive"], "evaluator": 1}
         for role, count in workers.items():
+            # A window holds few of the learner's calls, so its rates are taken from the end of one to that of another.
+            seconds = (role == "learner" and sums["learner_seconds"]) or window
             self._throughput.labels(role).set(self._items[role] / seconds)
             self._wait_share.labels(role).set(max(0, 1 - self._busy[role] / (seconds * max(1, count))))
         means = [
