@@ -12,7 +12,7 @@ run: setup
 	@echo "The result over its input is in $(RUN_DIR)/overlay.png"
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check .

@@ -54,7 +54,9 @@ class Run:
         command += [part for setting in settings for part in ("--set", setting)]
         command += ["--minutes", str(minutes)] if minutes else []
         with self._log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
+            self.process = subprocess.Popen(
+                command, stdout=log, stderr=log, start_new_session=True, preexec_fn=_hear_hang_ups
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -117,6 +119,11 @@ class Run:
     def kill(self) -> None:
         kill(self.processes())
         self.process.wait()
+
+
+def _hear_hang_ups() -> None:
+    """As in a terminal, even if this process runs under nohup."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def _title(process: psutil.Process) -> str:

@@ -9,13 +9,20 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.redis_server import RedisServer
-from tests.helpers import SMALL, unrender
 from unrender.actors.local_ray import ray_session
 from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the Ray tests, so that two clusters never race for a port."""
+    for item in items:
+        if item.get_closest_marker("ray"):
+            item.add_marker(pytest.mark.xdist_group("ray"))
 
 
 def pytest_runtest_setup(item):
@@ -51,19 +58,3 @@ def placement(tmp_path_factory):
         from unrender.actors.ray_placement import RayPlacement
 
         yield RayPlacement()
-
-
-@pytest.fixture(scope="session")
-def trained_run(tmp_path_factory):
-    """A serial run, long enough to read circles."""
-    folder = tmp_path_factory.mktemp("trained") / "run"
-    settings = [*SMALL, "mode=serial", "schedule.steps=300", "explorers.network_share=0.02"]
-    unrender("train", "--cluster", "local.yaml", "--run-dir", folder, *(f"--set={each}" for each in settings))
-    return folder
-
-
-@pytest.fixture(scope="session")
-def model_file(trained_run):
-    path = trained_run.parent / "model.safetensors"
-    unrender("export", trained_run, "-o", path)
-    return path

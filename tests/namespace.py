@@ -10,12 +10,20 @@ from pathlib import Path
 
 CLONE_NEWUSER, CLONE_NEWNET = 0x10000000, 0x40000000
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+INHERITED = "UNRENDER_TEST_NAMESPACE"
+"""Tells pytest's workers that their parent has moved already."""
+
+
+def current():
+    return str(Path("/proc/self/ns/net").readlink())
 
 
 def enter():
     """False where the system does not allow it. It must run before any thread starts."""
     if sys.platform != "linux":
         return False
+    if os.environ.get(INHERITED) == current():
+        return True
     unshare, uid, gid = ctypes.CDLL(None).unshare, os.getuid(), os.getgid()
     try:
         if unshare(CLONE_NEWNET) != 0:
@@ -28,6 +36,7 @@ def enter():
             fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     except OSError:
         return False
+    os.environ[INHERITED] = current()
     return True
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.helpers import EASY, sketch, unrender
+from tests.helpers import EASY, serial, sketch, unrender
 from unrender.evaluation.curves import read_curves
 from unrender.languages.drawing.grammar import GRAMMAR, circle
 from unrender.program.parser import parse
@@ -17,8 +17,8 @@ def picture(tmp_path):
     return sketch(tmp_path / "a sketch.png")
 
 
-def test_solve_prints_the_program_and_never_imports_ray(picture, model_file):
-    result = unrender("solve", picture, "--model", model_file, "--show", env={"PYTHONPROFILEIMPORTTIME": "1"})
+def test_solve_prints_the_program_and_never_imports_ray(picture):
+    result = unrender("solve", picture, "--show", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert set(parse(result.stdout, GRAMMAR)) == set(EASY)
     assert "│" in result.stderr
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
@@ -26,10 +26,10 @@ def test_solve_prints_the_program_and_never_imports_ray(picture, model_file):
     assert "ray" not in imported
 
 
-def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(picture, model_file, tmp_path):
+def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(picture, tmp_path):
     (tmp_path / "bad.png").write_text("not a picture")
     files = [picture, tmp_path / "bad.png", sketch(tmp_path / "b.png", [circle((9, 9), 1)])]
-    result = unrender("solve", *files, "--model", model_file, "--format", "json", "--top", 5, status=1)
+    result = unrender("solve", *files, "--format", "json", "--top", 5, status=1)
     first, second = map(json.loads, result.stdout.splitlines())
     assert (first["input"], first["language"], second["input"]) == (str(picture), "drawing", str(files[2]))
     assert second["programs"][0]["calls"] == [{"function": "circle", "x": 9, "y": 9, "radius": 1}]
@@ -109,10 +109,11 @@ def test_a_mistake_gets_one_line_and_writes_nothing(picture, tmp_path, arguments
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_plot_has_a_panel_for_each_module(trained_run, tmp_path):
-    unrender("plot", trained_run, "-o", tmp_path / "curves.png")
+def test_plot_has_a_panel_for_each_module(drawing, tmp_path):
+    serial(drawing, tmp_path, "schedule.steps=24", "explorers.network_share=0").run()
+    unrender("plot", tmp_path, "-o", tmp_path / "curves.png")
     assert Image.open(tmp_path / "curves.png").width > 1000
-    assert set(read_curves(trained_run / "metrics.jsonl")["line: accuracy"]) == {"x1_y1", "x2_y2", "arrow", "solid"}
+    assert set(read_curves(tmp_path / "metrics.jsonl")["line: accuracy"]) == {"x1_y1", "x2_y2", "arrow", "solid"}
 
 
 def test_curves_leave_out_torn_lines_and_steps_taken_back(tmp_path):

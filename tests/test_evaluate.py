@@ -50,11 +50,11 @@ def test_the_report_stands_alone_and_shows_failures_first(data):
     assert all(source.startswith("data:") for source in re.findall('(?:src|href)="(.*?)"', page))
 
 
-def test_it_makes_its_own_problems(model_file):
-    result = unrender("evaluate", "--model", model_file, "--problems", 30, "--simulations", 2, "--format", "json")
+def test_it_makes_its_own_problems():
+    result = unrender("evaluate", "--problems", 12, "--simulations", 2, "--format", "json")
     scores = json.loads(result.stdout)
-    assert scores["problems"] == 30
-    assert 0 < scores["top_1"] <= scores["top_10"] < 1
+    assert scores["problems"] == 12
+    assert 0.5 < scores["top_1"] <= scores["top_10"] <= 1
 
 
 @pytest.fixture

@@ -12,9 +12,11 @@ import pytest
 import yaml
 
 from benchmarks.runs import Run, wait_for
-from tests.helpers import ROOT, SMALL, unrender
+from tests.helpers import EASY, ROOT, SMALL, sketch, unrender
 from unrender.actors.ports import choose_port
+from unrender.languages.drawing.grammar import GRAMMAR
 from unrender.learner.checkpoint import Checkpoints
+from unrender.program.parser import parse
 
 pytestmark = pytest.mark.ray
 
@@ -28,6 +30,7 @@ def get(url, **headers):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     settings = [*SMALL, "explorers.count=2", "explorers.network_share=0.03", "schedule.steps=100000"]
+    settings += ["faults.checkpoint_seconds=5"]
     with Run(tmp_path_factory.mktemp("ray") / "run", "local.yaml", *settings) as run:
         run.until(lambda line: line["step"], "the first step")
         yield run
@@ -84,6 +87,14 @@ def test_every_metric_is_in_the_manual_and_in_the_file(run):
     manual = (ROOT / "docs" / "monitoring.md").read_text()
     assert [name for name in served if f"`{name}`" not in manual] == []
     assert set(run.lines()[-1]) == {"format_version", "step", "time", *served}
+
+
+def test_its_export_reads_a_sketch(run, tmp_path):
+    step = run.lines()[-1]["step"]
+    wait_for(lambda: Checkpoints(run.folder).latest().progress.step >= step, "a checkpoint")
+    unrender("export", run.folder, "-o", tmp_path / "model.safetensors")
+    result = unrender("solve", sketch(tmp_path / "a.png"), "--model", tmp_path / "model.safetensors")
+    assert set(EASY) <= set(parse(result.stdout, GRAMMAR))
 
 
 def test_a_second_launch_is_refused(run):
