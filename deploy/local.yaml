@@ -11,4 +11,4 @@ replay:
   samples_per_insert: 2
 
 explorers:
-  network_share: 0.1
+  network_share: 0.05  # a busier explorer slows the learner on a small machine
