@@ -2,8 +2,9 @@ PYTHON ?= python3
 MINUTES ?= 3
 RUN_DIR ?= runs/demo
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
-.PHONY: run test lint setup
+.PHONY: run test test-slow lint setup
 
 run: setup
 	$(BIN)/python launch.py --cluster local.yaml --run-dir $(RUN_DIR) --minutes $(MINUTES)
@@ -12,7 +13,10 @@ run: setup
 	@echo "The result over its input is in $(RUN_DIR)/overlay.png"
 
 test: setup
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: setup
+	$(PYTEST) -m slow
 
 lint: setup
 	$(BIN)/ruff check .

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.helpers import EASY, serial, sketch, unrender
+from tests.helpers import EASY, ROOT, serial, sketch, unrender
 from unrender.evaluation.curves import read_curves
 from unrender.languages.drawing.grammar import GRAMMAR, circle
 from unrender.program.parser import parse
@@ -26,7 +26,8 @@ def test_solve_prints_the_program_and_never_imports_ray(picture):
     assert "ray" not in imported
 
 
-def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(picture, tmp_path):
+def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(tmp_path):
+    picture = ROOT / "examples" / "sketch.png"
     (tmp_path / "bad.png").write_text("not a picture")
     files = [picture, tmp_path / "bad.png", sketch(tmp_path / "b.png", [circle((9, 9), 1)])]
     result = unrender("solve", *files, "--format", "json", "--top", 5, status=1)
@@ -34,7 +35,7 @@ def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(picture, tmp_
     assert (first["input"], first["language"], second["input"]) == (str(picture), "drawing", str(files[2]))
     assert second["programs"][0]["calls"] == [{"function": "circle", "x": 9, "y": 9, "radius": 1}]
     assert len({frozenset(each["text"].splitlines()) for each in first["programs"]}) == len(first["programs"]) > 1
-    assert first["programs"][0]["statements"] == 2
+    assert first["programs"][0]["statements"] == 9
     assert 0.8 < first["programs"][0]["fit"] <= 1
     assert result.stderr.count("\n") == 1
     assert "bad.png" in result.stderr

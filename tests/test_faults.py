@@ -8,7 +8,7 @@ from benchmarks.runs import Run, kill
 from tests.helpers import TINY
 from unrender.learner.checkpoint import Checkpoints
 
-pytestmark = pytest.mark.ray
+pytestmark = [pytest.mark.ray, pytest.mark.slow]
 
 
 def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_path):
@@ -32,6 +32,7 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
     assert saved.step >= lost["step"]
     with (run.folder / "metrics.jsonl").open("a") as file:
         file.write('{"step": 1')
+    settings += ["learner.ranks=1", "explorers.count=1", "explorers.network_share=0", "evaluator.problems=0"]
     with Run(run.folder, "local.yaml", *settings) as run:
         run.until(lambda line: line["step"] > saved.step + 10, "steps after the resume")
         assert f"Resuming step {saved.step} " in run.output

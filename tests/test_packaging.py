@@ -48,9 +48,10 @@ def train_and_solve(requirement, folder, *settings):
 @pytest.mark.ray
 def test_a_wheel_built_from_the_source_archive(source, tmp_path):
     check(sys.executable, "-m", "build", "--no-isolation", source)
-    train_and_solve(next((source / "dist").glob("*.whl")), tmp_path, "schedule.steps=4")
+    train_and_solve(next((source / "dist").glob("*.whl")), tmp_path, "schedule.steps=4", "evaluator.problems=0")
 
 
+@pytest.mark.slow
 @pytest.mark.needs("git")
 def test_a_git_url(source, tmp_path):
     for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m."]):
