@@ -39,7 +39,7 @@ def per_second(work: Callable[[], object], items: int, seconds: float = 3) -> fl
 
 
 def time_explorer(cluster: str, share: float, buffer: ReplayBuffer) -> float:
-    """An untrained network goes on to the depth limit, so following it costs the most that it can."""
+    """It follows an untrained network, which may stop sooner than a trained one."""
     config = load_config(cluster, [f"explorers.network_share={share}"])
     explorer, numbers = Explorer(LANGUAGE, config.explorers, buffer, 0), itertools.count(0, 16)
     explorer.receive(starting_point(LANGUAGE, config.model, 0, None, None).model)
@@ -62,7 +62,7 @@ def main() -> None:
         folder = Path(name)
         shard = MemoryShard(CAPACITY, folder / "none")
         buffer = ReplayBuffer([shard])
-        for cluster, share in [("local.yaml", 0), ("local.yaml", 0.1), ("dual-3090.yaml", 0.04)]:
+        for cluster, share in [("local.yaml", 0), ("dual-3090.yaml", 0.04)]:
             speed = time_explorer(cluster, share, buffer)
             print(f"one explorer of {cluster}, network share {share}: {speed:.0f} traces/s")
         print(f"a trace is {shard.stats().bytes / shard.stats().records:,.0f} bytes")

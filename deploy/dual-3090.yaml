@@ -8,7 +8,7 @@ explorers:
 
 replay:
   shards: 4
-  capacity_mib: 256  # about 75,000 traces; all of it is written to disk with each checkpoint
+  capacity_mib: 256  # about 60,000 traces; all of it is written to disk with each checkpoint
   min_traces: 20000
   samples_per_insert: 2
 
