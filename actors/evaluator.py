@@ -25,7 +25,7 @@ class EvaluatorReport(NamedTuple):
 
 class Evaluator:
     """It works in short calls, so that silence still means a fault. To stay cheap it takes the greedy program, with
-    no reflections.
+    no reflections and no refiner.
     """
 
     def __init__(self, language: Language, problems: int) -> None:
@@ -43,7 +43,7 @@ class Evaluator:
         for number in range(before, min(self._problems, before + _PROBLEMS_PER_CALL)):
             example = unseen_example(self._language, number)
             with blaming(self._language, f"unseen example {number}", example.program):
-                scores.add(self._language, self._network, example, simulations=1, reflect=False)
+                scores.add(self._language, self._network, example, simulations=1, reflect=False, tune=False)
         solve_rate = None
         if len(scores.ranks) == self._problems:
             solve_rate = scores.within(1) / self._problems

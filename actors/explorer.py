@@ -11,7 +11,7 @@ from unrender.program.language import Language
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import encode
 from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
-from unrender.search.teacher import guided_trace, mistake_trace
+from unrender.search.teacher import discovered_example, guided_trace, mistake_trace
 from unrender.seeds import Stream, random_state
 
 if TYPE_CHECKING:
@@ -72,6 +72,10 @@ class Explorer:
         with blaming(language, what):
             example = language.sample(rng)
         with blaming(language, what, example.program):
+            if not config.supervised:
+                assert network is not None
+                example, solved = discovered_example(language, example.problem, network, config.search_simulations)
+                return Record(encode(guided_trace(language, example, config.simulations, rng)), 1), True, not solved
             follow = rng.random() < config.network_share and network is not None
             if follow and network and (trace := mistake_trace(language, example, network)):
                 return Record(encode(trace), config.mistake_priority), True, True

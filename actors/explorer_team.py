@@ -59,7 +59,7 @@ class ExplorerTeam:
 
     def _news_for(self, post: Post) -> object:
         newest = self._learner.broadcast
-        if not self._config.network_share or self._holds.get(post) is newest:
+        if not self._config.use_network or self._holds.get(post) is newest:
             return None
         self._holds[post] = newest
         return newest.model

@@ -19,11 +19,19 @@ class ExplorersConfig(Settings):
         le=1,
         description="Examples on which it also follows the network. At 0 it never imports torch.",
     )
+    supervised: bool = Field(
+        default=True, description="If false, explorers see no programs, and teach what the network's search finds."
+    )
+    search_simulations: int = Field(default=16, ge=1, description="Descents of that search, if not `supervised`.")
     mistake_priority: int = Field(
         default=4, ge=1, le=1000, description="Priority of a trace with a mistake; others have 1."
     )
     max_weight_age_steps: int = Field(default=100, ge=1, description="No call starts with weights older than this.")
     cpus: float = Field(default=0, ge=0, description="Ray CPUs that each reserves. At 0 they may outnumber the cores.")
+
+    @property
+    def use_network(self) -> bool:
+        return self.network_share > 0 or not self.supervised
 
 
 class EvaluatorConfig(Settings):

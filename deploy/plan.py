@@ -83,7 +83,7 @@ def _parts(config: Config, weights: int) -> list[Part]:
         return [Part("all parts", 1, f"this process, learning on {learner.device}", round(rank + stored))]
     here, joined = "this machine", bool(config.ray.address)
     anywhere = "any node" if joined else here
-    explorer = with_network if config.explorers.network_share else _BARE_MIB
+    explorer = with_network if config.explorers.use_network else _BARE_MIB
     devices = "one GPU each" if learner.device == "cuda" else f"{learner.threads} CPU thread(s) each"
     parts = [
         Part("supervisor", 1, here, round(with_network)),

@@ -4,7 +4,8 @@ import pytest
 
 from unrender.program.policy import Proposal, Transition
 from unrender.program.statements import Call, Loop
-from unrender.search.h2mcts import H2MCTS, SearchConfig
+from unrender.search.base import SearchConfig
+from unrender.search.h2mcts import H2MCTS
 from unrender.search.tree import ControlNode, Ending, FunctionNode, ParameterNode
 
 

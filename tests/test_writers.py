@@ -51,7 +51,7 @@ def from_svg(source, folder):
 )
 def drawn(request, drawing, tmp_path):
     form, rasterize = request.param
-    return lambda *program: cropped(rasterize(drawing.writers[form](program), tmp_path))
+    return lambda *program: cropped(rasterize(drawing.writers[form](program, None), tmp_path))
 
 
 def test_the_picture_is_the_executors_to_a_third_of_a_lattice_step(drawn):
@@ -72,7 +72,7 @@ def test_dashes_have_gaps_and_the_arrowhead_is_at_the_second_point(drawn):
 @pytest.mark.needs("pdflatex", "pdftoppm")
 @pytest.mark.parametrize("program", [PROGRAM, ()])
 def test_a_snippet_compiles_in_an_article_with_tikz_alone(drawing, tmp_path, program):
-    snippet = drawing.writers["tikz"](program)
+    snippet = drawing.writers["tikz"](program, None)
     assert snippet.count(r"\foreach") == (2 if program else 0)
     page = from_tex(
         rf"\documentclass{{article}}\usepackage{{tikz}}\begin{{document}}A{snippet}\end{{document}}", tmp_path
@@ -82,7 +82,7 @@ def test_a_snippet_compiles_in_an_article_with_tikz_alone(drawing, tmp_path, pro
 
 
 def test_the_animation_adds_ink_until_it_shows_the_program(drawing):
-    gif = Image.open(io.BytesIO(drawing.writers["gif"](PROGRAM)))
+    gif = Image.open(io.BytesIO(drawing.writers["gif"](PROGRAM, None)))
     frames = [255 - np.asarray(frame.convert("L"))[:512] for frame in ImageSequence.Iterator(gif)]
     amounts = [int(frame.sum()) for frame in frames]
     assert len(frames) > 4 * len(GRAMMAR.unroll(PROGRAM))

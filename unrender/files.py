@@ -37,12 +37,12 @@ def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
         raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}")
 
 
-def read_text(path: Path) -> str:
-    """Reads a UTF-8 file of at most `MAX_TEXT_BYTES`."""
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """Reads a UTF-8 file."""
     with naming(path), path.open("rb") as file:
-        data = file.read(MAX_TEXT_BYTES + 1)
-        if len(data) > MAX_TEXT_BYTES:
-            raise UnrenderError(f"larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for a text file")
+        data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise UnrenderError(f"larger than the limit of {max_bytes >> 20} MiB for a text file")
         try:
             return data.decode("utf-8-sig")
         except UnicodeDecodeError:

@@ -85,7 +85,7 @@ class Result:
                 f"{header(self._language)}\n# {name}: fit {each.fit:.3f}{_remark(each)}\n{each.text}\n"
                 for each in self.programs
             )
-        return self._language.writers[form](self._best)
+        return self._language.writers[form](self._best, self._problem)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the format that the suffix names."""

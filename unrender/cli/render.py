@@ -28,4 +28,4 @@ def render(
         raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
-    write_atomically(output, encoded(writer(statements)))
+    write_atomically(output, encoded(writer(statements, None)))

@@ -19,7 +19,7 @@ Examples: TypeAlias = dict[str, Callable[[], Example]]
 def unseen_example(language: Language, number: int) -> Example:
     """The same for every run, from a random stream that no run trains on."""
     with blaming(language, f"unseen example {number}"):
-        return language.sample(random_state(0, Stream.EVALUATION, number))
+        return language.sample_for_test(random_state(0, Stream.EVALUATION, number))
 
 
 def synthetic_examples(language: Language, count: int) -> Examples:

@@ -43,11 +43,11 @@ class Report:
         (problem, label), program = case.example, case.answer.program
         pictures = {
             "input": language.picture(problem),
-            "result": language.writers["png"](program),
+            "result": language.writers["png"](program, problem),
             "difference": language.overlay(problem, grammar.unroll(program)),
         }
         if case.rank != 1:
-            pictures["label"] = language.writers["png"](label)
+            pictures["label"] = language.writers["png"](label, problem)
         wanted, found = (dict.fromkeys(map(grammar.canonical, grammar.unroll(each))) for each in (label, program))
         differences = {
             "missing": to_text(tuple(call for call in wanted if call not in found), grammar),

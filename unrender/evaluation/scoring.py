@@ -20,11 +20,18 @@ class Scores:
     seconds: list[float] = field(default_factory=list)
 
     def add(
-        self, language: Language, policy: Policy, example: Example, simulations: int, reflect: bool = True
+        self,
+        language: Language,
+        policy: Policy,
+        example: Example,
+        simulations: int,
+        reflect: bool = True,
+        search: str = "h2mcts",
+        tune: bool = True,
     ) -> Answer:
         """Gives the best answer."""
         started = time.perf_counter()
-        answers = solve(language, policy, example.problem, simulations, top=max(TOP_KS), reflect=reflect)
+        answers = solve(language, policy, example.problem, simulations, None, max(TOP_KS), reflect, search, tune)
         self.seconds.append(time.perf_counter() - started)
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))

@@ -12,17 +12,25 @@ from numpy.typing import NDArray
 
 from unrender.errors import UnrenderError
 from unrender.program.grammar import Grammar
-from unrender.program.statements import Call, Program
+from unrender.program.statements import Call, Program, written_calls
 
 Array: TypeAlias = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Find a program that turns `start` into `target`. With no `start`, the canvas is blank."""
+    """Find a program that turns `start` into `target`. With no `start`, the canvas is blank.
+
+    `name` tells it from the others in its file.
+    """
 
     target: Array
     start: Array | None = None
+    name: str = ""
+
+
+Writer: TypeAlias = Callable[[Program, Problem | None], str | bytes]
+"""It is given the problem that the program solves, if that is known."""
 
 
 class Reflection(NamedTuple):
@@ -67,10 +75,12 @@ class Language(ABC):
     """Where its `Network` class is. It is imported only where a network is needed."""
     suffixes: tuple[str, ...] = ()
     """The kinds of file that `read` takes."""
-    writers: Mapping[str, Callable[[Program], str | bytes]] = MappingProxyType({})
+    writers: Mapping[str, Writer] = MappingProxyType({})
     """Output formats besides program text and JSON, by file suffix with no dot. Previews and reports use `png`."""
     min_fit: float = 0.0
     """A program that fits less well is reported as doubtful."""
+    exact: bool = False
+    """Targets carry no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
 
     @abstractmethod
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
@@ -83,6 +93,10 @@ class Language(ABC):
     @abstractmethod
     def sample(self, rng: np.random.Generator) -> Example:
         """A new training example, with its noise. All randomness comes from `rng`."""
+
+    def sample_for_test(self, rng: np.random.Generator) -> Example:
+        """An example to score a model on."""
+        return self.sample(rng)
 
     def planes(self, canvas: Array) -> Array:
         """A target or a canvas as the default network sees it: uint8 [channel, row, column].
@@ -116,18 +130,29 @@ class Language(ABC):
 
     def is_right(self, example: Example, program: Program) -> bool:
         """Whether `program` counts as the exact answer."""
+        if self.exact:
+            short = len(written_calls(program)) <= len(written_calls(example.program))
+            return short and self.fits(example.problem, [program]) == [1]
         return self.state_key(example.problem, program) == self.state_key(example.problem, example.program)
 
     def reflections(self, problem: Problem) -> Sequence[Reflection]:
         """Mirror images that are as likely as the problem itself. To solve it, the network looks at them all."""
         return ()
 
+    def complete(self, problem: Problem, program: Program) -> Program:
+        """A finished program, made of one that the search left partial."""
+        return program
+
+    def refine(self, problem: Problem, program: Program) -> Program:
+        """A program that fits better or is shorter, or else this one. `--no-tune` leaves this step out."""
+        return program
+
     def tidy(self, program: Program) -> Program:
         """A program that the search found, as it is best read. It draws the same."""
         return program
 
-    def read(self, path: Path) -> list[Problem]:
-        """The problems in a user's file."""
+    def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
+        """The problems in a user's file. Where it holds several, an error stands in for each bad one."""
         raise UnrenderError(f"the {self.name} language reads no files")
 
     def convert(self, value: object) -> Problem:
@@ -136,6 +161,10 @@ class Language(ABC):
 
     def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
         """If `folder` is a public data set in its own layout: its files, each with what reads its label."""
+        return None
+
+    def reference(self, problem: Problem) -> Program | None:
+        """A program to score against in place of a label, if one can be made with no model."""
         return None
 
     def picture(self, problem: Problem) -> bytes:

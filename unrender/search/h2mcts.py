@@ -1,25 +1,13 @@
 """Hierarchical heterogeneous Monte-Carlo tree search (Duan et al. 2022, section 5.1 and Algorithm 1)."""
 
 import math
-from collections.abc import Callable, Generator, Hashable, Iterator
+from collections.abc import Generator
+from functools import cached_property
 from typing import NamedTuple
 
-from pydantic import Field
-
-from unrender.program.policy import Episode, Request, Transition
 from unrender.program.statements import Program
-from unrender.search.tree import ControlNode, Edge, Ending, EndNode, FunctionNode, Node, ParameterNode
-from unrender.settings import Settings
-
-
-class SearchConfig(Settings):
-    beta: float = Field(default=1.0, ge=0, description="How fast visits lower a node's score (Eq. 11).")
-    cutoff: float = Field(
-        default=0.01, ge=0, lt=1, description="Drop a child below this share of its likeliest sibling."
-    )
-    batch_size: int = Field(
-        default=8, ge=1, description="Simulations that descend together and share calls to the policy."
-    )
+from unrender.search.base import Search
+from unrender.search.tree import Edge, Ending, EndNode, FunctionNode, Node, ParameterNode
 
 
 class Outcome(NamedTuple):
@@ -37,27 +25,12 @@ class Outcome(NamedTuple):
         return self.path[-1].state
 
 
-class H2MCTS:
-    """A search on one problem. It is anytime: `outcomes` is valid after any call of `simulate`, and more may follow.
+class H2MCTS(Search):
+    """It is anytime: `outcomes` is valid after any call of `simulate`, and more may follow."""
 
-    States of one length with equal `key` share a node.
-    """
-
-    def __init__(
-        self, episode: Episode, key: Callable[[Program], Hashable], max_statements: int, config: SearchConfig
-    ) -> None:
-        self._episode = episode
-        self._key = key
-        self._max_statements = max_statements
-        self._config = config
-        self._nodes: dict[Hashable, ParameterNode] = {}
-        self.root = self._node(())
-        self.outcomes: list[Outcome] = []
-
-    @property
-    def visited(self) -> list[ParameterNode]:
-        """The states that the policy was asked about."""
-        return [node for node in self._nodes.values() if node.transition is not None]
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        return []
 
     def simulate(self, simulations: int) -> None:
         """Runs that many descents, or fewer if the tree is exhausted. The first of a search is the greedy one."""
@@ -100,59 +73,10 @@ class H2MCTS:
         while isinstance(node, FunctionNode) and node.upcoming:
             if best and self._score(best) >= node.upcoming.probability:
                 break
-            edge = Edge(node.upcoming.probability, self._node((*node.request.state, node.upcoming.statement)))
-            node.children.append(edge)
-            self._advance(node)
+            edge = self._open_parameters(node)
             if not edge.node.exhausted and (best is None or self._score(edge) > self._score(best)):
                 best = edge
         return best
-
-    def _node(self, state: Program) -> ParameterNode:
-        key = len(state), self._key(state)  # the length rules out cycles
-        if key not in self._nodes:
-            self._nodes[key] = ParameterNode(state)
-        return self._nodes[key]
-
-    def _advance(self, node: FunctionNode) -> None:
-        assert node.proposals is not None
-        proposal = next(node.proposals, None)
-        floor = self._config.cutoff * node.children[0].probability if node.children else 0.0
-        node.upcoming = proposal if proposal and proposal.probability > floor else None
-
-    def _open_functions(self, nodes: list[FunctionNode]) -> None:
-        if nodes:
-            for node, proposals in zip(nodes, self._episode.proposals([node.request for node in nodes]), strict=True):
-                node.proposals = iter(proposals)
-                self._advance(node)
-
-    def _open_states(self, nodes: list[ParameterNode]) -> None:
-        if nodes:
-            for node, transition in zip(nodes, self._episode.transitions([node.state for node in nodes]), strict=True):
-                node.transition = transition
-                node.children = self._likely(self._children(node.state, transition))
-
-    def _children(self, state: Program, transition: Transition) -> Iterator[Edge]:
-        yield Edge(transition.eop, EndNode(Ending.EOP))
-        yield Edge(transition.oof, EndNode(Ending.OOF))
-        going_on = sum(transition.functions.values())
-        if len(state) >= self._max_statements:
-            yield Edge(going_on, EndNode(Ending.LIMIT))
-        elif not transition.controls or not going_on:
-            yield from _function_nodes(state, transition, None, 1)
-        else:
-            for control, probability in transition.controls.items():
-                functions = self._likely(_function_nodes(state, transition, control, going_on))
-                yield Edge(going_on * probability, ControlNode(control, children=functions))
-
-    def _likely(self, edges: Iterator[Edge]) -> list[Edge]:
-        children = list(edges)
-        floor = self._config.cutoff * max((edge.probability for edge in children), default=0.0)
-        return [edge for edge in children if edge.probability > floor]
-
-
-def _function_nodes(state: Program, transition: Transition, control: str | None, total: float) -> Iterator[Edge]:
-    for function, probability in transition.functions.items():
-        yield Edge(probability / total, FunctionNode(Request(state, function, control)))
 
 
 def _needs_policy(node: Node) -> bool:

@@ -6,12 +6,21 @@ from functools import partial
 from typing import NamedTuple
 
 from unrender.program.language import Language, Problem
-from unrender.program.policy import Policy
+from unrender.program.policy import Episode, Policy
 from unrender.program.statements import Call, Program, written_calls
-from unrender.search.h2mcts import H2MCTS, SearchConfig
+from unrender.search.base import Search, SearchConfig
+from unrender.search.h2mcts import H2MCTS
+from unrender.search.rivals import Beam, DepthFirst, Greedy, SequentialMonteCarlo
 from unrender.search.tree import ParameterNode
 
 DEFAULT_SIMULATIONS = 16
+SEARCHES: dict[str, type[Search]] = {
+    "h2mcts": H2MCTS,
+    "greedy": Greedy,
+    "beam": Beam,
+    "dfs": DepthFirst,
+    "smc": SequentialMonteCarlo,
+}
 _SEARCH = SearchConfig(beta=10, cutoff=0.001)
 _FIT_WEIGHT = 400.0
 """A 400th of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
@@ -35,18 +44,23 @@ def solve(
     max_statements: int | None = None,
     top: int = 1,
     reflect: bool = True,
+    search: str = "h2mcts",
+    tune: bool = True,
 ) -> list[Answer]:
     """The `top` best answers, all different. If no program is finished, only the partial one that fits best.
 
     `max_statements` counts calls as written. The search goes past it, since a loop may yet fold the calls into fewer.
     Without `reflect` the policy looks at the problem alone, which is quicker and less often right.
+    With `tune`, the language's refiner works on the best answer.
     """
     depth = max(language.max_statements, max_statements or 0)
     episode = policy.begin(problem, language.reflections(problem) if reflect else ())
-    search = H2MCTS(episode, partial(language.state_key, problem), depth, _SEARCH)
-    search.simulate(simulations)
-    ranked = _ranked(language, problem, search.visited, max(top, _MOST_FITTED))[:top]
-    answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked]
+    ranked = search_and_rank(language, episode, problem, simulations, depth, top, search)
+    if ranked[0].partial:
+        ranked = _with_better(language, problem, language.complete(problem, ranked[0].program), ranked)
+    if tune:
+        ranked = _with_better(language, problem, language.refine(problem, ranked[0].program), ranked)
+    answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked[:top]]
     short = [each for each in answers if len(written_calls(each.program)) <= (max_statements or math.inf)]
     if max_statements and answers[0] not in short:
         cut = _cut_short(language, problem, answers[0].program, max_statements)
@@ -55,8 +69,40 @@ def solve(
     return short
 
 
+def search_and_rank(
+    language: Language,
+    episode: Episode,
+    problem: Problem,
+    simulations: int,
+    depth: int,
+    top: int = 1,
+    search: str = "h2mcts",
+) -> list[Answer]:
+    """What the search alone finds, best first."""
+    tree = SEARCHES[search](
+        episode, partial(language.state_key, problem), depth, _SEARCH, partial(language.fits, problem), language.exact
+    )
+    tree.simulate(simulations)
+    return _ranked(language, problem, tree.visited, max(top, _MOST_FITTED))
+
+
+def _with_better(language: Language, problem: Problem, program: Program, answers: list[Answer]) -> list[Answer]:
+    """Puts a program that the language made of the first answer before them all."""
+    if program == answers[0].program:
+        return answers
+    fit, key = language.fits(problem, [program])[0], partial(_identity, language, problem)
+    others = [each for each in answers if not each.partial and key(each.program) != key(program)]
+    return [Answer(program, fit, answers[0].partial and fit < 1), *others]
+
+
+def _identity(language: Language, problem: Problem, program: Program) -> object:
+    return len(program), language.state_key(problem, program)
+
+
 def _ranked(language: Language, problem: Problem, visited: list[ParameterNode], count: int) -> list[Answer]:
     states = sorted(visited, key=lambda node: len(node.state))
+    if language.exact and (solved := [Answer(node.state, 1.0, False) for node in states if _ends(node)]):
+        return solved
     # A program may end at any state that a simulation passed, not only where one stopped.
     endings = [node for node in states if node.state and _ends(node, _MIN_ODDS_OF_EOP)]
     if not any(_ends(node) for node in endings):
@@ -75,6 +121,7 @@ def _best_partial(language: Language, problem: Problem, programs: list[Program])
 
 def _cut_short(language: Language, problem: Problem, program: Program, statements: int) -> Answer:
     """Drops the written call that the fit misses least, again and again."""
+    program = program[: max(statements + 1, language.max_statements)]  # the time below is cubic in the length
     while True:
         answer = _best_partial(language, problem, list(_less_one_call(program)))
         if len(written_calls(program := answer.program)) <= statements:

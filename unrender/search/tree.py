@@ -30,6 +30,13 @@ class Node:
     def has_way_on(self) -> bool:
         return any(not edge.node.exhausted for edge in self.children)
 
+    def update_exhausted(self) -> None:
+        """Also of the nodes down to the next states, which must be up to date."""
+        for edge in self.children:
+            if isinstance(edge.node, ControlNode | FunctionNode):
+                edge.node.update_exhausted()
+        self.exhausted = not self.has_way_on()
+
     def next_states(self) -> "Iterator[tuple[float, ParameterNode]]":
         """The nearest parameter nodes below, each with the product of the probabilities on the way."""
         for probability, child in self.children:
@@ -68,7 +75,7 @@ class FunctionNode(Node):
     upcoming: Proposal | None = None
 
     def has_way_on(self) -> bool:
-        return self.upcoming is not None or super().has_way_on()
+        return self.proposals is None or self.upcoming is not None or super().has_way_on()
 
 
 @dataclass(eq=False)

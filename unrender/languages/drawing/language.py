@@ -24,7 +24,13 @@ class Drawing(Language):
     grammar = GRAMMAR
     suffixes = pictures.SUFFIXES
     writers = MappingProxyType(
-        {"tikz": tikz.snippet, "tex": tikz.document, "svg": svg.document, "png": views.picture, "gif": animation.gif}
+        {
+            "tikz": lambda program, problem: tikz.snippet(program),
+            "tex": lambda program, problem: tikz.document(program),
+            "svg": lambda program, problem: svg.document(program),
+            "png": lambda program, problem: views.picture(program),
+            "gif": lambda program, problem: animation.gif(program),
+        }
     )
     min_fit = 0.85
 

@@ -1,0 +1,25 @@
+# The run that makes the shipped `grid` weights, with `--language grid`. It needs one core and no GPU.
+# models/weights/grid.md is their model card.
+
+mode: serial
+
+learner:
+  threads: 1
+  batch_size: 24
+  matrix_learning_rate: 0.007
+
+schedule:
+  steps: 6000
+
+replay:
+  capacity_mib: 4
+  samples_per_insert: 1.5
+
+explorers:
+  count: 1
+  simulations: 1
+  network_share: 0.2
+
+evaluator:
+  problems: 1000
+  interval_steps: 1500

@@ -1,0 +1,29 @@
+"""Paints calls onto a grid."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unrender.languages.grid.grammar import Box
+from unrender.program.language import Array, Problem
+from unrender.program.statements import Call
+
+
+def paint(calls: Sequence[Call], start: Array | None = None) -> Array:
+    """With no `start`, onto the smallest blank grid that holds the calls. Paint past the edge is lost."""
+    boxes = list(map(Box.of, calls))
+    if start is None:
+        rows, columns = max((box.bottom for box in boxes), default=0), max((box.right for box in boxes), default=0)
+        start = np.zeros((rows + 1, columns + 1), np.uint8)
+    grid = start.copy()
+    for top, left, bottom, right, hollow, color in boxes:
+        if hollow:
+            grid[top : bottom + 1 : max(1, bottom - top), left : right + 1] = color
+            grid[top : bottom + 1, left : right + 1 : max(1, right - left)] = color
+        else:
+            grid[top : bottom + 1, left : right + 1] = color
+    return grid
+
+
+def start_of(problem: Problem) -> Array:
+    return np.zeros_like(problem.target) if problem.start is None else problem.start

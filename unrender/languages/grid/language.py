@@ -1,0 +1,94 @@
+"""The `grid` language, put together."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+
+from unrender.errors import UnrenderError
+from unrender.languages.grid import aliases, pairs, reading, views
+from unrender.languages.grid.board import Board, calls_of
+from unrender.languages.grid.boxes import greedy_program
+from unrender.languages.grid.executor import paint, start_of
+from unrender.languages.grid.grammar import GRAMMAR
+from unrender.languages.grid.refiner import shortened
+from unrender.languages.grid.scenes import scene_pair
+from unrender.program.language import Array, Example, Language, Problem
+from unrender.program.statements import Call, Program
+
+
+def _start(problem: Problem | None) -> Array | None:
+    return None if problem is None else start_of(problem)
+
+
+def _result(program: Program, problem: Problem | None) -> Array:
+    return paint(GRAMMAR.unroll(program), _start(problem))
+
+
+class Grid(Language):
+    name = "grid"
+    grammar = GRAMMAR
+    max_statements = 48
+    network = "unrender.models.grid.network:GridNetwork"
+    suffixes = (".json", ".jsonl")
+    writers = MappingProxyType(
+        {
+            "svg": lambda program, problem: views.svg(_result(program, problem)),
+            "png": lambda program, problem: views.png(_result(program, problem)),
+            "gif": lambda program, problem: views.gif(GRAMMAR.unroll(program), _start(problem)),
+        }
+    )
+    exact = True
+
+    def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
+        return paint(calls, start)
+
+    def fits(self, problem: Problem, programs: Sequence[Program]) -> list[float]:
+        target = problem.target
+        return [int(np.count_nonzero(_result(program, problem) == target)) / target.size for program in programs]
+
+    def sample(self, rng: np.random.Generator) -> Example:
+        if (kind := rng.random()) < 0.2:
+            return scene_pair(rng)
+        return (
+            pairs.paper_pair(rng) if kind < 0.5 else pairs.small_pair(rng, int(rng.integers(3, 6)), [pairs.actions()])
+        )
+
+    def sample_for_test(self, rng: np.random.Generator) -> Example:
+        return pairs.paper_pair(rng)
+
+    def good_next(self, example: Example, state: Program) -> Program:
+        return aliases.good_next(example.problem, GRAMMAR.unroll(example.program), GRAMMAR.unroll(state))
+
+    def state_key(self, problem: Problem, state: Program) -> Hashable:
+        return (_result(state, problem) == problem.target).tobytes()
+
+    def complete(self, problem: Problem, program: Program) -> Program:
+        return self._shortened(problem, program, effort=0)
+
+    def refine(self, problem: Problem, program: Program) -> Program:
+        shorter = self._shortened(problem, program, effort=1)
+        return shorter if len(shorter) < len(program) else program
+
+    def _shortened(self, problem: Problem, program: Program, effort: float) -> Program:
+        board = Board(problem)
+        return calls_of(shortened(board, board.plan(GRAMMAR.unroll(program)), effort))
+
+    def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
+        return reading.read_pairs(path)
+
+    def convert(self, value: object) -> Problem:
+        return reading.pair_of(value)
+
+    def reference(self, problem: Problem) -> Program:
+        return greedy_program(problem)
+
+    def picture(self, problem: Problem) -> bytes:
+        return views.pair(problem)
+
+    def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
+        return views.overlay(problem, calls)
+
+    def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
+        return views.side_by_side(problem, calls, columns)
