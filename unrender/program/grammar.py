@@ -4,11 +4,14 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from unrender.errors import UnrenderError
-from unrender.program.parameters import Field, Parameter, Reference, fields_of
+from unrender.files import naming
+from unrender.program.parameters import Field, Parameter, Reference, check_names, fields_of
 from unrender.program.statements import Call, Loop, Statement, Value
+
+_Part = TypeVar("_Part")
 
 
 class CallError(UnrenderError):
@@ -35,10 +38,22 @@ class Function:
     """
 
     name: str
-    parameters: tuple[Parameter, ...]
-    constraints: tuple[Constraint, ...] = ()
+    parameters: Sequence[Parameter] = ()
+    constraints: Sequence[Constraint] = ()
     defaults: Mapping[str, Value] = field(default_factory=dict)
     respell: Callable[..., Iterable[tuple[Value, ...]]] | None = None
+
+    def __post_init__(self) -> None:
+        check_names("function", [self.name])
+        with naming(self.name):
+            object.__setattr__(self, "parameters", _all_of("parameters", self.parameters, *get_args(Parameter)))
+            object.__setattr__(self, "constraints", _all_of("constraints", self.constraints, Constraint))
+            check_names("parameter", [each.name for parameter in self.parameters for each in fields_of(parameter)])
+            if "function" in self.fields:
+                raise UnrenderError("the parameter name 'function' is taken by the JSON format; choose another")
+            for name, value in self.defaults.items():
+                if name not in self.fields or not self.fields[name].accepts(value):
+                    raise UnrenderError(f"the default {name}={value!r} fits none of its parameters")
 
     @cached_property
     def fields(self) -> dict[str, Field]:
@@ -84,9 +99,22 @@ class Grammar:
     """The functions and controls of one language. Loops nest at most `max_nesting` deep."""
 
     def __init__(self, functions: Iterable[Function], controls: Iterable[Control] = (), max_nesting: int = 2) -> None:
+        functions, controls = _all_of("functions", functions, Function), _all_of("controls", controls, Control)
+        if not functions:
+            raise UnrenderError("a grammar needs at least one function")
+        check_names("function", [function.name for function in functions])
+        check_names("control", [control.name for control in controls])
         self.functions = {function.name: function for function in functions}
         self.controls = {control.name: control for control in controls}
         self.max_nesting = max_nesting
+        for function in functions:
+            for each in function.parameters:
+                if isinstance(each, Reference) and not (
+                    each.function in self.functions and each.key in self.functions[each.function].fields
+                ):
+                    raise UnrenderError(
+                        f"{function.name}: {each.name} refers to {each.function}.{each.key}, not declared"
+                    )
 
     def call(self, name: str, arguments: Mapping[str, Any], earlier: Sequence[Call] = ()) -> Call:
         """Checks a call that follows the calls `earlier`."""
@@ -131,3 +159,14 @@ class Grammar:
     def _moved(self, call: Call, offsets: Mapping[str, int], times: int) -> Call:
         arguments = self.arguments(call).items()
         return Call(call.function, tuple(v + times * offsets[name] if name in offsets else v for name, v in arguments))
+
+
+def _all_of(what: str, parts: Iterable[_Part], *kinds: type) -> tuple[_Part, ...]:
+    expected = f"the {what} must be a list of {', '.join(kind.__name__ for kind in kinds)}"
+    if not isinstance(parts, Iterable):
+        raise UnrenderError(f"{expected}; put the {type(parts).__name__} in [ ]")
+    parts = tuple(parts)
+    for part in parts:
+        if not isinstance(part, kinds):
+            raise UnrenderError(f"{expected}, but one is {part!r}")
+    return parts

@@ -1,0 +1,102 @@
+"""Runs a user's language file. Its language is pickled as the file's source, so a worker needs no copy of the file."""
+
+import copyreg
+import hashlib
+import inspect
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+
+from unrender.errors import UnrenderError
+from unrender.files import naming
+from unrender.program.grammar import Grammar
+from unrender.program.language import Language
+
+_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
+
+
+def read_language(path: Path) -> Language:
+    with naming(path):
+        return _built(str(path.absolute()), path.read_bytes())
+
+
+def _built(filename: str, source: bytes) -> Language:
+    kind = _defined(filename, source)
+    with _users_code(filename):
+        language = kind()
+    _check_members(language)
+    return language
+
+
+def _received(filename: str, source: bytes) -> Language:
+    with naming(filename):
+        return _built(filename, source)
+
+
+@cache
+def _defined(filename: str, source: bytes) -> type[Language]:
+    # Under a name of its own the module hides no other, whatever the file is called. Dataclasses look it up there.
+    module = ModuleType(f"_unrender_language_{hashlib.sha256(repr((filename, source)).encode()).hexdigest()[:16]}")
+    module.__file__ = filename
+    sys.modules[module.__name__] = module
+    with _users_code(filename):
+        code = compile(source, filename, "exec", dont_inherit=True)
+        # Tracebacks then quote the code that runs, though the file has changed or is on another machine.
+        linecache.cache[filename] = (len(source), None, decode_source(source).splitlines(keepends=True), filename)
+        exec(code, vars(module))
+    kind = _only_language(module)
+    copyreg.pickle(kind, lambda language: (_received, (filename, source)))
+    return kind
+
+
+def _only_language(module: ModuleType) -> type[Language]:
+    classes = dict.fromkeys(each for each in vars(module).values() if inspect.isclass(each))
+    own = [each for each in classes if issubclass(each, Language) and each.__module__ == module.__name__]
+    bases = {base for each in own for base in each.__mro__[1:] if inspect.isabstract(base) or not hasattr(base, "name")}
+    found = [each for each in own if each not in bases]
+    if not found:
+        raise UnrenderError("defines no language; write one subclass of unrender.dsl.Language at its top level")
+    if len(found) > 1:
+        raise UnrenderError(f"defines {len(found)} languages ({', '.join(each.__name__ for each in found)}); keep one")
+    if missing := sorted(found[0].__abstractmethods__):
+        raise UnrenderError(f"{found[0].__name__} must define {', '.join(f'`{name}`' for name in missing)}")
+    return found[0]
+
+
+def _check_members(language: Language) -> None:
+    owner = type(language).__name__
+    if not hasattr(language, "name"):
+        raise UnrenderError(f'{owner} has no `name`; add one such as name = "{owner.lower()}"')
+    if not isinstance(language.name, str) or not _NAME.fullmatch(language.name):
+        raise UnrenderError(
+            f"the name {language.name!r} is not fit for a folder or a header; "
+            "use up to 64 of a-z, A-Z, 0-9, _ and -, with no - first"
+        )
+    if not isinstance(getattr(language, "grammar", None), Grammar):
+        raise UnrenderError(f"{owner} has no `grammar`; add one such as grammar = Grammar([Function(...), ...])")
+    if type(language.max_statements) is not int or language.max_statements < 1:
+        raise UnrenderError(f"max_statements must be a whole number from 1, not {language.max_statements!r}")
+
+
+@contextmanager
+def _users_code(filename: str) -> Iterator[None]:
+    """Turns an exception into an error that names the last line of the file that it came through."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename]
+        cause = str(error) if isinstance(error, UnrenderError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, SyntaxError) and not lines:
+            lines, cause = [error.lineno], f"{type(error).__name__}: {error.msg}"
+        elif isinstance(error, SystemExit):
+            cause = 'it exits while it is loaded; put that under `if __name__ == "__main__":`'
+        elif isinstance(error, ImportError) and error.name and Path(filename).with_name(f"{error.name}.py").exists():
+            cause += "; a language is one file, so copy that code into it or install it as a package"
+        raise UnrenderError(f"line {lines[-1]}: {cause}" if lines and lines[-1] else cause) from error
