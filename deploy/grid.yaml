@@ -9,7 +9,7 @@ learner:
   matrix_learning_rate: 0.007
 
 schedule:
-  steps: 6000
+  steps: 3000
 
 replay:
   capacity_mib: 4
@@ -18,8 +18,8 @@ replay:
 explorers:
   count: 1
   simulations: 1
-  network_share: 0.2
+  network_share: 0.1
 
 evaluator:
-  problems: 1000
+  problems: 500
   interval_steps: 1500

@@ -7,13 +7,13 @@ from unrender.errors import UnrenderError
 
 if TYPE_CHECKING:
     from unrender.api.result import Result
-    from unrender.api.solving import solve
+    from unrender.api.solving import solve, solve_all
 
-__all__ = ["Result", "UnrenderError", "solve"]
+__all__ = ["Result", "UnrenderError", "solve", "solve_all"]
 __version__ = "0.1.0"
 
 # Every process of a run imports this package, and most need none of what solving does.
-_HOMES = {"Result": "unrender.api.result", "solve": "unrender.api.solving"}
+_HOMES = {"Result": "unrender.api.result", "solve": "unrender.api.solving", "solve_all": "unrender.api.solving"}
 
 
 def __getattr__(name: str) -> object:

@@ -84,9 +84,9 @@ class GridNetwork(Network):
 def _as_good(state: State, children: Iterable[Call]) -> list[Array]:
     """For each layer, which calls leave right every cell that one of the children does."""
     right = (state.canvas == state.target).ravel()
-    wanted = np.array([(paint([call], state.canvas) == state.target).ravel() for call in children], np.float32)
+    wanted = np.array([(paint([call], state.canvas) == state.target).ravel() for call in children])
     wrong_after = (np.where(covers, state.target.ravel() != color, ~right) for color, _, covers in state.layers)
-    return [(wrong @ wanted.T == 0).any(1) for wrong in wrong_after]
+    return [~(wrong[:, None] & wanted).any(2).all(1) for wrong in wrong_after]
 
 
 class _Offer(NamedTuple):

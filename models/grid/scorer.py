@@ -25,8 +25,9 @@ class _Block(nn.Module):
 
     def forward(self, cells: Tensor, batch: Batch, sizes: list[Tensor]) -> Tensor:
         own = self.norm(cells).relu()
-        beside = functional.pad(own, (0, 0, 1, 0)).index_select(0, batch["neighbours"].flatten())
-        heard = self.near(torch.cat([own, beside.view(len(own), 2, 2, -1).sum(2).flatten(1)], dim=1))
+        padded = functional.pad(own, (0, 0, 1, 0))
+        left, right, up, down = (padded.index_select(0, side) for side in batch["neighbours"].T)
+        heard = self.near(torch.cat([own, left + right, up + down], dim=1))
         for name, layer, size in zip(_GROUPS, self.groups, sizes, strict=True):
             pooled = own.new_zeros(len(size), own.shape[1]).index_add_(0, batch[name], own)
             heard = heard + layer(pooled if name == "spot" else pooled / size).index_select(0, batch[name])

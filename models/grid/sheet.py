@@ -71,7 +71,8 @@ def sheet(states: Sequence[State]) -> dict[str, Array]:
             ys, xs = y[wanted], x[wanted]
             among = (ys[0] <= y) & (y <= ys[-1]) & (xs.min() <= x) & (x <= xs.max())
             features = np.array([wanted, own & ~wrong, ~own & wrong, ~own & ~wrong, among], np.float32).T
-            counts = covers @ features
+            owners, covered = covers.nonzero()
+            counts = np.add.reduceat(features[covered], np.searchsorted(owners, np.arange(len(boxes))))
             top, left, bottom, right, _ = boxes.T
             for name, part in {
                 "cells": features,
@@ -80,7 +81,7 @@ def sheet(states: Sequence[State]) -> dict[str, Array]:
                 "column": x + columns,
                 "layer": np.full(target.size, layers),
                 "spot": np.arange(spots, spots + target.size),
-                "covered": covers.nonzero()[1] + cells,
+                "covered": covered + cells,
                 "corners": np.array([a * width + b for a in (top, bottom) for b in (left, right)]).T + cells,
                 "boxes": boxes,
                 "counts": np.column_stack([counts[:, :4], len(ys) - counts[:, 0]]),

@@ -37,6 +37,7 @@ class Result:
         self._problem = problem
         self._best = answers[0].program
         self.input = source
+        self.part = problem.name or None
         self.language = language.name
         self.programs = [
             Solution(
@@ -69,18 +70,23 @@ class Result:
             partial = " is partial and" if self.programs[0].partial else ""
             cause = f"the picture may not be one that the {self.language} language can draw"
             return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}"
-        return "the program is partial: the picture seems to hold more" if self.programs[0].partial else None
+        if not self.programs[0].partial:
+            return None
+        cause = "it does not reach the target" if self._language.exact else "the picture seems to hold more"
+        return f"the program is partial: {cause}"
 
     def to(self, format: str) -> str | bytes:
         """The result in one of the formats of `solve`: bytes for `png` and `gif`, and otherwise a string."""
         form = choose_format(self._language, format)
         if form == "json":
             programs = list(map(asdict, self.programs))
-            line = {"input": self.input, "language": self.language, "format_version": FORMAT_VERSION}
+            part = {"part": self.part} if self.part else {}
+            line = {"input": self.input, **part, "language": self.language, "format_version": FORMAT_VERSION}
             return json.dumps({**line, "programs": programs}) + "\n"
         if form == "text":
             # A comment must stay one line, whatever the file is called.
-            name = self.input if self.input.isprintable() else ascii(self.input)
+            name = place_of(self.input, self._problem)
+            name = name if name.isprintable() else ascii(name)
             return "".join(
                 f"{header(self._language)}\n# {name}: fit {each.fit:.3f}{_remark(each)}\n{each.text}\n"
                 for each in self.programs
@@ -104,6 +110,10 @@ class Result:
     def _repr_html_(self) -> str:
         pictures = {"input": self._language.picture(self._problem), "result": self.to("png"), "overlay": self.overlay()}
         return page("notebook.html", result=self, pictures=pictures)
+
+
+def place_of(source: str, problem: Problem) -> str:
+    return f"{source}, {problem.name}" if problem.name else source
 
 
 def _remark(solution: Solution) -> str:

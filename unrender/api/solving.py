@@ -1,70 +1,92 @@
-"""Loads a model, and solves with it."""
+"""`unrender.solve` and `unrender.solve_all`."""
 
 import os
 import warnings
-from functools import lru_cache
-from importlib.resources import files
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from unrender.api.result import Result
+from unrender.api.loading import language_for, load_policy
+from unrender.api.result import Result, place_of
 from unrender.errors import UnrenderError
-from unrender.files import naming
-from unrender.languages.registry import DEFAULT_LANGUAGE, load_language
-from unrender.program.language import Array, Language
-from unrender.program.policy import Policy
 from unrender.search import ranking
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from unrender.program.language import Array
+
+_Path: TypeAlias = str | os.PathLike[str]
+
 
 def solve(
-    source: "str | os.PathLike[str] | Image | Array",
+    source: "_Path | Image | Array | Mapping[str, Any] | tuple[Any, Any]",
     *,
-    language: str | None = None,
-    model: str | os.PathLike[str] | None = None,
+    language: _Path | None = None,
+    model: _Path | None = None,
     top: int = 1,
-    simulations: int = ranking.DEFAULT_SIMULATIONS,
+    simulations: int | None = None,
     max_statements: int | None = None,
+    search: str = "h2mcts",
+    tune: bool = True,
 ) -> Result:
-    """Finds the program that draws a picture: a file, a PIL image, or an array [row, column] or [row, column, colour].
+    """Finds the program that draws a file, a PIL image, an array, or a pair {"input": grid, "output": grid}.
 
     The options are those of `unrender solve`. Bad input raises `UnrenderError`, and a doubtful result warns.
     """
-    limit = {} if max_statements is None else {"max_statements": max_statements}
-    for name, value in {"top": top, "simulations": simulations, **limit}.items():
+    return _solved(source, True, language, model, top, simulations, max_statements, search, tune)[0]
+
+
+def solve_all(
+    path: _Path,
+    *,
+    language: _Path | None = None,
+    model: _Path | None = None,
+    top: int = 1,
+    simulations: int | None = None,
+    max_statements: int | None = None,
+    search: str = "h2mcts",
+    tune: bool = True,
+) -> list[Result]:
+    """Solves each problem of a file that holds several. A bad one is skipped with a warning, unless all are bad."""
+    return _solved(path, False, language, model, top, simulations, max_statements, search, tune)
+
+
+def _solved(
+    source: object,
+    first_only: bool,
+    language: _Path | None,
+    model: _Path | None,
+    top: int,
+    simulations: int | None,
+    max_statements: int | None,
+    search: str,
+    tune: bool,
+) -> list[Result]:
+    limits = {"simulations": simulations, "max_statements": max_statements}
+    for option, value in {"top": top, **{key: each for key, each in limits.items() if each is not None}}.items():
         if not hasattr(value, "__index__") or value < 1:
-            raise UnrenderError(f"{name} must be at least 1 and a whole number, not {value!r}")
-    chosen, policy = load_policy(language, None if model is None else Path(model))
-    if isinstance(source, str | os.PathLike):
-        name, problem = os.fspath(source), chosen.read(Path(source))[0]
-    else:
-        name, problem = f"<{type(source).__name__}>", chosen.convert(source)
-    result = Result(name, chosen, problem, ranking.solve(chosen, policy, problem, simulations, max_statements, top))
-    if result.warning:
-        warnings.warn(f"{name}: {result.warning}", stacklevel=2)
-    return result
-
-
-def load_policy(language_name: str | None, path: Path | None) -> tuple[Language, Policy]:
-    """With no path, the shipped weights. A model is read again only if its file has changed."""
-    if path is None:
-        name = load_language(language_name or DEFAULT_LANGUAGE).name
-        path = Path(str(files("unrender.models") / "weights" / f"{name}.safetensors"))
-    with naming(path):
-        status = path.stat()
-    return _loaded(language_name, path, (status.st_dev, status.st_ino, status.st_mtime_ns))
-
-
-@lru_cache(maxsize=4)
-def _loaded(language_name: str | None, path: Path, _stamp: tuple[int, int, int]) -> tuple[Language, Policy]:
-    language = load_language(language_name) if language_name else None
-    import torch
-
-    from unrender.models.model_file import load_model
-
-    model = load_model(path)
-    with naming(path), torch.random.fork_rng([]):  # building a network must not move the caller's random state
-        language = language or load_language(model.language)
-        return language, model.network(language).eval()
+            raise UnrenderError(f"{option} must be at least 1 and a whole number, not {value!r}")
+    if search not in ranking.SEARCHES:
+        raise UnrenderError(f"search must be one of {', '.join(ranking.SEARCHES)}, not {search!r}")
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    if language is None and model is None:
+        language = language_for(Path(name)) if name else "grid" if isinstance(source, Mapping) else None
+    chosen, policy = load_policy(os.fspath(language) if language else None, None if model is None else Path(model))
+    problems = [chosen.convert(source)] if name is None else chosen.read(Path(name))
+    if first_only and problems[1:]:
+        warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=3)
+        problems = problems[:1]
+    errors = [each for each in problems if isinstance(each, UnrenderError)]
+    if errors and len(errors) == len(problems):
+        raise errors[0]
+    results = []
+    for problem in problems:
+        if isinstance(problem, UnrenderError):
+            warnings.warn(str(problem), stacklevel=3)
+            continue
+        answers = ranking.solve(chosen, policy, problem, simulations, max_statements, top, search=search, tune=tune)
+        results.append(result := Result(name or f"<{type(source).__name__}>", chosen, problem, answers))
+        if result.warning:
+            warnings.warn(f"{place_of(result.input, problem)}: {result.warning}", stacklevel=3)
+    return results

@@ -2,19 +2,30 @@
 
 import gc
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from unrender.api.solving import load_policy
+from unrender.api.loading import load_policy
 from unrender.program.language import Language
 from unrender.program.policy import Policy
 
-LanguageName = Annotated[str | None, typer.Option("--language", metavar="NAME", help="By default, the model's.")]
+LanguageName = Annotated[
+    str | None,
+    typer.Option("--language", metavar="L", help="A name or a .py file. By default, the model's or input's."),
+]
 ModelPath = Annotated[
     Path | None, typer.Option("--model", help="A file from `unrender export`. By default, the shipped weights.")
 ]
-Simulations = Annotated[int, typer.Option(min=1, max=100_000, help="Descents of the search. 1 is greedy.")]
+Simulations = Annotated[
+    int | None,
+    typer.Option(min=1, max=100_000, help="Descents of the search. 1 is greedy. By default, the language's."),
+]
+SearchName = Annotated[
+    Literal["h2mcts", "greedy", "beam", "dfs", "smc"],
+    typer.Option(help="With beam and smc, --simulations is the width or the number of particles."),
+]
+NoTune = Annotated[bool, typer.Option("--no-tune", help="Give what network and search found, with no refiner.")]
 
 
 def load_on_one_thread(language_name: str | None, model_path: Path | None) -> tuple[Language, Policy]:

@@ -1,6 +1,7 @@
 """Where results go: to standard output, to one file, or to a file for each input in a folder."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -44,3 +45,8 @@ def write_out(content: str | bytes) -> None:
         raise
     except OSError as error:
         raise UnrenderError(f"standard output: {error.strerror}") from None
+
+
+def part_file(path: Path, suffix: str, part: str) -> Path:
+    """Where one problem of a file goes, if `path` would hold them all: task.png becomes task.train-1.png."""
+    return path.with_name(f"{path.name.removesuffix(suffix)}.{re.sub(r'[^A-Za-z0-9]+', '-', part)}{suffix}")

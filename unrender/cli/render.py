@@ -1,5 +1,6 @@
 """`unrender render`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,24 +9,45 @@ import typer
 from unrender.api.formats import encoded
 from unrender.cli.output import refuse_overwriting
 from unrender.errors import UnrenderError
-from unrender.files import write_atomically
-from unrender.languages.registry import DEFAULT_LANGUAGE, load_language
+from unrender.files import read_text, write_atomically
+from unrender.languages.registry import BUILT_IN, built_in_language, load_language
 from unrender.program.files import read_program
+from unrender.program.language import Language, Problem
 
 
 def render(
     program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="Program text, a JSON result or a label.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Its suffix picks the format.")],
     language: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default, the one that the file names.")
+        str | None, typer.Option(metavar="L", help="A name or a .py file. By default, the program's.")
     ] = None,
+    start: Annotated[Path | None, typer.Option(help="A pair of grids, whose input is painted on.")] = None,
 ) -> None:
     """Draw a program, or write it as TikZ or SVG."""
-    refuse_overwriting([program], [output])
-    chosen, statements = read_program(program, lambda named: load_language(language or named or DEFAULT_LANGUAGE))
+    refuse_overwriting(filter(None, [program, start]), [output])
+    chosen, statements = read_program(program, lambda named: _language(language, named, program))
     beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
     if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
         raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
-    write_atomically(output, encoded(writer(statements, None)))
+    write_atomically(output, encoded(writer(statements, _only_problem(chosen, start) if start else None)))
+
+
+def _language(wanted: str | None, named: str | None, program: Path) -> Language:
+    """If neither the user nor the file names one, the language that has most of the file's words as functions."""
+    if wanted:
+        return load_language(wanted)
+    words = set(re.findall(r"\w+", read_text(program)))
+    return built_in_language(named or max(BUILT_IN, key=lambda n: len(words & BUILT_IN[n].grammar.functions.keys())))
+
+
+def _only_problem(language: Language, path: Path) -> Problem:
+    first, *others = language.read(path)
+    if others:
+        raise UnrenderError(f"{path}: it holds {1 + len(others)} problems, and --start takes one")
+    if isinstance(first, UnrenderError):
+        raise first
+    if first.start is None:
+        raise UnrenderError(f"{path}: a problem of the {language.name} language has no canvas to start from")
+    return first

@@ -1,33 +1,38 @@
 """`unrender solve`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from unrender.api.formats import LISTINGS, choose_format, encoded, suffix_of
-from unrender.api.result import Result
+from unrender.api.loading import language_for
+from unrender.api.result import Result, place_of
 from unrender.cli import messages
-from unrender.cli.options import LanguageName, ModelPath, Simulations, load_on_one_thread
-from unrender.cli.output import as_folder, one_for_each, refuse_overwriting, write_out
+from unrender.cli.options import LanguageName, ModelPath, NoTune, SearchName, Simulations, load_on_one_thread
+from unrender.cli.output import as_folder, one_for_each, part_file, refuse_overwriting, write_out
 from unrender.errors import UnrenderError
 from unrender.files import OVERLAY_SUFFIX, files_in, write_atomically
 from unrender.program.files import is_label
-from unrender.program.language import Language
+from unrender.program.language import Language, Problem
+from unrender.program.policy import Policy
 from unrender.search import ranking
 
 _OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input."
-_OVERLAY_HELP = "A PNG of the result over the input, or a folder for them. Unexplained ink is orange."
+_OVERLAY_HELP = "A PNG of the result over the input, or a folder for them."
 
 
 def solve(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pictures, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pictures, grid files, or folders of them.")],
     language: LanguageName = None,
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Give up to this many programs, best first.")] = 1,
-    simulations: Simulations = ranking.DEFAULT_SIMULATIONS,
+    simulations: Simulations = None,
     max_statements: Annotated[int | None, typer.Option(min=1, max=500, help="The most calls to write.")] = None,
+    search: SearchName = "h2mcts",
+    no_tune: NoTune = False,
     form: Annotated[
         str | None, typer.Option("--format", metavar="F", help="text, json, tikz, tex, svg, png or gif.")
     ] = None,
@@ -35,64 +40,92 @@ def solve(
     overlay: Annotated[str | None, typer.Option(metavar="PATH", help=_OVERLAY_HELP)] = None,
     show: Annotated[bool, typer.Option("--show", help="Draw input and result in the terminal.")] = False,
 ) -> None:
-    """Find the program that draws each picture."""
-    chosen, policy = load_on_one_thread(language, model)
-    inputs, failed = _expanded(chosen, files)
+    """Find the program that draws each picture, or that turns each grid into the next."""
+    models = {each: load_on_one_thread(language or (None if model else language_for(each)), model) for each in files}
+    solvers, failed = _expanded(files, models)
+    inputs = [path for path, *_ in solvers]
     batch = len(inputs) > 1 or inputs != files
     folder = as_folder(output, batch)
     single = Path(output) if output and not folder else None
-    form = choose_format(chosen, form, single)
+    (form,) = {choose_format(chosen, form, single) for chosen, _ in models.values()}
     if len(inputs) > 1 and not folder and form not in LISTINGS:
         raise UnrenderError(f"{form} holds one result, but there are {len(inputs)} files; give -o FOLDER/")
     outputs = one_for_each(inputs, folder, suffix_of(form)) if folder else {}
     overlays = _overlays(inputs, overlay, batch)
     labels = [label for path in inputs if is_label(label := path.with_suffix(".json"))]
-    refuse_overwriting([*inputs, *labels, *([model] if model else [])], [single, *outputs.values(), *overlays.values()])
-    collected = []
+    used = [Path(each) for each in (model, language) if each]
+    refuse_overwriting([*inputs, *labels, *used], [single, *outputs.values(), *overlays.values()])
+    cramped = f"{form} holds one result; give -o FOLDER/" if form not in LISTINGS and not folder else None
+    if overlay and not as_folder(overlay, batch):
+        cramped = "an overlay holds one result; give --overlay FOLDER/"
+    # Results that go to the terminal show the progress themselves, and a bar would tear them.
+    quiet = not output and sys.stdout.isatty()
+    listings: dict[Path, list[bytes]] = {}
     try:
-        # Results that go to the terminal show the progress themselves, and a bar would tear them.
-        for path in messages.progress(inputs, hidden=not batch or (not output and sys.stdout.isatty())):
-            try:
-                problems = chosen.read(path)
-            except UnrenderError as error:
-                messages.error(error)
-                failed = True
-                continue
-            contents = []
-            for problem in problems:
-                answers = ranking.solve(chosen, policy, problem, simulations, max_statements, top)
-                result = Result(str(path), chosen, problem, answers)
-                contents.append(result.to(form))
+        for path, chosen, policy in messages.progress(solvers, hidden=quiet or not batch):
+            problems = _problems(chosen, path, cramped)
+            for number, problem in enumerate(messages.progress(problems, hidden=quiet or batch or not problems[1:]), 1):
+                if isinstance(problem, UnrenderError):
+                    messages.error(problem)
+                    failed = True
+                    continue
+                answers = ranking.solve(
+                    chosen, policy, problem, simulations, max_statements, top, search=search, tune=not no_tune
+                )
+                result, part = Result(str(path), chosen, problem, answers), problem.name or str(number)
                 if result.warning:
-                    messages.say(f"warning: {path}: {result.warning}", "yellow")
+                    messages.say(f"warning: {place_of(str(path), problem)}: {result.warning}", "yellow")
                 if not output:
-                    write_out(contents[-1])
-                if path in overlays:
-                    write_atomically(overlays[path], result.overlay())
+                    write_out(result.to(form))
+                elif problems[1:] and form not in LISTINGS:
+                    write_atomically(part_file(outputs[path], suffix_of(form), part), encoded(result.to(form)))
+                else:
+                    listings.setdefault(single or outputs[path], []).append(encoded(result.to(form)))
+                if place := overlays.get(path):
+                    write_atomically(
+                        part_file(place, OVERLAY_SUFFIX, part) if problems[1:] else place, result.overlay()
+                    )
                 if show:
                     calls = chosen.grammar.unroll(answers[0].program)
                     messages.say(chosen.preview(problem, calls, messages.console.width))
             if folder:
-                write_atomically(outputs[path], b"".join(map(encoded, contents)))
-            elif single:
-                collected += contents
+                _write(listings)
     finally:  # after Ctrl-C too
-        if single and collected:
-            write_atomically(single, b"".join(map(encoded, collected)))
+        _write(listings)
     if failed:
         raise typer.Exit(1)
 
 
-def _expanded(language: Language, paths: list[Path]) -> tuple[list[Path], bool]:
-    """Also says whether a folder was skipped."""
-    inputs, failed = [], False
+def _expanded(
+    paths: list[Path], models: dict[Path, tuple[Language, Policy]]
+) -> tuple[list[tuple[Path, Language, Policy]], bool]:
+    """Each file with what solves it. Also says whether a folder was skipped."""
+    solvers, failed = [], False
     for path in paths:
+        language, policy = models[path]
         try:
-            inputs += files_in(path, language.suffixes)
+            solvers += [(each, language, policy) for each in files_in(path, language.suffixes)]
         except UnrenderError as error:
             messages.error(error)
             failed = True
-    return inputs, failed
+    return solvers, failed
+
+
+def _problems(language: Language, path: Path, cramped: str | None) -> Sequence[Problem | UnrenderError]:
+    """`cramped` is why a file may hold only one, if so."""
+    try:
+        problems = language.read(path)
+    except UnrenderError as error:
+        return [error]
+    if cramped and problems[1:]:
+        return [UnrenderError(f"{path}: it holds {len(problems)} problems, but {cramped}")]
+    return problems
+
+
+def _write(listings: dict[Path, list[bytes]]) -> None:
+    while listings:
+        path, contents = listings.popitem()
+        write_atomically(path, b"".join(contents))
 
 
 def _overlays(inputs: list[Path], overlay: str | None, batch: bool) -> dict[Path, Path]:

@@ -1,6 +1,6 @@
 """Examples to score a model on, by name. Each is read or made when it is asked for, so a bad one can be skipped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -9,7 +9,7 @@ from unrender.errors import UnrenderError
 from unrender.files import files_in
 from unrender.program.blame import blaming
 from unrender.program.files import is_label, read_program
-from unrender.program.language import Example, Language
+from unrender.program.language import Example, Language, Problem
 from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
 
@@ -27,7 +27,12 @@ def synthetic_examples(language: Language, count: int) -> Examples:
 
 
 def labelled_examples(language: Language, data: Path) -> Examples:
-    """From a published data set that the language knows, or else from files that have NAME.json beside them."""
+    """From a published data set that the language knows, or else from files that have NAME.json beside them.
+
+    A language that makes its own programs to score against needs no labels.
+    """
+    if type(language).reference is not Language.reference:
+        return dict(each for path in files_in(data, language.suffixes) for each in _with_references(language, path))
     labels = language.published_labels(data) or {
         path: partial(_label_beside, language, path) for path in files_in(data, language.suffixes)
     }
@@ -35,7 +40,27 @@ def labelled_examples(language: Language, data: Path) -> Examples:
 
 
 def _example(language: Language, path: Path, label: Callable[[], Program]) -> Example:
-    return Example(language.read(path)[0], label())
+    return Example(_good(language.read(path)[0]), label())
+
+
+def _with_references(language: Language, path: Path) -> Iterator[tuple[str, Callable[[], Example]]]:
+    def example(problem: Problem | UnrenderError) -> Example:
+        if (program := language.reference(_good(problem))) is None:
+            raise UnrenderError(f"{path}: the {language.name} language has no program to score against")
+        return Example(_good(problem), program)
+
+    try:
+        problems = language.read(path)
+    except UnrenderError as error:
+        problems = [error]
+    for number, problem in enumerate(problems, 1):
+        yield f"{path.name}#{number}" if problems[1:] else path.name, partial(example, problem)
+
+
+def _good(problem: Problem | UnrenderError) -> Problem:
+    if isinstance(problem, UnrenderError):
+        raise problem
+    return problem
 
 
 def _label_beside(language: Language, path: Path) -> Program:

@@ -33,9 +33,8 @@ class Report:
 
     def html(self, title: str, scores: Scores, skipped: Sequence[str]) -> bytes:
         cases = list(map(self._shown, self._cases))
-        text = page(
-            "report.html", title=title, table=scores.table(), total=len(scores.ranks), cases=cases, skipped=skipped
-        )
+        table = scores.table(self._language.exact)
+        text = page("report.html", title=title, table=table, total=len(scores.ranks), cases=cases, skipped=skipped)
         return text.encode(errors="backslashreplace")  # a file's name need not be Unicode
 
     def _shown(self, case: _Case) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from unrender.program.language import Example, Language
 from unrender.program.policy import Policy
+from unrender.program.statements import written_calls
 from unrender.search.ranking import Answer, solve
 
 TOP_KS = (1, 10, 100)
@@ -18,13 +19,16 @@ class Scores:
     ranks: list[int | None] = field(default_factory=list)
     fits: list[float] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
+    statements: int = 0
+    """In all the best answers."""
+    label_statements: int = 0
 
     def add(
         self,
         language: Language,
         policy: Policy,
         example: Example,
-        simulations: int,
+        simulations: int | None,
         reflect: bool = True,
         search: str = "h2mcts",
         tune: bool = True,
@@ -36,6 +40,8 @@ class Scores:
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))
         self.fits.append(answers[0].fit)
+        self.statements += len(written_calls(answers[0].program))
+        self.label_statements += len(written_calls(example.program))
         return answers[0]
 
     def within(self, k: int) -> int:
@@ -48,10 +54,19 @@ class Scores:
             **{f"top_{k}": self.within(k) / len(self.ranks) for k in TOP_KS},
             "mean_fit": statistics.fmean(self.fits),
             "median_seconds": statistics.median(self.seconds),
+            "perfect_fits": self.fits.count(1),
+            "statements": self.statements,
+            "label_statements": self.label_statements,
         }
 
-    def table(self) -> dict[str, str]:
-        """The summary, for a person."""
+    def table(self, exact: bool) -> dict[str, str]:
+        """The summary, for a person. In an `exact` language a right answer is one that is short enough."""
         summary, count = self.summary(), len(self.ranks)
         rows = {f"top-{k}": f"{summary[f'top_{k}']:.1%} ({self.within(k)} of {count} exact)" for k in TOP_KS}
+        if exact:
+            rows = {
+                "exact": f"{summary['perfect_fits']} of {count}",
+                "top-1": f"{summary['top_1']:.1%} ({self.within(1)} of {count} exact and no longer than the reference)",
+                "statements": f"{self.statements}, against the reference's {self.label_statements}",
+            }
         return rows | {"mean fit": f"{summary['mean_fit']:.3f}", "median time": f"{summary['median_seconds']:.2f} s"}

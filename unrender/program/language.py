@@ -4,17 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unrender.errors import UnrenderError
+from unrender.program import canvases, targets, views
 from unrender.program.grammar import Grammar
+from unrender.program.images import Array as Array
 from unrender.program.statements import Call, Program, written_calls
-
-Array: TypeAlias = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,23 +62,31 @@ class Trace(NamedTuple):
 class Language(ABC):
     """A language needs a name, a grammar and the three abstract methods. It never imports torch.
 
-    The other methods suit a language whose calls may come in any order and cannot be undone.
+    The other methods suit a language whose calls may come in any order and cannot be undone, and whose canvas
+    is a picture of one size, as `canvases` describes it.
     """
 
     name: str
     grammar: Grammar
     max_statements: int = 64
     """The search's depth limit."""
-    network: str = "unrender.models.modular:ModularNetwork"
-    """Where its `Network` class is. It is imported only where a network is needed."""
-    suffixes: tuple[str, ...] = ()
+    simulations: int = 16
+    """The search's budget, unless the user gives one."""
+    network: str | Callable[[], type] = "unrender.models.modular:ModularNetwork"
+    """Where its `Network` class is, or a method that returns the class. It is used only where a network is needed."""
+    palette: canvases.Palette = ()
+    """If there is one, a canvas holds places in it, and these are their red, green and blue."""
+    suffixes: tuple[str, ...] = targets.SUFFIXES
     """The kinds of file that `read` takes."""
-    writers: Mapping[str, Writer] = MappingProxyType({})
-    """Output formats besides program text and JSON, by file suffix with no dot. Previews and reports use `png`."""
     min_fit: float = 0.0
     """A program that fits less well is reported as doubtful."""
     exact: bool = False
     """Targets carry no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
+
+    @property
+    def writers(self) -> Mapping[str, Writer]:
+        """Output formats besides program text and JSON, by file suffix with no dot. Previews and reports use `png`."""
+        return {"png": lambda program, problem: views.enlarged(self._drawn(self.grammar.unroll(program), problem))}
 
     @abstractmethod
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
@@ -101,9 +107,9 @@ class Language(ABC):
     def planes(self, canvas: Array) -> Array:
         """A target or a canvas as the default network sees it: uint8 [channel, row, column].
 
-        Cut into as many rows and columns as the lattice has, cell (y, x) must be centred on lattice point (x, y).
+        Cut into as many rows and columns as a lattice has, cell (y, x) must be centred on lattice point (x, y).
         """
-        return canvas[None]
+        return canvases.planes(canvas, self.palette)
 
     def precedes(self, earlier: Call, later: Call) -> bool:
         """Whether two calls of a program must keep their order, as paint over paint must."""
@@ -126,7 +132,14 @@ class Language(ABC):
 
     def state_key(self, problem: Problem, state: Program) -> Hashable:
         """Equal for states that draw the same."""
-        return frozenset(map(self.grammar.canonical, self.grammar.unroll(state)))
+        calls = self.grammar.unroll(state)
+        if type(self).precedes is Language.precedes:
+            return frozenset(map(self.grammar.canonical, calls))
+        layers: list[int] = []  # how long a chain of calls must come before each; all allowed orders agree on it
+        for call in calls:
+            below = (layer for layer, other in zip(layers, calls, strict=False) if self.precedes(other, call))
+            layers.append(1 + max(below, default=0))
+        return frozenset(zip(layers, map(self.grammar.canonical, calls), strict=True))
 
     def is_right(self, example: Example, program: Program) -> bool:
         """Whether `program` counts as the exact answer."""
@@ -153,11 +166,11 @@ class Language(ABC):
 
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
         """The problems in a user's file. Where it holds several, an error stands in for each bad one."""
-        raise UnrenderError(f"the {self.name} language reads no files")
+        return [Problem(targets.read_target(path, self.execute([]), self.palette))]
 
     def convert(self, value: object) -> Problem:
         """The problem in an object that a user passed to `unrender.solve`."""
-        raise UnrenderError(f"the {self.name} language reads files only")
+        return Problem(targets.target_of(value, self.execute([]), self.palette))
 
     def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
         """If `folder` is a public data set in its own layout: its files, each with what reads its label."""
@@ -169,12 +182,17 @@ class Language(ABC):
 
     def picture(self, problem: Problem) -> bytes:
         """A PNG of the target."""
-        raise UnrenderError(f"the {self.name} language has no picture of a problem")
+        return views.enlarged(canvases.pixels(problem.target, self.palette))
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
         """A PNG of the calls over the target."""
-        raise UnrenderError(f"the {self.name} language draws no overlay")
+        target = canvases.pixels(problem.target, self.palette)
+        return views.overlay(target, self._drawn(calls, problem), self._drawn([], problem))
 
     def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
         """The target beside the result, as text for a terminal that is `columns` wide."""
-        raise UnrenderError(f"the {self.name} language has no preview")
+        target = canvases.pixels(problem.target, self.palette)
+        return views.side_by_side({"input": target, "result": self._drawn(calls, problem)}, columns)
+
+    def _drawn(self, calls: Sequence[Call], problem: Problem | None) -> Array:
+        return canvases.pixels(self.execute(calls, problem.start if problem else None), self.palette)

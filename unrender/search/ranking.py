@@ -13,7 +13,6 @@ from unrender.search.h2mcts import H2MCTS
 from unrender.search.rivals import Beam, DepthFirst, Greedy, SequentialMonteCarlo
 from unrender.search.tree import ParameterNode
 
-DEFAULT_SIMULATIONS = 16
 SEARCHES: dict[str, type[Search]] = {
     "h2mcts": H2MCTS,
     "greedy": Greedy,
@@ -40,7 +39,7 @@ def solve(
     language: Language,
     policy: Policy,
     problem: Problem,
-    simulations: int = DEFAULT_SIMULATIONS,
+    simulations: int | None = None,
     max_statements: int | None = None,
     top: int = 1,
     reflect: bool = True,
@@ -55,7 +54,7 @@ def solve(
     """
     depth = max(language.max_statements, max_statements or 0)
     episode = policy.begin(problem, language.reflections(problem) if reflect else ())
-    ranked = search_and_rank(language, episode, problem, simulations, depth, top, search)
+    ranked = search_and_rank(language, episode, problem, simulations or language.simulations, depth, top, search)
     if ranked[0].partial:
         ranked = _with_better(language, problem, language.complete(problem, ranked[0].program), ranked)
     if tune:

@@ -1,4 +1,4 @@
-"""Looks at every box of a grid at once. Tables are [..., span of rows, span of columns]."""
+"""Looks at every box of a grid at once. Tables are [span of rows, span of columns]."""
 
 from functools import cache
 from typing import NamedTuple
@@ -15,28 +15,32 @@ _MOST_BLOCKS, _MOST_BORDERS = 48, 36
 
 
 class _Spans(NamedTuple):
-    """Every range along one side. `whole` and `inner` are [span, cell]: 1 within it, with and without its ends."""
+    """Every range along one side, with both ends included."""
 
     first: Array
     last: Array
-    whole: Array
-    inner: Array
+
+    def sums(self, values: Array, inset: int = 0) -> Array:
+        """Over each span of the first axis, less `inset` cells at each end.
+
+        A matrix product would be shorter, but NumPy gives it to threads that stall on a busy machine.
+        """
+        running = np.zeros((len(values) + 1, values.shape[1]), np.float32)
+        np.cumsum(values, axis=0, out=running[1:])
+        first = self.first + inset
+        return running[np.maximum(first, self.last + 1 - inset)] - running[first]
 
 
 @cache
 def _spans(side: int) -> _Spans:
-    first, last = np.triu_indices(side)
-    low, cells, high = first[:, None], np.arange(side), last[:, None]
-    whole, inner = (low <= cells) & (cells <= high), (low < cells) & (cells < high)
-    return _Spans(first, last, whole.astype(np.float32), inner.astype(np.float32))
+    return _Spans(*np.triu_indices(side))
 
 
 def _sums(values: Array) -> tuple[Array, Array]:
     """Of each block and each border."""
-    rows, columns = map(_spans, values.shape[-2:])
-    values = values.astype(np.float32)
-    blocks = rows.whole @ values @ columns.whole.T
-    return blocks, blocks - rows.inner @ values @ columns.inner.T
+    rows, columns = map(_spans, values.shape)
+    blocks, holes = (rows.sums(columns.sums(values.T, inset).T, inset) for inset in (0, 1))
+    return blocks, blocks - holes
 
 
 def _gains(canvas: Array, target: Array, color: int, cost: float) -> Array:
@@ -54,7 +58,7 @@ def greedy_program(problem: Problem) -> tuple[Call, ...]:
             for hollow, gains in enumerate(_sums(_gains(canvas, target, color, 1))):
                 row, column = divmod(int(gains.argmax()), gains.shape[1])
                 places = rows.first[row], columns.first[column], rows.last[row], columns.last[column]
-                options.append((gains[row, column], Box(*map(int, places), bool(hollow), color)))  # type: ignore[call-arg]
+                options.append((gains[row, column], Box._make([*map(int, places), bool(hollow), color])))
         calls.append(max(options, key=lambda option: option[0])[1].call())
         canvas = paint(calls[-1:], canvas)
     return tuple(calls)
@@ -74,7 +78,7 @@ def useful_boxes(canvas: Array, target: Array, color: int) -> Array:
     in_columns, along = _sides(wanted.T, other.T, columns, rows)
     blocks = across & along.T
     borders = _sums(wanted)[1] > np.maximum(in_rows, in_columns.T)
-    borders &= rows.inner.any(1)[:, None] & columns.inner.any(1)
+    borders &= np.outer(rows.last - rows.first > 1, columns.last - columns.first > 1)
     found, gains = [], None
     for hollow, (useful, most) in enumerate([(blocks, _MOST_BLOCKS), (borders, _MOST_BORDERS)]):
         if len(places := np.flatnonzero(useful)) > most:
@@ -87,8 +91,8 @@ def useful_boxes(canvas: Array, target: Array, color: int) -> Array:
 
 def _sides(wanted: Array, other: Array, rows: _Spans, columns: _Spans) -> tuple[Array, Array]:
     """Of each box's top and bottom: the most cells that one of them fixes, and whether both are well placed."""
-    fixes = wanted @ columns.whole.T
+    fixes = columns.sums(wanted.T).T.copy()
     free = np.zeros((len(fixes) + 1, fixes.shape[1]), bool)  # the last row stands for beyond either edge
-    free[:-1] = (fixes > 0) & (other @ columns.whole.T == 0)
+    free[:-1] = (fixes > 0) & (columns.sums(other.T).T == 0)
     top, bottom = fixes[rows.first], fixes[rows.last]
     return np.maximum(top, bottom), (top > 0) & (bottom > 0) & ~free[rows.first - 1] & ~free[rows.last + 1]

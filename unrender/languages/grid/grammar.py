@@ -69,6 +69,6 @@ class Box(NamedTuple):
 def every_call(rows: int, columns: int, colors: Iterable[int]) -> list[Call]:
     """Those that differ in what they paint."""
     spans = [itertools.combinations_with_replacement(range(side), 2) for side in (rows, columns)]
-    boxes = itertools.product(*spans, (False, True), colors)
-    calls = (Box(top, left, bottom, right, *rest).call() for (top, bottom), (left, right), *rest in boxes)
+    boxes = itertools.product(spans[0], spans[1], (False, True), colors)
+    calls = (Box(top, left, bottom, right, hollow, c).call() for (top, bottom), (left, right), hollow, c in boxes)
     return list(dict.fromkeys(calls))

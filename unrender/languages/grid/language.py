@@ -30,6 +30,7 @@ class Grid(Language):
     name = "grid"
     grammar = GRAMMAR
     max_statements = 48
+    simulations = 4
     network = "unrender.models.grid.network:GridNetwork"
     suffixes = (".json", ".jsonl")
     writers = MappingProxyType(
@@ -49,10 +50,10 @@ class Grid(Language):
         return [int(np.count_nonzero(_result(program, problem) == target)) / target.size for program in programs]
 
     def sample(self, rng: np.random.Generator) -> Example:
-        if (kind := rng.random()) < 0.2:
+        if (kind := rng.random()) < 0.4:
             return scene_pair(rng)
         return (
-            pairs.paper_pair(rng) if kind < 0.5 else pairs.small_pair(rng, int(rng.integers(3, 6)), [pairs.actions()])
+            pairs.paper_pair(rng) if kind < 0.6 else pairs.small_pair(rng, int(rng.integers(3, 6)), [pairs.actions()])
         )
 
     def sample_for_test(self, rng: np.random.Generator) -> Example:

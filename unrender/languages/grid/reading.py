@@ -71,6 +71,8 @@ def pair_of(value: object, name: str = "") -> Problem:
     match value:
         case {"input": before, "output": after} | tuple([before, after]):
             start, target = _grid(before, "input"), _grid(after, "output")
+        case {"programs": _} | {"calls": _}:
+            raise UnrenderError("this is a program, not a pair of grids; `unrender render` draws it")
         case {"input": _}:
             raise UnrenderError('the pair has no "output"; grid describes a pair, and cannot infer the rule of a task')
         case _:

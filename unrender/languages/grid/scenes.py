@@ -10,8 +10,8 @@ from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
 from unrender.languages.grid.refiner import shortened
 from unrender.program.language import Array, Example, Problem
 
-_MOST_CALLS = 24
-_EFFORT = 0.015
+_MOST_CALLS = 30
+_EFFORT = 0.012
 
 
 class _Scene:
@@ -41,7 +41,7 @@ class _Scene:
     def _box(self, color: int) -> Box:
         ends = []
         for side in self._shape:
-            length = (1, side, 1 + int(side * self._rng.random() ** 1.5))[min(2, self._rng.integers(6))]
+            length = (1, side, 1 + int(side * self._rng.random() ** 1.5))[min(2, int(self._rng.integers(6)))]
             ends.append((first := int(self._rng.integers(side - length + 1)), first + length - 1))
         (top, bottom), (left, right) = ends
         return Box(top, left, bottom, right, bool(self._rng.random() < 0.3), color)
@@ -113,8 +113,8 @@ def scene_pair(rng: np.random.Generator) -> Example:
             scene.speckle()
         scene.change(int(rng.integers(4)))
         start, scene.boxes = scene.grid.copy(), []
-        scene.change(int(rng.integers(1, 5)))
+        scene.change(int(rng.integers(1, 7)))
         board = Board(problem := Problem(scene.grid, start))
         plan = shortened(board, list(map(board.stroke, scene.boxes)), effort=0)
-        if 0 < len(plan) <= _MOST_CALLS:
+        if 2 < len(plan) <= _MOST_CALLS:
             return Example(problem, calls_of(shortened(board, plan, _EFFORT)))
