@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
@@ -29,7 +30,7 @@ class _Offer(NamedTuple):
 
 
 class NetworkEpisode:
-    """It proposes bare calls only, and none that the state already holds.
+    """It proposes bare calls only, and none again that would leave the state's key as it is.
 
     The network gives each call a belief that it is good, apart from the others. The policy takes the surest call
     with that belief, else the next surest with its own, and so on, and ends the program if it takes none. So sure
@@ -42,7 +43,7 @@ class NetworkEpisode:
     def __init__(self, network: "ModularNetwork", problem: Problem, reflections: Sequence[Reflection]) -> None:
         self._network = network
         self._views = [Reflection(problem, lambda call: call), *reflections]
-        planes = [torch.tensor(network.language.planes(view.problem.target)) for view in self._views]
+        planes = [torch.tensor(network.layout.planes(view.problem.target)) for view in self._views]
         self._targets = network.target(torch.stack(planes))
         self._offers: dict[Program, _Offer] = {}
 
@@ -81,8 +82,8 @@ class NetworkEpisode:
         rows, places, beliefs = _likeliest(anchors.sigmoid().flatten(1), torch.arange(len(features)), _ANCHORS)
         found: dict[tuple[int, Call], list[float]] = defaultdict(list)
         for index, function in enumerate(layout.functions):
-            if (own := places // layout.size**2 == index).any():
-                queries = Queries(features, rows[own], places[own] % layout.size**2)
+            if (own := places // layout.anchors == index).any():
+                queries = Queries(features, rows[own], places[own] % layout.anchors)
                 for row, call, belief in self._calls(function, queries, beliefs[own]):
                     found[row, min(grammar.spellings(call))].append(belief)
         return {key: sum(each) / len(each) for key, each in found.items()}
@@ -103,9 +104,10 @@ class NetworkEpisode:
         return [(row, call, belief) for row, call, belief in found if allows(call.values)]
 
     def _offer(self, state: Program, found: dict[Call, float], oof: float) -> _Offer:
-        grammar = self._network.language.grammar
+        grammar, key = self._network.language.grammar, partial(self._network.language.state_key, self._views[0].problem)
         drawn = set(map(grammar.canonical, grammar.unroll(state)))
-        beliefs = {call: min(_SUREST, belief) for call, belief in found.items() if call not in drawn}
+        idle = {call for call in found if call in drawn and key((*state, call)) == key(state)}
+        beliefs = {call: min(_SUREST, belief) for call, belief in found.items() if call not in idle}
         shares: dict[str, dict[Call, float]] = {function: {} for function in grammar.functions}
         left = 1 - oof
         for call in sorted(beliefs, key=lambda call: -beliefs[call]):

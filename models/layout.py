@@ -1,6 +1,7 @@
 """How the default network numbers a language's calls and pictures its states."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import cast
 
@@ -10,30 +11,128 @@ import numpy as np
 from unrender.errors import UnrenderError
 from unrender.models.encoder import CANVAS_CELL
 from unrender.program.language import Array, Language, Problem
-from unrender.program.parameters import Category, Integer, Point
+from unrender.program.parameters import Category, Integer, Point, fields_of
 from unrender.program.statements import Call, Program, Value
 
+OWN_NETWORK = "or give the language a `network` of its own"
+_MAX_OPTIONS = 1024
+_MAX_LATTICE = 20
+"""The tables of strokes grow with the sixth power of a lattice's size."""
 
-class Layout:
-    """A call is a list of choices, one to a parameter. A point is the number y * size + x; the first is the anchor."""
 
-    def __init__(self, language: Language) -> None:
+class Layout(ABC):
+    """A call is a list of choices. The first is its anchor, one of `anchors`."""
+
+    anchors: int
+    marks: int
+    """Features that tell of a state's calls, where the canvas may not."""
+    heads: dict[str, list[str]]
+    """For each function, the names of its choices."""
+
+    def __init__(self, language: Language, shape: tuple[int, ...]) -> None:
         self._language = language
         self.functions = list(language.grammar.functions)
-        self.parameters: dict[str, list[Point | Integer | Category]] = {}
-        sizes = set()
-        for name, function in language.grammar.functions.items():
-            self.parameters[name] = [p for p in function.parameters if isinstance(p, Point | Integer | Category)]
-            if len(self.parameters[name]) < len(function.parameters) or not isinstance(function.parameters[0], Point):
+        self.shape = shape
+
+    def planes(self, canvas: Array) -> Array:
+        if (planes := self._language.planes(canvas)).shape != self.shape:
+            raise UnrenderError(
+                f"the default network needs planes of one shape, but got {planes.shape} and, for no calls, "
+                f"{self.shape}; pad them in `planes`, {OWN_NETWORK}"
+            )
+        return planes
+
+    @abstractmethod
+    def choices(self, call: Call) -> tuple[int, ...]: ...
+
+    @abstractmethod
+    def call(self, function: str, choices: Sequence[int]) -> Call: ...
+
+    @abstractmethod
+    def pictured(self, states: Sequence[tuple[Problem, Program]]) -> tuple[Array, Array]:
+        """The canvases [state, channel, row, column] and the marks [state, ..., mark]."""
+
+
+def layout_of(language: Language) -> "LatticeLayout | PlainLayout":
+    """The lattice's where the language suits it. It refuses what neither can hold."""
+    functions = language.grammar.functions.values()
+    for function in functions:
+        for each in function.fields.values():
+            if not isinstance(each, Integer | Category):
                 raise UnrenderError(
-                    f"{name}: the default network needs a point, then only points, integers and categories"
+                    f"{function.name}: the default network needs integers, categories and points, but {each.name} is "
+                    f"a {type(each).__name__}; make it an Integer or a Category, {OWN_NETWORK}"
                 )
-            sizes |= {each.size for each in function.parameters if isinstance(each, Point)}
-        self.size = max(sizes)
-        self.channels, rows, columns = language.planes(language.execute([])).shape
-        self.cell = rows // self.size
-        if len(sizes) > 1 or rows != columns or rows % (4 * self.size):
-            raise UnrenderError("the default network needs one square lattice, with a multiple of 4 pixels to a cell")
+            if each.options[_MAX_OPTIONS:]:
+                raise UnrenderError(
+                    f"{function.name}: the default network needs at most {_MAX_OPTIONS} values of {each.name}; "
+                    f"split it into two parameters, {OWN_NETWORK}"
+                )
+    planes = language.planes(language.execute([]))
+    if planes.ndim != 3 or planes.dtype != np.uint8:
+        raise UnrenderError(f"`planes` must give uint8 [channel, row, column], not {planes.dtype} {planes.shape}")
+    _, rows, columns = planes.shape
+    sizes = {each.size for function in functions for each in function.parameters if isinstance(each, Point)}
+    if (
+        len(sizes) == 1
+        and rows == columns
+        and all(f.parameters and isinstance(f.parameters[0], Point) for f in functions)
+    ):
+        (size,) = sizes
+        if size <= _MAX_LATTICE and rows % (4 * size) == 0:
+            return LatticeLayout(language, planes.shape, size)
+    return PlainLayout(language, planes.shape)
+
+
+class PlainLayout(Layout):
+    """The anchor is always 0, and each field is a choice. Marks count the options used, then give the last call's."""
+
+    anchors = 1
+
+    def __init__(self, language: Language, shape: tuple[int, ...]) -> None:
+        super().__init__(language, shape)
+        self.fields = {
+            name: cast(list[Integer | Category], [field for each in function.parameters for field in fields_of(each)])
+            for name, function in language.grammar.functions.items()
+        }
+        self.heads = {name: ["called", *(each.name for each in fields)] for name, fields in self.fields.items()}
+        self._first_marks, count = {}, 0
+        for name, fields in self.fields.items():
+            *self._first_marks[name], count = np.cumsum([count, 1, *(len(each.options) for each in fields)]).tolist()
+        self.marks = 2 * count
+
+    def choices(self, call: Call) -> tuple[int, ...]:
+        values = cast(tuple[int, ...], call.values)
+        return 0, *(each.options.index(value) for each, value in zip(self.fields[call.function], values, strict=True))
+
+    def call(self, function: str, choices: Sequence[int]) -> Call:
+        chosen = zip(self.fields[function], choices[1:], strict=True)
+        return Call(function, tuple(each.options[choice] for each, choice in chosen))
+
+    def pictured(self, states: Sequence[tuple[Problem, Program]]) -> tuple[Array, Array]:
+        language, canvases = self._language, []
+        marks = np.zeros((len(states), 2, self.marks // 2), np.float32)
+        for row, (problem, state) in enumerate(states):
+            calls, used = language.grammar.unroll(state), []
+            canvases.append(self.planes(language.execute(calls, problem.start)))
+            for call in calls:
+                used = np.add(self._first_marks[call.function], self.choices(call)).tolist()
+                marks[row, 0, used] += 1
+            marks[row, 1, used] = 1
+        return np.array(canvases), marks.reshape(len(states), -1)
+
+
+class LatticeLayout(Layout):
+    """Each parameter is a choice. A point is the number y * size + x, and a function's first is its anchor."""
+
+    def __init__(self, language: Language, shape: tuple[int, ...], size: int) -> None:
+        super().__init__(language, shape)
+        self.size, self.anchors = size, size**2
+        self.parameters = {
+            name: cast(Sequence[Point | Integer | Category], function.parameters)
+            for name, function in language.grammar.functions.items()
+        }
+        self.heads = {name: [each.name for each in parameters] for name, parameters in self.parameters.items()}
         # Each point of each function has a mark for every combination of the function's categories.
         self._first_mark = {}
         self.marks = 0
@@ -56,13 +155,12 @@ class Layout:
         return Call(function, tuple(values))
 
     def pictured(self, states: Sequence[tuple[Problem, Program]]) -> tuple[Array, Array]:
-        """The canvases [state, channel, row, column] and the marks [state, y, x, mark]."""
         language, grammar = self._language, self._language.grammar
         canvases, side = [], CANVAS_CELL * self.size
         marks = np.zeros((len(states), self.size**2, self.marks), np.float32)
         for row, (problem, state) in enumerate(states):
             calls = grammar.unroll(state)
-            planes = language.planes(language.execute(calls, problem.start))
+            planes = self.planes(language.execute(calls, problem.start))
             canvases.append([cv2.resize(plane, (side, side), interpolation=cv2.INTER_AREA) for plane in planes])
             for call in calls:
                 for spelling in grammar.spellings(call):

@@ -35,7 +35,11 @@ class Model:
         try:
             network.load_weights(self.weights)
         except RuntimeError as error:
-            raise UnrenderError(f"the weights do not fit the network of {language.name}: {error}") from None
+            cause = str(error).splitlines()[-1].strip()
+            raise UnrenderError(
+                f"the weights do not fit the network of {language.name}; if its functions or its canvas have "
+                f"changed, train it again in a new --run-dir ({cause})"
+            ) from None
         return network
 
 

@@ -9,14 +9,17 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
+from unrender.errors import UnrenderError
 from unrender.models.beam import NetworkEpisode
 from unrender.models.encoder import Conv, StateEncoder, TargetEncoder
-from unrender.models.layout import Layout
+from unrender.models.layout import OWN_NETWORK, LatticeLayout, layout_of
 from unrender.models.network import Batch, Losses, Network
-from unrender.models.parameter import ParameterModule, Queries
+from unrender.models.parameter import ParameterModule, Queries, lattice_module
+from unrender.models.plain import FieldChain, PlainEncoder, PlainTransition
 from unrender.models.transition import TransitionModule
 from unrender.program.language import Language, Problem, Reflection, Trace
 from unrender.program.policy import Episode
+from unrender.program.statements import Loop
 from unrender.settings import Settings
 
 _CALLS_PER_STATE = 4
@@ -33,18 +36,32 @@ class ModularConfig(Settings):
 
 
 class ModularNetwork(Network):
+    """Its parts point at places where the language has a lattice, and are the plain ones where it has none."""
+
     Config = ModularConfig
+    target: nn.Module
+    state: nn.Module
+    transition: nn.Module
 
     def __init__(self, language: Language, config: ModularConfig) -> None:
         super().__init__(language, config)
-        self.layout = layout = Layout(language)
-        self.target = TargetEncoder(layout.channels, layout.cell, config.width, config.target_blocks)
-        self.state = StateEncoder(layout.channels, layout.marks, config.width, config.state_blocks)
-        self.transition = TransitionModule(config.width, len(layout.functions))
-        self.functions: dict[str, ParameterModule] = {}
-        for name, function in language.grammar.functions.items():
-            self.functions[name] = ParameterModule(function, config.width, config.pair_width)
-            self.add_module(f"function_{name}", self.functions[name])
+        self.layout = layout = layout_of(language)
+        self.functions: dict[str, ParameterModule]
+        width, (channels, rows, _) = config.width, layout.shape
+        if isinstance(layout, LatticeLayout):
+            self.target = TargetEncoder(channels, rows // layout.size, width, config.target_blocks)
+            self.state = StateEncoder(channels, layout.marks, width, config.state_blocks)
+            self.transition = TransitionModule(width, len(layout.functions))
+            self.functions = {
+                name: lattice_module(each, width, config.pair_width) for name, each in layout.parameters.items()
+            }
+        else:
+            self.target = nn.Identity()
+            self.state = encoder = PlainEncoder(layout.shape, layout.marks, width, config.state_blocks)
+            self.transition = PlainTransition(width, len(layout.functions))
+            self.functions = {name: FieldChain(each, width, encoder.cells) for name, each in layout.fields.items()}
+        for name, module in self.functions.items():
+            self.add_module(f"function_{name}", module)
 
     def hidden_matrices(self) -> list[Tensor]:
         layers = [module for module in self.modules() if isinstance(module, Conv | nn.Linear)]
@@ -55,6 +72,10 @@ class ModularNetwork(Network):
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
         layout, grammar = self.layout, self.language.grammar
+        if any(isinstance(statement, Loop) for trace in traces for statement in trace.example.program):
+            raise UnrenderError(
+                f"the default network predicts no loops; let `sample` give grammar.unroll(program), {OWN_NETWORK}"
+            )
         visits = [
             (trace.example.problem, trace.visits[index])
             for trace in traces
@@ -62,11 +83,11 @@ class ModularNetwork(Network):
         ]
         canvases, marks = layout.pictured([(problem, visit.state) for problem, visit in visits])
         arrays = {
-            "targets": np.stack([self.language.planes(trace.example.problem.target) for trace in traces]),
+            "targets": np.stack([layout.planes(trace.example.problem.target) for trace in traces]),
             "canvases": canvases,
             "marks": marks,
             "oof": np.array([visit.children is None for _, visit in visits], np.float32),
-            "anchors": np.zeros((len(visits), len(layout.functions), layout.size**2), np.float32),
+            "anchors": np.zeros((len(visits), len(layout.functions), layout.anchors), np.float32),
         }
         queries: dict[str, list[tuple[int, ...]]] = defaultdict(list)
         good: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
@@ -84,7 +105,7 @@ class ModularNetwork(Network):
                     }
                     good[name, head] += [(len(queries[name]), option) for option in sorted(options)]
                 queries[name].append((row, *choices))
-        for name, parameters in layout.parameters.items():  # nothing is wanted of the padding
+        for name, parameters in layout.heads.items():  # nothing is wanted of the padding
             rows = np.array(queries[name], np.int64).reshape(-1, 1 + len(parameters))
             arrays[f"queries.{name}"] = np.pad(rows, ((0, -len(rows) % _QUERY_MULTIPLE), (0, 0)))
             for head in range(1, len(parameters)):
@@ -102,16 +123,17 @@ class ModularNetwork(Network):
         heads = {"transition.oof": torch.stack([oof_loss, ((oof < 0) == sound).sum(), oof.new_full((), states)])}
         # Each state also asks about the wrong anchor that it finds likeliest. No option is good there.
         decoys = anchors.detach().masked_fill(good_anchors > 0, -torch.inf).argmax(2)
+        fooled = sound[:, None] & (good_anchors == 0).any(2)
         every_state = torch.arange(states, device=decoys.device)
         for index, (name, module) in enumerate(self.functions.items()):
-            names = [f"{name}.{each.name}" for each in self.layout.parameters[name]]
+            names = [f"{name}.{each}" for each in self.layout.heads[name]]
             heads[names[0]] = _score(anchors[:, index], good_anchors[:, index], sound)
             rows = batch[f"queries.{name}"]
             queries = Queries(features, torch.cat([rows[:, 0], every_state]), torch.cat([rows[:, 1], decoys[:, index]]))
             for head, logits in enumerate(module(queries, rows[:, 2:]), 1):
                 wanted = torch.zeros_like(logits)
                 wanted.index_put_(tuple(batch[f"good.{name}.{head}"].T), wanted.new_ones(()))
-                counted = torch.cat([wanted[: len(rows)].any(1), sound])[: len(logits)]
+                counted = torch.cat([wanted[: len(rows)].any(1), fooled[:, index]])[: len(logits)]
                 heads[names[head]] = _score(logits, wanted, counted)
         total = sum((score[0] for score in heads.values()), oof.new_zeros(()))
         heads["transition.function"] = _score(anchors.amax(2), good_anchors.amax(2), sound)  # for the record only

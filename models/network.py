@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from unrender.errors import UnrenderError
+from unrender.program.blame import blaming
 from unrender.program.language import Array, Language, Problem, Reflection, Trace
 from unrender.program.policy import Episode
 from unrender.settings import Settings, validated
@@ -38,7 +40,7 @@ class Losses(NamedTuple):
 class Network(nn.Module, ABC):
     """A `Policy` that can be trained. It is built from a language and an instance of its own `Config`."""
 
-    Config: ClassVar[type[Settings]]
+    Config: ClassVar[type[Settings]] = Settings
 
     def __init__(self, language: Language, config: Settings) -> None:
         super().__init__()
@@ -69,8 +71,21 @@ class Network(nn.Module, ABC):
 
 def network_config(language: Language, values: Mapping[str, Any]) -> Settings:
     """Checks the `model` keys of a config against the language's network."""
-    return validated(pkgutil.resolve_name(language.network).Config, dict(values), prefix="model.")
+    return validated(_network_class(language).Config, dict(values), prefix="model.")
 
 
 def build_network(language: Language, values: Mapping[str, Any]) -> Network:
-    return pkgutil.resolve_name(language.network)(language, network_config(language, values))
+    kind = _network_class(language)
+    return kind(language, validated(kind.Config, dict(values), prefix="model."))
+
+
+def _network_class(language: Language) -> type[Network]:
+    found: Any = language.network
+    with blaming(language, "finding its `network`"):
+        found = pkgutil.resolve_name(found) if isinstance(found, str) else found
+        found = found() if callable(found) and not isinstance(found, type) else found
+    if not (isinstance(found, type) and issubclass(found, Network)):
+        raise UnrenderError(f"the `network` of {language.name} must give a subclass of Network, not {found!r}")
+    if missing := sorted(found.__abstractmethods__):
+        raise UnrenderError(f"{found.__name__} must define {', '.join(f'`{name}`' for name in missing)}")
+    return found

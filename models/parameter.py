@@ -6,13 +6,13 @@ Several options can be good, or none: that is how a head overrules an anchor tha
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from unrender.models import joins
-from unrender.program.grammar import Function
 from unrender.program.parameters import Category, Integer, Point
 
 
@@ -95,17 +95,14 @@ class PointHead(nn.Module):
 
 
 class ParameterModule(nn.Module):
-    def __init__(self, function: Function, width: int, pair_width: int) -> None:
+    """Each head has a `forward` and an `advance` like those of `ChoiceHead`."""
+
+    def __init__(self, context: nn.Module, heads: Mapping[str, nn.Module]) -> None:
         super().__init__()
-        self.context = nn.Linear(width, width)
-        self.heads: list[ChoiceHead | PointHead] = []
-        for parameter in function.parameters[1:]:
-            assert isinstance(parameter, Point | Integer | Category)
-            if isinstance(parameter, Point):
-                self.heads.append(PointHead(width, pair_width, parameter))
-            else:
-                self.heads.append(ChoiceHead(width, len(parameter.options)))
-            self.add_module(f"head_{parameter.name}", self.heads[-1])
+        self.context = context
+        self.heads: list[Any] = list(heads.values())
+        for name, head in heads.items():
+            self.add_module(f"head_{name}", head)
 
     def start(self, queries: Queries) -> Tensor:
         """The context once the anchor is chosen."""
@@ -127,3 +124,10 @@ class ParameterModule(nn.Module):
             queries = queries.take(slice(len(rows)))
             context = head.advance(context[: len(rows)], descriptions[rows, choice])
         return results
+
+
+def lattice_module(parameters: Sequence[Point | Integer | Category], width: int, pair_width: int) -> ParameterModule:
+    def head(each: Point | Integer | Category) -> nn.Module:
+        return PointHead(width, pair_width, each) if isinstance(each, Point) else ChoiceHead(width, len(each.options))
+
+    return ParameterModule(nn.Linear(width, width), {each.name: head(each) for each in parameters[1:]})

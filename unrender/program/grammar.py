@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
+import numpy as np
+
 from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.program.parameters import Field, Parameter, Reference, check_names, fields_of
@@ -58,6 +60,13 @@ class Function:
     @cached_property
     def fields(self) -> dict[str, Field]:
         return {each.name: each for parameter in self.parameters for each in fields_of(parameter)}
+
+    def __call__(self, /, *values: Any, **named: Any) -> Call:
+        """A checked call, as a sampler writes it. NumPy's scalars become Python's."""
+        arguments = dict(zip(self.fields, values, strict=False))
+        if len(values) > len(self.fields) or arguments.keys() & named.keys():
+            raise CallError(f"{self.name} takes {', '.join(self.fields) or 'no arguments'}, each once")
+        return self.call({k: v.item() if isinstance(v, np.generic) else v for k, v in (arguments | named).items()})
 
     def allows(self, values: Sequence[Value]) -> bool:
         """Whether values of the right types meet the constraints."""
