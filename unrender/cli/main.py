@@ -7,6 +7,7 @@ import typer
 
 import unrender
 from unrender.cli import messages
+from unrender.cli.check import check
 from unrender.cli.evaluate import evaluate
 from unrender.cli.node import node
 from unrender.cli.render import render
@@ -40,7 +41,7 @@ def _overview(
 def main() -> None:
     app = _new_app()
     app.callback(no_args_is_help=True)(_overview)
-    for command in (solve, render, evaluate, train, export, plot, node):
+    for command in (solve, render, evaluate, check, train, export, plot, node):
         app.command()(command)
     _run(app)
 

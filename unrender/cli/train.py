@@ -8,7 +8,7 @@ import typer
 
 from unrender.deploy.cluster_file import load_config
 from unrender.errors import UnrenderError
-from unrender.languages.registry import DEFAULT_LANGUAGE, load_language
+from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
 
 if TYPE_CHECKING:
     from unrender.deploy.plan import Plan
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def train(
     cluster: Annotated[str, typer.Option(metavar="FILE", help="A cluster file: a path, or a name such as local.yaml.")],
-    language: Annotated[str, typer.Option(metavar="NAME", help="The language to learn.")] = DEFAULT_LANGUAGE,
+    language: Annotated[str, typer.Option(metavar="L", help="A built-in name or a .py file.")] = DEFAULT_LANGUAGE,
     run_dir: Annotated[
         Path | None, typer.Option(help="Resumed if it has a checkpoint. Default: runs/LANGUAGE.")
     ] = None,
@@ -30,8 +30,11 @@ def train(
         raise UnrenderError(f"--minutes must be above 0, not {minutes}")
     config, chosen = load_config(cluster, overrides or []), load_language(language)
     from unrender.actors.launch import Launch
+    from unrender.checks.suite import require_trainable
     from unrender.cli.progress import progress_display
 
+    if chosen.name not in BUILT_IN:
+        require_trainable(chosen, config.model)
     launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init)
     if dry_run:
         _print_plan(launch.plan())

@@ -7,12 +7,15 @@ import linecache
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+import numpy as np
 
 from unrender.errors import UnrenderError
 from unrender.files import naming
@@ -83,6 +86,12 @@ def _check_members(language: Language) -> None:
         raise UnrenderError(f"{owner} has no `grammar`; add one such as grammar = Grammar([Function(...), ...])")
     if type(language.max_statements) is not int or language.max_statements < 1:
         raise UnrenderError(f"max_statements must be a whole number from 1, not {language.max_statements!r}")
+    if not isinstance(language.palette, Sequence | np.ndarray) or not all(map(_is_colour, language.palette)):
+        raise UnrenderError("the palette must be a list of (red, green, blue), each a whole number from 0 to 255")
+
+
+def _is_colour(value: Any) -> bool:
+    return np.shape(value) == (3,) and all(level in range(256) for level in value)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""What `unrender check` tests of a language."""

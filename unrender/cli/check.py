@@ -1,0 +1,52 @@
+"""`unrender check`."""
+
+import shutil
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unrender.checks.pictures import sheet
+from unrender.checks.samples import Samples, draw_samples
+from unrender.checks.suite import run_checks
+from unrender.cli.output import write_out
+from unrender.errors import UnrenderError
+from unrender.files import write_atomically
+from unrender.languages.registry import load_language
+from unrender.program.blame import blaming, shown
+
+
+def check(
+    language: Annotated[str, typer.Argument(metavar="LANGUAGE", help="A built-in name or a .py file.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="SHEET.png", help="Write a picture of 12 samples.")
+    ] = None,
+    show: Annotated[int, typer.Option("--samples", min=0, max=24, help="How many samples to print.")] = 2,
+) -> None:
+    """Show a language's samples, test it, and overfit one batch."""
+    if output and output.suffix.lower() != ".png":
+        raise UnrenderError(f"{output}: a sheet is a .png file")
+    samples = draw_samples(load_language(language))
+    _print_samples(samples, show)
+    failures = 0
+    for title, verdict, detail in run_checks(samples):
+        failures += verdict == "FAILED"
+        remark = f" ({detail})" if verdict == "ok" else "\n" + textwrap.indent(detail, " " * 9)
+        write_out(f"{verdict:9}{title}{remark if detail else ''}\n")
+    if output:  # also after a failure, which it may explain
+        with blaming(samples.language, "the sheet"):
+            picture = sheet(samples)
+        write_atomically(output, picture)
+    if failures:
+        raise UnrenderError(f"{failures} check{'s' * (failures > 1)} of the {samples.language.name} language failed")
+
+
+def _print_samples(samples: Samples, count: int) -> None:
+    language, columns = samples.language, shutil.get_terminal_size().columns
+    for number, (problem, program) in enumerate(samples.examples[:count]):
+        preview = ""
+        with suppress(Exception):  # a check reports it
+            preview = language.preview(problem, language.grammar.unroll(program), columns) + "\n"
+        write_out(f"# example {number}\n{shown(language, program)}\n{preview}\n")
