@@ -5,18 +5,22 @@ Ray restarts nothing here. The supervisor does, so that it can count restarts an
 
 import logging
 import os
+import pickle
+import socket
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
 import ray
+from ray import cloudpickle
 from ray.exceptions import ActorDiedError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 import unrender
 from unrender.actors.placement import Job, WorkerLostError
 from unrender.errors import UnrenderError
+from unrender.files import naming
 from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
 
 _SHARD_TIMEOUT_SECONDS = 20
@@ -32,10 +36,13 @@ class _Host:
     def __repr__(self) -> str:
         return getattr(self, "_name", "starting")
 
-    def build(self, job: Job, version: str) -> None:
+    def build(self, pickled_job: bytes, version: str) -> None:
+        """To unpickle a language runs its file. Left to Ray, an error there would pass for a lost worker."""
         if version != unrender.__version__:
             raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
         logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
+        with naming(f"{self._name} on {socket.gethostname()}"):
+            job: Job = pickle.loads(pickled_job)
         self._to_be_nice = job.role in ("explorer", "evaluator")
         self._part = job.build()
         logging.info("ready, as process %d", os.getpid())
@@ -53,7 +60,7 @@ class _Host:
 class _RayWorker:
     def __init__(self, job: Job, actor: Any) -> None:
         self._actor = actor
-        self.started = _future(actor.build.remote(job, unrender.__version__))
+        self.started = _future(actor.build.remote(cloudpickle.dumps(job), unrender.__version__))
 
     def call(self, method: str, *arguments: Any) -> Future[Any]:
         return _future(self._actor.call.remote(method, *arguments))
@@ -74,7 +81,7 @@ def _future(reference: Any) -> Future[Any]:
         elif isinstance(error, RayTaskError) and isinstance(error.cause, UnrenderError | ShardUnavailableError):
             future.set_exception(error.cause)
         elif isinstance(error, RayTaskError):
-            future.set_exception(WorkerLostError(f"{error.cause!r}\n{error.traceback_str}"))
+            future.set_exception(WorkerLostError(f"{error.cause!r}\n{error}"))
         elif isinstance(error, ActorDiedError):
             future.set_exception(WorkerLostError(f"its process or its node died\n{error}"))
         else:
@@ -90,6 +97,9 @@ class _RemoteShard:
     def __init__(self, name: str) -> None:
         self._name = name
         self._actor: Any = None
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return _RemoteShard, (self._name,)
 
     def push(self, records: Sequence[Record]) -> ShardStats:
         return self._call("push", records)
