@@ -1,6 +1,7 @@
 """Installed from a wheel or a git URL, the package works away from the checkout."""
 
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -24,18 +25,23 @@ def source(tmp_path):
     return shutil.copytree(ROOT, tmp_path / "source", symlinks=True, ignore=ignored)
 
 
-def train_and_solve(requirement, folder, *settings):
+def install(requirement, folder):
     """The new environment borrows this one's libraries, but not its link to the checkout."""
     venv.create(folder / "env", symlinks=True)
     packages = next((folder / "env").glob("lib/python*/site-packages"))
     (packages / "libraries.pth").write_text("\n".join(site.getsitepackages()))
-    python, command = folder / "env" / "bin" / "python", folder / "env" / "bin" / "unrender"
+    python = folder / "env" / "bin" / "python"
     options = {"cwd": folder, "env": {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}}
     check(
         python, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "-I", requirement, **options
     )
     assert check(python, "-c", "import unrender.actors as a; print(a.__file__)", **options).startswith(str(packages))
     assert not (packages / "actors").exists()
+    return options
+
+
+def train_and_solve(requirement, folder, *settings):
+    command, options = folder / "env" / "bin" / "unrender", install(requirement, folder)
     check(command, "train", "--cluster", "local.yaml", *(f"--set={each}" for each in (*TINY, *settings)), **options)
     check(command, "export", "runs/drawing", "-o", "model.safetensors", **options)
     output = check(command, "solve", sketch(folder / "a.png"), "--model", "model.safetensors", **options)
@@ -57,3 +63,18 @@ def test_a_git_url(source, tmp_path):
     for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m."]):
         check("git", *step, cwd=source)
     train_and_solve(f"git+{source.as_uri()}", tmp_path, "schedule.steps=4", "mode=serial")
+
+
+@pytest.mark.ray
+@pytest.mark.slow
+def test_the_tutorial_from_a_wheel(source, tmp_path):
+    """Each block of commands after the install, as it is written, but with a number of steps for the minutes."""
+    check(sys.executable, "-m", "build", "--no-isolation", source)
+    options = install(next((source / "dist").glob("*.whl")), tmp_path)
+    page = (ROOT / "docs" / "tutorial.md").read_text().replace("--minutes 2", "--set schedule.steps=200")
+    (tmp_path / "garden.py").write_text(re.findall(r"(?s)```python\n(.*?)```", page)[0])
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", page)[1:]
+    *_, solved, _, scores = (check("sh", "-ec", f". env/bin/activate\n{block}", **options) for block in blocks)
+    assert set(solved.splitlines()[2:]) == set((tmp_path / "mine.txt").read_text().splitlines())
+    assert float(re.search(r"top-1 +([\d.]+)%", scores)[1]) > 90
+    assert all((tmp_path / name).exists() for name in ("sheet.png", "overlay.png", "report.html"))

@@ -16,6 +16,8 @@ from unrender.program.statements import Program, written_calls
 from unrender.replay.codec import decode, encode
 
 _LOWEST_FIT = 0.5
+_ROUNDING = 1 / 32
+"""Where smooth strokes cross, their order may change a pixel by this share of the canvas's range."""
 
 
 def repeatable(samples: Samples) -> None:
@@ -103,11 +105,11 @@ def fitting(samples: Samples) -> None:
 def search_fault(language: Language, example: Example) -> str | None:
     def alike(program: Program) -> bool:
         a, b = (_drawn(language, example, each) for each in (program, example.program))
-        return a.shape == b.shape and np.allclose(a, b, atol=1e-6)
+        return a.shape == b.shape and np.allclose(a, b, atol=_ROUNDING * np.ptp(b))
 
     if not (ends := [visit.state for visit in trace_of(language, example).visits if visit.children == ()]):
         return "no order reached the end; `good_next` must lead to the whole program, and give () there"
-    for state in ends:
+    for state in (*ends, *_backwards(language, example)):
         if not alike(state):
             return (
                 "the order of calls matters; define `precedes(earlier, later)`, true where two calls must keep their "
@@ -127,6 +129,14 @@ def codec_fault(language: Language, example: Example) -> str | None:
         return "its trace came back changed; let `good_next` give tuples of calls with plain Python values"
     language.execute(language.grammar.unroll(example.program), back.example.problem.start)  # now read-only
     return None
+
+
+def _backwards(language: Language, example: Example) -> list[Program]:
+    """The order that always takes the last good statement, if it ends. The search sees one order of each end."""
+    state: Program = ()
+    while (children := language.good_next(example, state)) and len(state) < len(example.program):
+        state += children[-1:]
+    return [state] if children == () else []
 
 
 def _drawn(language: Language, example: Example, program: Program) -> Array:

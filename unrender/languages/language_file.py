@@ -27,7 +27,10 @@ _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
 
 def read_language(path: Path) -> Language:
     with naming(path):
-        return _built(str(path.absolute()), path.read_bytes())
+        source = path.read_bytes()
+        if b"\0" in source:
+            raise UnrenderError("not UTF-8 text; save it as UTF-8")
+        return _built(str(path.absolute()), source)
 
 
 def _built(filename: str, source: bytes) -> Language:
