@@ -152,7 +152,9 @@ def _connected(token_file: Path | None, home: Path | None = None, **options: Any
             namespace = f"unrender-{uuid.uuid4().hex[:8]}"  # two runs on one cluster name their actors alike
             # Workers import from the current folder first, where a language file may have the name of a library.
             with chdir(Path.cwd() if Path.cwd() in [Path(each).resolve() for each in sys.path] else sys.prefix):
-                context: Any = ray.init(namespace=namespace, log_to_driver=False, logging_level="error", **options)
+                context: Any = ray.init(
+                    namespace=namespace, log_to_driver=False, logging_level=logging.ERROR, **options
+                )
         except Exception as error:
             raise UnrenderError(f"Ray did not {'start' if home else 'let this run join'}: {error}") from None
         finally:
