@@ -13,6 +13,9 @@ from unrender.actors.local_ray import ray_session
 from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
 
+os.environ.setdefault(
+    "OMP_NUM_THREADS", "1"
+)  # while the other worker is busy, torch's threads mostly wait on each other
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 

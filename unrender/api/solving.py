@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -85,8 +86,22 @@ def _solved(
         if isinstance(problem, UnrenderError):
             warnings.warn(str(problem), stacklevel=3)
             continue
-        answers = ranking.solve(chosen, policy, problem, simulations, max_statements, top, search=search, tune=tune)
+        with _one_thread():
+            answers = ranking.solve(chosen, policy, problem, simulations, max_statements, top, search=search, tune=tune)
         results.append(result := Result(name or f"<{type(source).__name__}>", chosen, problem, answers))
         if result.warning:
             warnings.warn(f"{place_of(result.input, problem)}: {result.warning}", stacklevel=3)
     return results
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The search's batches are too small to gain from more, and on a busy machine more are many times slower."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -106,7 +106,9 @@ class SequentialMonteCarlo(_FlatSearch):
 
 
 def _draw(rng: np.random.Generator, count: int, weights: list[float]) -> list[int]:
-    return rng.multinomial(count, np.divide(weights, math.fsum(weights))).tolist()
+    """How many fall to each weight. The draws are evenly spaced, so none gets far from its share."""
+    edges = np.cumsum(weights)
+    return np.diff(np.floor(count * (edges / edges[-1]) + rng.random()), prepend=0).astype(int).tolist()
 
 
 def _below(node: Node) -> Iterator[Edge]:

@@ -1,0 +1,25 @@
+# With `--language grid`: explorers get only pairs, and the learner gets what their own search finds.
+
+mode: serial
+
+learner:
+  threads: 1
+  batch_size: 24
+
+schedule:
+  steps: 400
+
+replay:
+  capacity_mib: 0.25  # so that the network's newer, shorter programs soon replace the old
+  min_traces: 48
+  samples_per_insert: 4
+
+explorers:
+  count: 1
+  supervised: false
+  search_simulations: 8
+  simulations: 1
+  max_weight_age_steps: 10
+
+evaluator:
+  interval_steps: 100
