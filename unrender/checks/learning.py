@@ -41,7 +41,8 @@ def overfits(samples: Samples) -> str:
             raise UnrenderError(f"the loss is {history[-1]} at step {step}; look for log(0) or 0/0 in `forward`")
         progress = f"loss {history[0]:.3g} to {history[-1]:.3g} in {step} steps"
         steady = 0 if _wrong_heads(losses) else steady + 1
-        if history[-1] < history[0] / 100 or (history[-1] < history[0] / 2 and steady >= _STEADY_STEPS):
+        floor = history[0] / (2 if losses.heads else 10)
+        if history[-1] < history[0] / 100 or (history[-1] < floor and steady >= _STEADY_STEPS):
             solve(language, network.eval(), samples.examples[0].problem, simulations=1)
             return progress
         losses.total.backward()
@@ -60,8 +61,7 @@ def batch_of(network: Network, samples: Samples) -> Batch:
 
 
 def _wrong_heads(losses: Losses) -> list[str]:
-    """With no heads to go by, the loss alone must tell."""
-    return [name for name, (_, right, choices) in losses.heads.items() if right < choices] if losses.heads else ["all"]
+    return [name for name, (_, right, choices) in losses.heads.items() if right < choices]
 
 
 def _check_lattice(samples: Samples, layout: LatticeLayout) -> None:

@@ -42,7 +42,7 @@ class Category:
     """One of a few values with no order among them."""
 
     name: str
-    options: tuple[Value, ...]
+    options: Sequence[Value]
 
     def __post_init__(self) -> None:
         if isinstance(self.options, str | set | frozenset) or not isinstance(self.options, Iterable):
