@@ -9,8 +9,8 @@ from unrender.languages.drawing.language import Drawing
 from unrender.program.language import Example, Problem, Visit
 from unrender.program.policy import Proposal, Transition
 from unrender.program.statements import Loop
-from unrender.search.guided import GuidedPolicy
 from unrender.search.base import SearchConfig
+from unrender.search.guided import GuidedPolicy
 from unrender.search.h2mcts import H2MCTS
 from unrender.search.ranking import solve
 from unrender.search.teacher import guided_trace, mistake_trace
