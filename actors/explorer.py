@@ -74,7 +74,8 @@ class Explorer:
         with blaming(language, what, example.program):
             if not config.supervised:
                 assert network is not None
-                example, solved = discovered_example(language, example.problem, network, config.search_simulations)
+                budget = config.search_simulations, config.search_depth or language.max_statements
+                example, solved = discovered_example(language, example.problem, network, *budget)
                 return Record(encode(guided_trace(language, example, config.simulations, rng)), 1), True, not solved
             follow = rng.random() < config.network_share and network is not None
             if follow and network and (trace := mistake_trace(language, example, network)):

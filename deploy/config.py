@@ -23,6 +23,7 @@ class ExplorersConfig(Settings):
         default=True, description="If false, explorers see no programs, and teach what the network's search finds."
     )
     search_simulations: int = Field(default=16, ge=1, description="Descents of that search, if not `supervised`.")
+    search_depth: int | None = Field(default=None, ge=1, description="Its longest program. Unset: the language's.")
     mistake_priority: int = Field(
         default=4, ge=1, le=1000, description="Priority of a trace with a mistake; others have 1."
     )

@@ -7,7 +7,7 @@ learner:
   batch_size: 24
 
 schedule:
-  steps: 400
+  steps: 250
 
 replay:
   capacity_mib: 0.25  # so that the network's newer, shorter programs soon replace the old
@@ -18,8 +18,9 @@ explorers:
   count: 1
   supervised: false
   search_simulations: 8
+  search_depth: 4  # an untrained network would wander for long
   simulations: 1
   max_weight_age_steps: 10
 
 evaluator:
-  interval_steps: 100
+  interval_steps: 125

@@ -28,7 +28,7 @@ class Feed:
         config, network = self._config, self._network
         traces = list(map(decode, self._replay.sample(config.batch_size // config.ranks, self._rng)))
         try:
-            return network.batch(traces, config.states_per_trace, self._rng) if traces else None
+            return (network.batch(traces, config.states_per_trace, self._rng) or None) if traces else None
         except Exception:
             for trace in traces:  # find the one at fault
                 with blaming(network.language, "a trace in the learner", trace.example.program):

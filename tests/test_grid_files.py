@@ -9,7 +9,9 @@ from PIL import Image
 
 import unrender as package
 from tests.helpers import DATA, ROOT, needs_data, unrender
-from unrender.api.loading import load_policy
+from unrender.api.loading import language_for, load_policy
+from unrender.cli.output import refuse_unwritable
+from unrender.cli.train import train
 from unrender.errors import UnrenderError
 from unrender.evaluation.examples import unseen_example
 from unrender.evaluation.scoring import Scores
@@ -39,6 +41,7 @@ def reaches(pair, text):
         ("\ufeff" + json.dumps(PAIR, indent=2).replace("\n", "\r\n").replace("5", "5.0"), "a.jsonl", [""]),
         (f"{LINE}\r\n\r\n  {LINE}", "a.jsonl", ["line 1", "line 3"]),
         (f"{LINE}\n{LINE}\n", "a.json", ["line 1", "line 2"]),
+        (f"{LINE} {LINE}", "a.jsonl", ["value 1", "value 2"]),
         (json.dumps([PAIR, PAIR]), "a.json", ["pair 1", "pair 2"]),
         (json.dumps({"test": [PAIR], "train": [PAIR, PAIR], "name": "x"}), "a.json", ["train 1", "train 2", "test 1"]),
     ],
@@ -93,11 +96,34 @@ def test_the_command_solves_each_pair_in_order_beside_a_picture(tmp_path):
     assert overlays == ["sketch.overlay.png", "task.test-1.overlay.png", "task.train-1.overlay.png"]
 
 
+def test_a_file_that_lacks_the_format_is_skipped(tmp_path):
+    sketch = ROOT / "examples" / "sketch.png"
+    done = unrender("solve", sketch.with_suffix(".json"), sketch, "--format", "tikz", "-o", tmp_path, status=1)
+    assert "sketch.json: the grid language has no format tikz" in done.stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["sketch.png.tikz"]
+
+
+def test_an_unwritable_output_is_refused_before_the_work(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(UnrenderError, match="file is not a folder"):
+        refuse_unwritable([tmp_path / "new" / "a.json", tmp_path / "file" / "new" / "a.json"])
+
+
+@pytest.mark.parametrize("cluster", ["dual-3090.yaml", "multi-node.yaml", "local.yaml"])
+def test_cluster_files_serve_the_grid(cluster, capsys, tmp_path):
+    train(cluster, "grid", run_dir=tmp_path, dry_run=True)
+    assert "explorer" in capsys.readouterr().out
+    with pytest.raises(UnrenderError, match="pair_width: unknown key"):
+        train(cluster, "grid", overrides=["model.pair_width=8"], dry_run=True)
+
+
 def test_render_paints_on_a_blank_grid_or_on_a_start(tmp_path):
     (tmp_path / "p.txt").write_text("dot(row=0, column=1, color=2)")
-    (tmp_path / "pair.json").write_text(LINE)
+    (tmp_path / "pair.json").write_text(json.dumps([{"input": [[0]], "output": [[0]]}, PAIR]))
     unrender("render", tmp_path / "p.txt", "-o", tmp_path / "blank.svg")
-    unrender("render", tmp_path / "p.txt", "-o", tmp_path / "on.png", "--start", tmp_path / "pair.json")
+    on = ["render", tmp_path / "p.txt", "-o", tmp_path / "on.png", "--start", tmp_path / "pair.json", "--part"]
+    assert "past the edge" in unrender(*on, "pair 1", status=1).stderr
+    unrender(*on, "pair 2")
     assert (tmp_path / "blank.svg").read_text().count("<rect") == 2
     centres = np.array(Image.open(tmp_path / "on.png").convert("RGB"))[12::24, 12::24]
     assert centres[:, 1].tolist() == [[255, 65, 54], [170, 170, 170]] and not centres[:, ::2].any()
@@ -105,7 +131,12 @@ def test_render_paints_on_a_blank_grid_or_on_a_start(tmp_path):
 
 def test_evaluate_compares_with_greedy_painting(tmp_path):
     (tmp_path / "a.jsonl").write_text(f"{LINE}\n{LINE}")
-    done = unrender("evaluate", "--data", tmp_path, "--format", "json", "--report", tmp_path / "r.html", "--no-tune")
+    (tmp_path / "a.overlay.png").touch()
+    model = ["--model", ROOT / "models" / "weights" / "grid.safetensors"]
+    assert language_for(tmp_path) == "grid"
+    done = unrender(
+        "evaluate", *model, "--data", tmp_path, "--format", "json", "--report", tmp_path / "r.html", "--no-tune"
+    )
     scores = json.loads(done.stdout)
     assert [scores[key] for key in ("language", "perfect_fits", "statements", "label_statements")] == ["grid", 2, 4, 4]
     assert "a.jsonl#2" in (tmp_path / "r.html").read_text()

@@ -29,7 +29,7 @@ SMALL = {"width": 16, "blocks": 1}
 class OnlyPairs(Grid):
     """It has no programs to give away."""
 
-    max_statements = 6
+    max_statements = 4
 
     def sample(self, rng):
         return Example(paper_pair(rng).problem, ())
@@ -76,8 +76,7 @@ def test_a_detour_is_a_mistake_though_it_can_be_repaired(network):
 @pytest.mark.parametrize("depth", [1, 6])
 def test_unsupervised_traces_hold_programs_that_draw_their_targets(tmp_path, depth):
     grid, replay = OnlyPairs(), ReplayBuffer([MemoryShard(1 << 20, tmp_path / "shard")])
-    grid.max_statements = depth
-    explorer = Explorer(grid, ExplorersConfig(supervised=False, search_simulations=4), replay, 0)
+    explorer = Explorer(grid, ExplorersConfig(supervised=False, search_simulations=4, search_depth=depth), replay, 0)
     report = explorer.explore(range(16), starting_point(grid, SMALL, 0, None, None).model)
     assert report.followed == 16 and (report.mistakes > 8) == (depth == 1)
     examples = [decode(data).example for data in replay.sample(32, np.random.default_rng(0))]

@@ -3,8 +3,11 @@
 import pytest
 
 from tests.test_search import Fake, name, two_functions
+from unrender.languages.drawing.grammar import circle
+from unrender.program.language import Problem
 from unrender.program.policy import Transition
 from unrender.search.base import SearchConfig
+from unrender.search.guided import GuidedPolicy
 from unrender.search.ranking import SEARCHES
 
 
@@ -57,3 +60,11 @@ def test_an_exact_search_ends_by_the_fit_and_then_looks_only_for_shorter(search)
     found = reached(search, policy, 20, fit=fit_of({"f0 g0": 1, "f2": 1, "f0 g2": 1}), exact=True)
     assert "f2" in found and "f1" not in found and "f0 g2" not in found
     assert not any(" " in state for batch in policy.batches for state in batch)
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_calls_that_commute_do_not_make_a_search_exponential(drawing, search):
+    calls, problem = tuple(circle((x, 3), 1) for x in range(12)), Problem(drawing.execute([]))
+    episode = GuidedPolicy(drawing, calls).begin(problem)
+    SEARCHES[search](episode, frozenset, 20, SearchConfig()).simulate(2)
+    assert 12 < len(episode.visits) <= 2 * 13

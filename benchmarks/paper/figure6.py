@@ -20,8 +20,8 @@ _MIN_CALLS = {"drawing": 12, "grid": 6}
 """Shorter programs leave a search nothing to do."""
 
 
-def _hard(language: Language, count: int) -> list[Example]:
-    drawn = (language.sample(random_state(0, Stream.EVALUATION, number)) for number in itertools.count())
+def _hard(language: Language, count: int, seed: int) -> list[Example]:
+    drawn = (language.sample(random_state(seed, Stream.EVALUATION, number)) for number in itertools.count())
     return list(itertools.islice((each for each in drawn if len(each.program) >= _MIN_CALLS[language.name]), count))
 
 
@@ -35,7 +35,11 @@ def _measure(language: Language, policy: Policy, examples: Sequence[Example], se
 def _curve(experiment: Experiment, name: str, count: int, search: str) -> dict[int, list[float]]:
     """Takes ever larger budgets, until the next would go past the time that each search has."""
     language, policy = load_policy(name, None)
-    measure, curve, spent = partial(_measure, language, policy, _hard(language, count), search), {}, 0.0
+    measure, curve, spent = (
+        partial(_measure, language, policy, _hard(language, count, experiment.seed), search),
+        {},
+        0.0,
+    )
     for budget in BUDGETS[:1] if search == "greedy" else BUDGETS[1:]:
         curve[budget] = experiment.cached(f"{name} {count} {search} {budget}", partial(measure, budget))
         spent += (seconds := count * curve[budget][0])

@@ -1,12 +1,13 @@
 """Chooses the language of an input, and loads its model."""
 
 import os
+from contextlib import suppress
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 from unrender.errors import UnrenderError
-from unrender.files import naming
+from unrender.files import files_in, naming
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, built_in_language, load_language
 from unrender.program.language import Language
 from unrender.program.policy import Policy
@@ -14,8 +15,11 @@ from unrender.program.policy import Policy
 
 def language_for(path: Path) -> str:
     """The first built-in language that reads the file, or a file in the folder."""
-    suffixes = {each.suffix.lower() for each in (path.glob("[!.]*") if os.path.isdir(path) else [path])}  # noqa: PTH112
-    return next((name for name, each in BUILT_IN.items() if suffixes.intersection(each.suffixes)), DEFAULT_LANGUAGE)
+    for name, language in BUILT_IN.items():
+        with suppress(UnrenderError):
+            if files_in(path, language.suffixes)[0].suffix.lower() in language.suffixes:
+                return name
+    return DEFAULT_LANGUAGE
 
 
 def load_policy(language: str | None, model: Path | None) -> tuple[Language, Policy]:

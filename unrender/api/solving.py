@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from unrender.api.loading import language_for, load_policy
 from unrender.api.result import Result, place_of
 from unrender.errors import UnrenderError
+from unrender.program.inputs import problems_in
 from unrender.search import ranking
 
 if TYPE_CHECKING:
@@ -68,13 +69,13 @@ def _solved(
     for option, value in {"top": top, **{key: each for key, each in limits.items() if each is not None}}.items():
         if not hasattr(value, "__index__") or value < 1:
             raise UnrenderError(f"{option} must be at least 1 and a whole number, not {value!r}")
-    if search not in ranking.SEARCHES:
+    if search not in tuple(ranking.SEARCHES):
         raise UnrenderError(f"search must be one of {', '.join(ranking.SEARCHES)}, not {search!r}")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     if language is None and model is None:
-        language = language_for(Path(name)) if name else "grid" if isinstance(source, Mapping) else None
+        language = language_for(Path(name)) if name else "grid" if isinstance(source, Mapping | tuple) else None
     chosen, policy = load_policy(os.fspath(language) if language else None, None if model is None else Path(model))
-    problems = [chosen.convert(source)] if name is None else chosen.read(Path(name))
+    problems = [chosen.convert(source)] if name is None else problems_in(chosen, Path(name))
     if first_only and problems[1:]:
         warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=3)
         problems = problems[:1]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unrender.errors import UnrenderError
+from unrender.files import naming
 
 
 def as_folder(output: str | None, batch: bool) -> Path | None:
@@ -33,6 +34,17 @@ def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path | None]) -
     for path in inputs:
         if os.path.realpath(path) in written:
             raise UnrenderError(f"{path}: the output would replace this input or label; choose another name")
+
+
+def refuse_unwritable(outputs: Iterable[Path | None]) -> None:
+    """Finds the usual causes before any work is done."""
+    for folder, output in {each.absolute().parent: each for each in outputs if each}.items():
+        with naming(output):
+            nearest = next(each for each in (folder, *folder.parents) if each.exists())
+            if not nearest.is_dir():
+                raise UnrenderError(f"{nearest} is not a folder")
+            if not output.exists() and not os.access(nearest, os.W_OK):
+                raise UnrenderError(f"{nearest} cannot be written to")
 
 
 def write_out(content: str | bytes) -> None:

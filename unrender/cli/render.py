@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from unrender.api.formats import encoded
@@ -12,7 +13,9 @@ from unrender.errors import UnrenderError
 from unrender.files import read_text, write_atomically
 from unrender.languages.registry import BUILT_IN, built_in_language, load_language
 from unrender.program.files import read_program
+from unrender.program.inputs import only_problem
 from unrender.program.language import Language, Problem
+from unrender.program.statements import Program
 
 
 def render(
@@ -22,6 +25,7 @@ def render(
         str | None, typer.Option(metavar="L", help="A name or a .py file. By default, the program's.")
     ] = None,
     start: Annotated[Path | None, typer.Option(help="A pair of grids, whose input is painted on.")] = None,
+    part: Annotated[str | None, typer.Option(help='Which pair of --start, such as "train 1".')] = None,
 ) -> None:
     """Draw a program, or write it as TikZ or SVG."""
     refuse_overwriting(filter(None, [program, start]), [output])
@@ -31,7 +35,7 @@ def render(
         raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
-    write_atomically(output, encoded(writer(statements, _only_problem(chosen, start) if start else None)))
+    write_atomically(output, encoded(writer(statements, _problem(chosen, start, part, statements) if start else None)))
 
 
 def _language(wanted: str | None, named: str | None, program: Path) -> Language:
@@ -42,12 +46,10 @@ def _language(wanted: str | None, named: str | None, program: Path) -> Language:
     return built_in_language(named or max(BUILT_IN, key=lambda n: len(words & BUILT_IN[n].grammar.functions.keys())))
 
 
-def _only_problem(language: Language, path: Path) -> Problem:
-    first, *others = language.read(path)
-    if others:
-        raise UnrenderError(f"{path}: it holds {1 + len(others)} problems, and --start takes one")
-    if isinstance(first, UnrenderError):
-        raise first
-    if first.start is None:
+def _problem(language: Language, path: Path, part: str | None, program: Program) -> Problem:
+    problem = only_problem(language, path, part, 'choose one, as with --part "train 1"')
+    if problem.start is None:
         raise UnrenderError(f"{path}: a problem of the {language.name} language has no canvas to start from")
-    return first
+    if np.greater(language.execute(language.grammar.unroll(program)).shape, problem.start.shape).any():
+        raise UnrenderError(f"{path}: the program paints past the edge of its input")
+    return problem

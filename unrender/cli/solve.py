@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +13,11 @@ from unrender.api.loading import language_for
 from unrender.api.result import Result, place_of
 from unrender.cli import messages
 from unrender.cli.options import LanguageName, ModelPath, NoTune, SearchName, Simulations, load_on_one_thread
-from unrender.cli.output import as_folder, one_for_each, part_file, refuse_overwriting, write_out
+from unrender.cli.output import as_folder, one_for_each, part_file, refuse_overwriting, refuse_unwritable, write_out
 from unrender.errors import UnrenderError
 from unrender.files import OVERLAY_SUFFIX, files_in, write_atomically
 from unrender.program.files import is_label
+from unrender.program.inputs import problems_in
 from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
 from unrender.search import ranking
@@ -47,7 +49,7 @@ def solve(
     batch = len(inputs) > 1 or inputs != files
     folder = as_folder(output, batch)
     single = Path(output) if output and not folder else None
-    (form,) = {choose_format(chosen, form, single) for chosen, _ in models.values()}
+    form = _format([chosen for chosen, _ in models.values()], form, single)
     if len(inputs) > 1 and not folder and form not in LISTINGS:
         raise UnrenderError(f"{form} holds one result, but there are {len(inputs)} files; give -o FOLDER/")
     outputs = one_for_each(inputs, folder, suffix_of(form)) if folder else {}
@@ -55,6 +57,7 @@ def solve(
     labels = [label for path in inputs if is_label(label := path.with_suffix(".json"))]
     used = [Path(each) for each in (model, language) if each]
     refuse_overwriting([*inputs, *labels, *used], [single, *outputs.values(), *overlays.values()])
+    refuse_unwritable([single, *outputs.values(), *overlays.values()])
     cramped = f"{form} holds one result; give -o FOLDER/" if form not in LISTINGS and not folder else None
     if overlay and not as_folder(overlay, batch):
         cramped = "an overlay holds one result; give --overlay FOLDER/"
@@ -63,7 +66,7 @@ def solve(
     listings: dict[Path, list[bytes]] = {}
     try:
         for path, chosen, policy in messages.progress(solvers, hidden=quiet or not batch):
-            problems = _problems(chosen, path, cramped)
+            problems = _problems(chosen, path, form, cramped)
             for number, problem in enumerate(messages.progress(problems, hidden=quiet or batch or not problems[1:]), 1):
                 if isinstance(problem, UnrenderError):
                     messages.error(problem)
@@ -111,12 +114,19 @@ def _expanded(
     return solvers, failed
 
 
-def _problems(language: Language, path: Path, cramped: str | None) -> Sequence[Problem | UnrenderError]:
+def _format(languages: list[Language], named: str | None, output: Path | None) -> str:
+    """It is enough that one of the languages has it."""
+    for language in languages[1:]:
+        with suppress(UnrenderError):
+            return choose_format(language, named, output)
+    return choose_format(languages[0], named, output)
+
+
+def _problems(language: Language, path: Path, form: str, cramped: str | None) -> Sequence[Problem | UnrenderError]:
     """`cramped` is why a file may hold only one, if so."""
-    try:
-        problems = language.read(path)
-    except UnrenderError as error:
-        return [error]
+    if form not in (*LISTINGS, *language.writers):
+        return [UnrenderError(f"{path}: the {language.name} language has no format {form}")]
+    problems = problems_in(language, path)
     if cramped and problems[1:]:
         return [UnrenderError(f"{path}: it holds {len(problems)} problems, but {cramped}")]
     return problems

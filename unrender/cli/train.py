@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from unrender.cli import messages
 from unrender.deploy.cluster_file import load_config
+from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
+from unrender.program.language import Language
 
 if TYPE_CHECKING:
     from unrender.deploy.plan import Plan
@@ -33,6 +36,7 @@ def train(
     from unrender.checks.suite import require_trainable
     from unrender.cli.progress import progress_display
 
+    config = _without_foreign_keys(config, chosen, overrides or [])
     if chosen.name not in BUILT_IN:
         require_trainable(chosen, config.model)
     launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init)
@@ -43,6 +47,18 @@ def train(
         signal = launch.run(show)
     if signal:
         raise typer.Exit(128 + signal)
+
+
+def _without_foreign_keys(config: Config, language: Language, overrides: list[str]) -> Config:
+    """A cluster file sizes the default network, and must still serve a language that has its own."""
+    from unrender.models.modular import ModularConfig
+    from unrender.models.network import network_config
+
+    foreign = ModularConfig.model_fields.keys() - type(network_config(language, {})).model_fields.keys()
+    unused = [key for key in config.model if key in foreign and not any(key in each for each in overrides)]
+    if unused:
+        messages.say(f"The network of {language.name} has no use for model.{', model.'.join(unused)}.")
+    return config.model_copy(update={"model": {key: each for key, each in config.model.items() if key not in unused}})
 
 
 def _print_plan(plan: "Plan") -> None:

@@ -9,6 +9,7 @@ from unrender.errors import UnrenderError
 from unrender.files import files_in
 from unrender.program.blame import blaming
 from unrender.program.files import is_label, read_program
+from unrender.program.inputs import good, only_problem, problems_in
 from unrender.program.language import Example, Language, Problem
 from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
@@ -40,27 +41,18 @@ def labelled_examples(language: Language, data: Path) -> Examples:
 
 
 def _example(language: Language, path: Path, label: Callable[[], Program]) -> Example:
-    return Example(_good(language.read(path)[0]), label())
+    return Example(only_problem(language, path, remedy="a labelled file holds one"), label())
 
 
 def _with_references(language: Language, path: Path) -> Iterator[tuple[str, Callable[[], Example]]]:
     def example(problem: Problem | UnrenderError) -> Example:
-        if (program := language.reference(_good(problem))) is None:
+        if (program := language.reference(good(problem))) is None:
             raise UnrenderError(f"{path}: the {language.name} language has no program to score against")
-        return Example(_good(problem), program)
+        return Example(good(problem), program)
 
-    try:
-        problems = language.read(path)
-    except UnrenderError as error:
-        problems = [error]
+    problems = problems_in(language, path)
     for number, problem in enumerate(problems, 1):
         yield f"{path.name}#{number}" if problems[1:] else path.name, partial(example, problem)
-
-
-def _good(problem: Problem | UnrenderError) -> Problem:
-    if isinstance(problem, UnrenderError):
-        raise problem
-    return problem
 
 
 def _label_beside(language: Language, path: Path) -> Program:

@@ -89,6 +89,8 @@ def _check_members(language: Language) -> None:
         raise UnrenderError(f"{owner} has no `grammar`; add one such as grammar = Grammar([Function(...), ...])")
     if type(language.max_statements) is not int or language.max_statements < 1:
         raise UnrenderError(f"max_statements must be a whole number from 1, not {language.max_statements!r}")
+    if "png" not in language.writers:
+        raise UnrenderError('`writers` needs "png" for reports; make it a property that adds to super().writers')
     if not isinstance(language.palette, Sequence | np.ndarray) or not all(map(_is_colour, language.palette)):
         raise UnrenderError("the palette must be a list of (red, green, blue), each a whole number from 0 to 255")
 

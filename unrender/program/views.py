@@ -35,7 +35,9 @@ def side_by_side(panels: Mapping[str, Array], columns: int) -> str:
     rows, across = first.shape[:2]
     width = max(8, min(_MAX_PANEL_COLUMNS, (columns + 3) // len(panels) - 3, 2 * across))
     size = width, max(1, round(rows * width / across / 2))  # a character is twice as tall as it is wide
-    distances = [np.abs(each - np.median(first, axis=(0, 1))).mean(2, dtype=np.float32) for each in panels.values()]
+    pixels = first.reshape(-1, 3)
+    usual = pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(1).argmin()].astype(int)  # one that it really has
+    distances = [np.abs(each - usual).mean(2, dtype=np.float32) for each in panels.values()]
     cells = np.array([Image.fromarray(each).resize(size, Image.Resampling.BOX) for each in distances])
     shades = (cells / max(1, cells.max()) * (len(_SHADES) - 1)).round().astype(int)
     lines = [" │ ".join("".join(_SHADES[each] for each in row) for row in line) for line in shades.swapaxes(0, 1)]

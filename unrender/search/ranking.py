@@ -52,9 +52,11 @@ def solve(
     Without `reflect` the policy looks at the problem alone, which is quicker and less often right.
     With `tune`, the language's refiner works on the best answer.
     """
-    depth = max(language.max_statements, max_statements or 0)
+    depth = language.max_statements if language.exact else max(language.max_statements, max_statements or 0)
+    if simulations is None:  # more than one is wasted where the language shows that none will reach the end
+        simulations = 1 if len(language.complete(problem, ())) > 2 * depth else language.simulations
     episode = policy.begin(problem, language.reflections(problem) if reflect else ())
-    ranked = search_and_rank(language, episode, problem, simulations or language.simulations, depth, top, search)
+    ranked = search_and_rank(language, episode, problem, simulations, depth, top, search)
     if ranked[0].partial:
         ranked = _with_better(language, problem, language.complete(problem, ranked[0].program), ranked)
     if tune:

@@ -73,9 +73,10 @@ class DepthFirst(_FlatSearch):
                 stack.pop()
                 continue
             parent.visits += 1
-            if not isinstance(node := edge.node, ParameterNode):
+            # A state that another order has reached counts as an ending, since n calls that commute have 2^n states.
+            if not isinstance(node := edge.node, ParameterNode) or node.transition is not None:
                 simulations -= 1
-            elif node.transition is None:
+            else:
                 self._open([node])
                 stack.append((node, self._choices(node)))
 

@@ -44,12 +44,14 @@ def mistake_trace(language: Language, example: Example, policy: Policy) -> Trace
     return Trace(example, tuple(dict.fromkeys([good[-1], *wrong[:1], *wrong[-1:], *detours, *finished, visits[0]])))
 
 
-def discovered_example(language: Language, problem: Problem, policy: Policy, simulations: int) -> tuple[Example, bool]:
+def discovered_example(
+    language: Language, problem: Problem, policy: Policy, simulations: int, depth: int
+) -> tuple[Example, bool]:
     """The problem with the best program that the policy's search finds, and whether that solves it.
 
     If it does not, the target becomes what the program does draw, so that a failed search still teaches.
     """
-    best = search_and_rank(language, policy.begin(problem), problem, simulations, language.max_statements)[0]
+    best = search_and_rank(language, policy.begin(problem), problem, simulations, depth)[0]
     if solved := not best.partial and best.fit >= language.min_fit:
         return Example(problem, best.program), solved
     drawn = language.execute(language.grammar.unroll(best.program), problem.start)

@@ -93,7 +93,7 @@ class Board:
         return self.stroke(Box(top, left, bottom, right, False, color))
 
     def tightened(self, plan: Sequence[Stroke]) -> list[Stroke]:
-        """An exact plan with no spare stroke, each shrunk to the cells that it is there for."""
+        """An exact plan, pruned, and with each stroke shrunk to the cells that it is there for."""
         plan, hidden = pruned(self.wrong, plan), 0
         before = _wrong_before(self.wrong, plan)
         for index in reversed(range(len(plan))):

@@ -74,7 +74,10 @@ class Grid(Language):
 
     def _shortened(self, problem: Problem, program: Program, effort: float) -> Program:
         board = Board(problem)
-        return calls_of(shortened(board, board.plan(GRAMMAR.unroll(program)), effort))
+        plan = shortened(board, board.plan(GRAMMAR.unroll(program)), effort)
+        while len(shorter := board.tightened(plan)) < len(plan):  # to shrink one stroke can make another spare
+            plan = shorter
+        return calls_of(plan)
 
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
         return reading.read_pairs(path)

@@ -20,7 +20,13 @@ _SPACE = re.compile(r"\s*")
 def read_pairs(path: Path) -> list[Problem | UnrenderError]:
     text = read_text(path, MAX_BYTES)
     values = list(_values(text, one_to_a_line=path.suffix.lower() == ".jsonl"))
-    entries = [entry for line, value in values for entry in _entries(value, f"line {line}" if values[1:] else "")]
+    unit = "line" if len(dict(values)) == len(values) else "value"  # two on one line must not share a name
+    names = (f"{unit} {line if unit == 'line' else number}" for number, (line, _) in enumerate(values, 1))
+    entries = [
+        each
+        for name, (_, value) in zip(names, values, strict=True)
+        for each in _entries(value, name * (len(values) > 1))
+    ]
     if not entries:
         raise UnrenderError(f"{path}: the file {'holds no pair' if text.strip() else 'is empty'}")
     pairs: list[Problem | UnrenderError] = []
@@ -50,7 +56,8 @@ def _values(text: str, one_to_a_line: bool) -> Iterator[tuple[int, object]]:
             cause = "it is nested too deeply, or holds too long a number"
             if isinstance(error, json.JSONDecodeError):
                 cause = f"{error.msg}, {'' if alone else f'line {error.lineno}, '}column {error.colno}"
-            value, place = UnrenderError(f"not valid JSON: {cause}"), end if alone else len(text)
+            unread = "" if alone or not place else "; the rest of the file was not read"
+            value, place = UnrenderError(f"not valid JSON: {cause}{unread}"), end if alone else len(text)
         yield line, value
         line += text.count("\n", start, place)
 
@@ -75,8 +82,10 @@ def pair_of(value: object, name: str = "") -> Problem:
             raise UnrenderError("this is a program, not a pair of grids; `unrender render` draws it")
         case {"input": _}:
             raise UnrenderError('the pair has no "output"; grid describes a pair, and cannot infer the rule of a task')
+        case {"train": list()}:
+            raise UnrenderError("this is a whole task; pass one of its pairs, or the path of its file")
         case _:
-            raise UnrenderError('expected a pair, {"input": GRID, "output": GRID}, or an ARC task')
+            raise UnrenderError('expected a pair, {"input": GRID, "output": GRID}')
     if start.shape != target.shape:
         sizes = (f"{len(grid)} x {grid.shape[1]}" for grid in (start, target))
         raise UnrenderError("the input is {} and the output is {}; paint calls cannot change the size".format(*sizes))
@@ -85,9 +94,9 @@ def pair_of(value: object, name: str = "") -> Problem:
 
 def _grid(value: object, role: str) -> Array:
     rows = value.tolist() if isinstance(value, np.ndarray) else value
-    if not isinstance(rows, list | tuple) or not all(isinstance(row, list | tuple) for row in rows):
+    if not isinstance(rows, list | tuple) or not all(isinstance(row, list | tuple | np.ndarray) for row in rows):
         raise UnrenderError(f"the {role} must be a list of rows, each a list of colours")
-    if not any(rows):
+    if not any(map(len, rows)):
         raise UnrenderError(f"the {role} is empty")
     if max(len(rows), len(rows[0])) > MAX_SIDE:
         raise UnrenderError(f"the {role} is {len(rows)} x {len(rows[0])}, past the limit of {MAX_SIDE} x {MAX_SIDE}")
