@@ -25,9 +25,8 @@ class WordTokens(TokenNetwork):
         self._parsed = {tuple(each): action for action, each in enumerate(spellings)}
         self.register_buffer("spellings", torch.tensor(spellings), persistent=False)
         self.words = nn.Embedding(len(words), 32)
-        self.start = nn.Linear(config.hidden, 2 * config.hidden)
-        self.lstm = nn.LSTMCell(32, config.hidden)
-        self.head = nn.Linear(config.hidden, len(words))
+        self.lstm = nn.LSTMCell(32 + config.hidden, config.hidden)
+        self.head = nn.Linear(2 * config.hidden, len(words))
 
     def _words(self, call: Call) -> list[str]:
         arguments = self.language.grammar.arguments(call).items()
@@ -36,10 +35,11 @@ class WordTokens(TokenNetwork):
     def _next(self, memory: Tensor, written: Tensor) -> tuple[Tensor, Tensor]:
         """The new memory, and the next word's log-probabilities. After `)` only padding follows."""
         last = written[:, -1] if written.shape[1] else written.new_full((len(written),), _CLOSE)
-        output, cell = self.lstm(self.words(last), memory.chunk(2, dim=1))
-        chances = self.head(output).float().log_softmax(1)
+        vectors, *state = memory.chunk(3, dim=1)
+        output, cell = self.lstm(torch.cat([self.words(last), vectors], 1), state)
+        chances = self.head(torch.cat([output, output * vectors], 1)).float().log_softmax(1)
         padding = torch.full_like(chances[0], -torch.inf).index_fill_(0, last.new_tensor(_CLOSE), 0)
-        return torch.cat([output, cell], 1), torch.where((written == _CLOSE).any(1, keepdim=True), padding, chances)
+        return torch.cat([vectors, output, cell], 1), torch.where((written == _CLOSE).any(1)[:, None], padding, chances)
 
     def _spelled(self, memory: Tensor, wanted: Tensor | None) -> tuple[Tensor, Tensor]:
         """The wanted words, or else drawn ones, with their log-probability."""
@@ -54,14 +54,14 @@ class WordTokens(TokenNetwork):
         return written.new_tensor([self._parsed.get(tuple(words), NO_CALL) for words in written.tolist()])
 
     def chances(self, vectors: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-        return self._spelled(self.start(vectors)[rows], self.spellings[actions])[1]
+        return self._spelled(_started(vectors)[rows], self.spellings[actions])[1]
 
     def draw(self, vectors: Tensor, tries: int) -> Draws:
-        written, chances = self._spelled(self.start(vectors).repeat_interleave(tries, 0), None)
+        written, chances = self._spelled(_started(vectors).repeat_interleave(tries, 0), None)
         return Draws(self._actions_of(written).view(-1, tries), chances.view(-1, tries))
 
     def likeliest(self, vectors: Tensor) -> list[list[tuple[int, float]]]:
-        memory, totals = self.start(vectors), vectors.new_zeros(len(vectors), 1)
+        memory, totals = _started(vectors), vectors.new_zeros(len(vectors), 1)
         written = vectors.new_zeros((len(vectors), 0), dtype=torch.long)
         for _ in range(_LONGEST):
             memory, chances = self._next(memory, written)
@@ -71,3 +71,8 @@ class WordTokens(TokenNetwork):
             memory, written = memory[parents], torch.cat([written[parents], (places % words).view(-1, 1)], 1)
         rows = zip(self._actions_of(written).view_as(totals).tolist(), totals.exp().tolist(), strict=True)
         return [[each for each in zip(*row, strict=True) if each[0] != NO_CALL] for row in rows]
+
+
+def _started(vectors: Tensor) -> Tensor:
+    """A memory holds the state's vector, which every word reads, and then the LSTM's own two."""
+    return nn.functional.pad(vectors, (0, 2 * vectors.shape[1]))
