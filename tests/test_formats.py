@@ -9,7 +9,7 @@ import pytest
 import safetensors.numpy
 from safetensors import safe_open
 
-from tests.helpers import serial
+from tests.helpers import ROOT, serial
 from unrender.errors import UnrenderError
 from unrender.evaluation.curves import read_curves
 from unrender.files import NewerFormatError
@@ -110,3 +110,20 @@ def test_a_bad_program_file_is_named_with_its_cause(tmp_path, text, cause):
     (tmp_path / "bad").write_text(text)
     with pytest.raises(UnrenderError, match=f"bad: .*{cause}"):
         read(tmp_path / "bad")
+
+
+def first_transition(model, language, target, start=None):
+    episode = load_model(model).network(load_language(language)).eval().begin(Problem(target, start))
+    return episode.transitions([()])[0].functions
+
+
+OTHER_NETWORKS = {
+    "grid": ("grid", np.arange(20, dtype=np.uint8).reshape(4, 5) // 7, np.eye(4, 5, dtype=np.uint8)),
+    "plain": (ROOT / "examples" / "garden.py", (np.arange(32 * 64 * 3) % 251).astype(np.uint8).reshape(32, 64, 3)),
+}
+
+
+@pytest.mark.parametrize("kind", OTHER_NETWORKS)
+def test_stored_models_of_the_other_networks_give_the_same_beliefs(kind):
+    expected = json.loads((V1 / "other-outputs.json").read_text())[kind]
+    assert first_transition(V1 / f"{kind}.safetensors", *OTHER_NETWORKS[kind]) == pytest.approx(expected, rel=1e-3)
