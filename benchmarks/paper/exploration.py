@@ -27,7 +27,7 @@ def _measure(experiment: Experiment, name: str, share: float, problems: int) -> 
 
 
 def main() -> None:
-    parser = flags(__doc__, minutes=2.5)
+    parser = flags(__doc__, minutes=2)
     parser.add_argument("--seeds", type=int, default=3, help="runs of each kind, from --seed up")
     parser.add_argument("--problems", type=int, default=200)
     options = parser.parse_args()

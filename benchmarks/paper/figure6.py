@@ -33,7 +33,7 @@ def _measure(language: Language, policy: Policy, examples: Sequence[Example], se
 
 
 def _curve(experiment: Experiment, name: str, count: int, search: str) -> dict[int, list[float]]:
-    """Takes ever larger budgets, until the next would go past the time that each search has."""
+    """Takes ever larger budgets, until it has used the time that each search has."""
     language, policy = load_policy(name, None)
     measure, curve, spent = (
         partial(_measure, language, policy, _hard(language, count, experiment.seed), search),
@@ -42,8 +42,8 @@ def _curve(experiment: Experiment, name: str, count: int, search: str) -> dict[i
     )
     for budget in BUDGETS[:1] if search == "greedy" else BUDGETS[1:]:
         curve[budget] = experiment.cached(f"{name} {count} {search} {budget}", partial(measure, budget))
-        spent += (seconds := count * curve[budget][0])
-        if spent + 3 * seconds > 60 * experiment.minutes:
+        spent += count * curve[budget][0]
+        if spent > 60 * experiment.minutes:
             break
     return curve
 

@@ -131,7 +131,7 @@ class Experiment:
         return self.kept(row, language, lambda: train(language, settings, self.minutes, self.seed))
 
     def kept(self, row: str, language: Language, training: Callable[[], Trained]) -> Trained:
-        """For a model that takes more than one call of `train`. The file is one that `--model` reads."""
+        """For a model that takes more than one call of `train`."""
         if not (path := self._path(row, "safetensors")).exists():
             print(f"training {row}", file=sys.stderr, flush=True)
             network, states, examples = training()

@@ -68,6 +68,11 @@ ROWS = (
     Row("STN + SMC", StnDrawing(), [_STN], search="smc"),
     Row("FM + canonical", CanonicalPaperDrawing(), [_PAPER]),
     Row("FM + H2MCTS", PaperDrawing(), [_PAPER]),
+    Row(
+        "FM + H2MCTS, ResNet-18",
+        PaperDrawing(),
+        [(*_PAPER, _rates(0.003, 0.01), "model={encoder: resnet18, width: 64}")],
+    ),
     Row("Unrender + canonical", CanonicalDrawing(), [()]),
     Row("Unrender + H2MCTS", Drawing(), [()]),
 )
@@ -83,8 +88,8 @@ class Measured(NamedTuple):
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = flags(__doc__)
     parser.add_argument("--data", type=Path, help="a folder of hand drawings, each with NAME.json beside it")
-    parser.add_argument("--scenes", type=int, default=100, help="training scenes to score on, and as many unseen ones")
-    parser.add_argument("--simulations", type=int, default=16, help="of H2MCTS, and particles of SMC")
+    parser.add_argument("--scenes", type=int, default=50, help="training scenes to score on, and as many unseen ones")
+    parser.add_argument("--simulations", type=int, default=8, help="of H2MCTS, and particles of SMC")
     options = parser.parse_args(arguments)
     experiment, drawing = Experiment("table3", options.out, options.minutes, options.seed), Drawing()
     numbers = range(options.scenes)
@@ -100,7 +105,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         scores = {}
         for name, examples in sets.items():
             shown = examples[: trained.examples] if name == "training" else examples
-            key = f"{row.name} on {len(shown)} {name} at {options.simulations}"
+            source = options.data.resolve().name if name == "hand" else name
+            key = f"{row.name} on {len(shown)} {source} at {options.simulations}"
             scores[name] = Measured(
                 *experiment.cached(key, partial(_measure, row, trained, shown, options.simulations))
             )
@@ -109,7 +115,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     sizes = ", ".join(f"{len(examples)} {name}" for name, examples in sets.items())
     note = (
         f"{options.minutes:g} CPU-minutes a model, seed {options.seed}, {options.simulations} simulations or "
-        f"particles, no mirror images. Pictures: {sizes}.\nF1 is over the calls of the best answer."
+        f"particles, no mirror images. Pictures: {sizes}.\nF1 is over the calls of the best answer. The rivals "
+        "read 64 px pictures, with four convolutions unless named otherwise; Unrender reads 256 px."
     )
     experiment.write_table(["model", "parameters", "trained on", *_cells(scores)], lines, note)
     experiment.save_plot(_plot(results, f"Drawings, after {options.minutes:g} CPU-minutes of training each"))

@@ -22,6 +22,8 @@ from unrender.program.statements import Program
 
 _PADDING = -1
 _MOST_PROPOSALS = 64
+_COST_OF_A_CALL = 0.02
+"""If a useless call is free, a policy gradient learns never to stop."""
 _FIRST_CHANCE_OF_EOP = 0.1
 """At one in all tokens, a policy gradient would never see a program end."""
 
@@ -106,7 +108,7 @@ class Seq2SeqNetwork(Network):
         for row, (target, label, sampled) in enumerate(zip(batch["targets"], batch["tokens"], tokens, strict=True)):
             example = Example(Problem(target.cpu().numpy()), program(label.tolist()))
             gained = gains(self.language, example, program(sampled.tolist()))
-            rewards[row, : len(gained)] = torch.tensor(gained)
+            rewards[row, : len(gained)] = torch.tensor(gained) - _COST_OF_A_CALL
         rewards = rewards.to(tokens.device)
         return rewards - rewards.sum(0) / (tokens != _PADDING).sum(0)
 
