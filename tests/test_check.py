@@ -34,7 +34,6 @@ QUICK_CHECKS = 8
         (PAINT, "canvas[-height:, x:] = 80 * height + x * 3", "define `precedes"),
         (PAINT, "canvas[-height:, x] = 1", "`palette`"),
         ("np.uint8", "float", "must hold 0 to 1"),
-        ('"bars"', '"bars"; writers = {}', 'no "png"'),
         (METHOD, f"    def good_next(self, example, state): return None\n{METHOD}", "no order reached the end"),
     ],
 )

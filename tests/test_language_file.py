@@ -38,6 +38,7 @@ X = 'Integer("x", 0, 4)'
         ('"bars"', '"Drawing"', "name of a built-in"),
         ('"bars"', '"bars"; palette = ["red"]', "palette must be"),
         ('"bars"', '"bars"; max_statements = 0', "max_statements must be"),
+        ('"bars"', '"bars"; writers = {}', 'needs "png"'),
         ("[bar]", "[bar, bar]", "line 10: the function name 'bar' is given twice"),
         ("[bar]", "[]", "at least one function"),
         ("[bar]", "bar", r"put the Function in \[ \]"),

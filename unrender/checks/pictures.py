@@ -18,8 +18,6 @@ _SHOWN, _ACROSS, _MARGIN, _MAX_LINES = 12, 3, 16, 12
 
 def showable(samples: Samples) -> None:
     language = samples.language
-    if "png" not in language.writers:
-        raise UnrenderError('`writers` has no "png"; make it a property that returns {**super().writers, ...}')
     if type(language).planes is Language.planes and type(language).picture is Language.picture:
         samples.each(_canvas_fault)
         if max(np.ptp(language.planes(example.problem.target)) for example in samples.examples) < _FAINT:
