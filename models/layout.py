@@ -11,7 +11,7 @@ import numpy as np
 from unrender.errors import UnrenderError
 from unrender.models.encoder import CANVAS_CELL
 from unrender.program.language import Array, Language, Problem
-from unrender.program.parameters import Category, Integer, Point, fields_of
+from unrender.program.parameters import Category, Integer, Point
 from unrender.program.statements import Call, Program, Value
 
 OWN_NETWORK = "or give the language a `network` of its own"
@@ -92,7 +92,7 @@ class PlainLayout(Layout):
     def __init__(self, language: Language, shape: tuple[int, ...]) -> None:
         super().__init__(language, shape)
         self.fields = {
-            name: cast(list[Integer | Category], [field for each in function.parameters for field in fields_of(each)])
+            name: cast(list[Integer | Category], list(function.fields.values()))
             for name, function in language.grammar.functions.items()
         }
         self.heads = {name: ["called", *(each.name for each in fields)] for name, fields in self.fields.items()}

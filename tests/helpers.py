@@ -9,7 +9,7 @@ from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
 from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.hand import draw_by_hand
-from unrender.languages.pictures import to_png
+from unrender.program.images import to_png
 from unrender.search.teacher import guided_trace
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -8,7 +8,8 @@ from PIL import Image, ImageOps
 import unrender
 from tests.helpers import DATA, needs_data, sketch
 from unrender.errors import UnrenderError
-from unrender.languages.pictures import SUFFIXES, ink_of, read_ink
+from unrender.languages.pictures import ink_of, read_ink
+from unrender.program.images import SUFFIXES
 
 
 def transparent(picture, colour):

@@ -18,7 +18,7 @@ from unrender.search.ranking import solve
 BUDGETS = (1, 10, 100)
 _COMMON = ["explorers={network_share: 0, simulations: 1}", "replay={capacity_mib: 4, samples_per_insert: 4}"]
 _POOLED = [
-    "model={encoder: four_layers, width: 32, hidden: 128, pooling: flat}",
+    "model={encoder: four_layers, width: 32, hidden: 128}",
     "learner={batch_size: 64, learning_rate: 0.012, matrix_learning_rate: 0}",
 ]
 _GRADIENT = ["model.loss=policy_gradient", "replay.samples_per_insert=8"]

@@ -1,5 +1,6 @@
 """The rivals' picture encoders: ResNet-18, and the paper's four convolutions. Features are [batch, width, y, x]."""
 
+import math
 from typing import Literal
 
 import cv2
@@ -20,10 +21,6 @@ class EncoderConfig(Settings):
     width: int = Field(default=64, ge=4, description="Features of the first layer. ResNet-18 doubles them three times.")
     side: int | None = Field(default=None, ge=1, description="Pictures are shrunk to this. Unset: left as they are.")
     hidden: int = Field(default=128, ge=8, description="Units in the hidden layers after the encoder.")
-
-
-class PooledConfig(EncoderConfig):
-    pooling: Literal["mean", "max", "flat"] = Field(default="flat", description="`flat` keeps every cell.")
 
 
 class Encoder(nn.Module):
@@ -56,20 +53,15 @@ class Encoder(nn.Module):
 
 
 class Pooling(nn.Module):
-    """Features to one vector of `hidden` units."""
+    """Features to one vector of `hidden` units, by a layer that keeps every cell apart."""
 
-    def __init__(self, shape: tuple[int, ...], config: PooledConfig) -> None:
+    def __init__(self, shape: tuple[int, ...], config: EncoderConfig) -> None:
         super().__init__()
-        self._kind = config.pooling
-        width, rows, columns = shape
-        self.spread = nn.Linear(width * rows * columns if self._kind == "flat" else width, config.hidden)
+        self.spread = nn.Linear(math.prod(shape), config.hidden)
         self.norm = nn.BatchNorm1d(config.hidden)
 
     def forward(self, features: Tensor) -> Tensor:
-        cells = features.flatten(2).mT
-        if self._kind == "max":
-            return self.norm(self.spread(cells).max(1).values)
-        return self.norm(self.spread(cells.mean(1) if self._kind == "mean" else cells.flatten(1)))
+        return self.norm(self.spread(features.flatten(2).mT.flatten(1)))
 
 
 def hidden_matrices(network: nn.Module) -> list[Tensor]:

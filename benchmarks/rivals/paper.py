@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from torch import Tensor, nn
 
-from benchmarks.rivals.encoders import PooledConfig, Pooling
+from benchmarks.rivals.encoders import EncoderConfig, Pooling
 from benchmarks.rivals.stepwise import StepwiseNetwork, two_layers
 from unrender.program.language import Language
 
@@ -21,9 +21,9 @@ _MOST_PROPOSALS = 1000
 class PaperNetwork(StepwiseNetwork):
     """Every head is a softmax, also where the paper regresses a coordinate: the search needs probabilities."""
 
-    Config = PooledConfig
+    Config = EncoderConfig
 
-    def __init__(self, language: Language, config: PooledConfig) -> None:
+    def __init__(self, language: Language, config: EncoderConfig) -> None:
         super().__init__(language, config)
         self.pooling = Pooling(self.encoder.shape, config)
         self.transition = nn.Linear(config.hidden, len(self.options) + 2)

@@ -11,7 +11,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.rivals.encoders import Encoder, PooledConfig, Pooling, hidden_matrices
+from benchmarks.rivals.encoders import Encoder, EncoderConfig, Pooling, hidden_matrices
 from benchmarks.rivals.episode import Offer, OfferEpisode
 from benchmarks.rivals.reward import gains
 from benchmarks.rivals.vocabulary import EOP, vocabulary
@@ -28,7 +28,7 @@ _FIRST_CHANCE_OF_EOP = 0.1
 """At one in all tokens, a policy gradient would never see a program end."""
 
 
-class Seq2SeqConfig(PooledConfig):
+class Seq2SeqConfig(EncoderConfig):
     loss: Literal["cross_entropy", "policy_gradient"] = "cross_entropy"
     token_width: int = Field(default=32, ge=4, description="Of a token's vector, which both reads and writes it.")
     reach: int = Field(default=3, ge=0, description="Slanted lines that span more along an axis have no token.")

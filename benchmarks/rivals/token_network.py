@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.rivals import small_grid
-from benchmarks.rivals.encoders import Encoder, PooledConfig, Pooling, hidden_matrices
+from benchmarks.rivals.encoders import Encoder, EncoderConfig, Pooling, hidden_matrices
 from benchmarks.rivals.episode import Offer, OfferEpisode
 from unrender.languages.grid import pairs
 from unrender.languages.grid.executor import paint, start_of
@@ -29,7 +29,7 @@ _SYNTAX_ERROR = -5.0
 """Its reward, in cells. It is below that of most calls, or a model would learn to write nonsense and spoil nothing."""
 
 
-class TokenConfig(PooledConfig):
+class TokenConfig(EncoderConfig):
     loss: Literal["cross_entropy", "policy_gradient"] = "cross_entropy"
     entropy: float = 0.1
 

@@ -42,8 +42,10 @@ def _language(wanted: str | None, named: str | None, program: Path) -> Language:
     """If neither the user nor the file names one, the language that has most of the file's words as functions."""
     if wanted:
         return load_language(wanted)
+    if named:
+        return built_in_language(named)
     words = set(re.findall(r"\w+", read_text(program)))
-    return built_in_language(named or max(BUILT_IN, key=lambda n: len(words & BUILT_IN[n].grammar.functions.keys())))
+    return built_in_language(max(BUILT_IN, key=lambda n: len(words & BUILT_IN[n].grammar.functions.keys())))
 
 
 def _problem(language: Language, path: Path, part: str | None, program: Program) -> Problem:

@@ -7,9 +7,7 @@ import numpy as np
 from PIL import Image
 
 from unrender.errors import UnrenderError
-from unrender.program.images import SUFFIXES as SUFFIXES
 from unrender.program.images import Array, decoding, opened, upright
-from unrender.program.images import to_png as to_png
 
 _MIN_CONTRAST = 10
 """Grey levels between paper and the strongest ink, below which a page is blank."""

@@ -14,6 +14,7 @@ from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT
 from unrender.languages.drawing.hand import draw_by_hand
 from unrender.languages.drawing.reflections import reflections
 from unrender.languages.drawing.scenes import sample_scene
+from unrender.program import images
 from unrender.program.folding import fold
 from unrender.program.language import Array, Example, Language, Problem, Reflection
 from unrender.program.statements import Call, Program
@@ -22,7 +23,7 @@ from unrender.program.statements import Call, Program
 class Drawing(Language):
     name = "drawing"
     grammar = GRAMMAR
-    suffixes = pictures.SUFFIXES
+    suffixes = images.SUFFIXES
     writers = MappingProxyType(
         {
             "tikz": lambda program, problem: tikz.snippet(program),
@@ -67,7 +68,7 @@ class Drawing(Language):
         return ellis.labels(folder)
 
     def picture(self, problem: Problem) -> bytes:
-        return pictures.to_png(255 - problem.target)
+        return images.to_png(255 - problem.target)
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
         return views.overlay(problem.target, calls)

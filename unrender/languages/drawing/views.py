@@ -8,7 +8,7 @@ import numpy as np
 from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import Ink
 from unrender.languages.drawing.grammar import GRAMMAR
-from unrender.languages.pictures import to_png
+from unrender.program.images import to_png
 from unrender.program.language import Array
 from unrender.program.statements import Call, Program
 

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from unrender.languages.grid.executor import paint, start_of
-from unrender.languages.pictures import to_png
+from unrender.program.images import to_png
 from unrender.program.language import Array, Problem
 from unrender.program.statements import Call
 
