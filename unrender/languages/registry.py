@@ -7,10 +7,11 @@ from unrender.errors import UnrenderError
 from unrender.languages.drawing.language import Drawing
 from unrender.languages.grid.language import Grid
 from unrender.languages.language_file import read_language
+from unrender.languages.shape.language import Shape
 from unrender.program.language import Language
 
 DEFAULT_LANGUAGE = Drawing.name
-BUILT_IN: dict[str, type[Language]] = {language.name: language for language in (Drawing, Grid)}
+BUILT_IN: dict[str, type[Language]] = {language.name: language for language in (Drawing, Grid, Shape)}
 
 
 def load_language(spec: str | os.PathLike[str]) -> Language:

@@ -24,7 +24,11 @@ def header(language: Language) -> str:
 
 
 def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any]]:
-    return [{"function": call.function, **grammar.arguments(call)} for call in calls]
+    rows = []
+    for call in calls:
+        exported = grammar.functions[call.function].exported
+        rows.append({"function": call.function, **(exported(*call.values) if exported else grammar.arguments(call))})
+    return rows
 
 
 def is_label(path: Path) -> bool:

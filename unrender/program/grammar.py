@@ -37,6 +37,7 @@ class Function:
     """A primitive function.
 
     `respell` takes a call's values and gives the other values that mean the same call, as a plain line's ends swapped.
+    `exported` takes them and gives the arguments that JSON holds, if those are simpler than the written ones.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Function:
     constraints: Sequence[Constraint] = ()
     defaults: Mapping[str, Value] = field(default_factory=dict)
     respell: Callable[..., Iterable[tuple[Value, ...]]] | None = None
+    exported: Callable[..., Mapping[str, Value]] | None = None
 
     def __post_init__(self) -> None:
         check_names("function", [self.name])

@@ -160,6 +160,10 @@ class Language(ABC):
         """A program that fits better or is shorter, or else this one. `--no-tune` leaves this step out."""
         return program
 
+    def refine_within(self, problem: Problem, program: Program, max_statements: int) -> Program:
+        """In place of `refine`, when the user sets a limit. What is still too long is cut short afterwards."""
+        return self.refine(problem, program)
+
     def tidy(self, program: Program) -> Program:
         """A program that the search found, as it is best read. It draws the same."""
         return program

@@ -16,12 +16,14 @@ class Transition:
     """What may follow a state. `functions`, `eop` (end of program) and `oof` (out of function) sum to 1.
 
     `controls` sums to 1 by itself, with None for a bare call (Eq. 13). Left empty, the search has no control nodes.
+    `under` may give a control its own shares of the functions, which sum to 1.
     """
 
     functions: Mapping[str, float] = field(default_factory=dict)
     eop: float = 0.0
     oof: float = 0.0
     controls: Mapping[str | None, float] = field(default_factory=dict)
+    under: Mapping[str | None, Mapping[str, float]] = field(default_factory=dict)
 
 
 class Request(NamedTuple):

@@ -1,7 +1,7 @@
 """What all searches share: a tree that grows as the policy is asked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from pydantic import Field
@@ -121,10 +121,13 @@ class Search(ABC):
         if len(state) >= self._max_statements:
             yield Edge(going_on, EndNode(Ending.LIMIT))
         elif not transition.controls or not going_on:
-            yield from _function_nodes(state, transition, None, 1)
+            yield from _function_nodes(state, transition.functions, None, 1)
         else:
             for control, probability in transition.controls.items():
-                functions = self._likely(_function_nodes(state, transition, control, going_on))
+                own = transition.under.get(control)
+                functions = self._likely(
+                    _function_nodes(state, own or transition.functions, control, 1 if own else going_on)
+                )
                 yield Edge(going_on * probability, ControlNode(control, children=functions))
 
     def _likely(self, edges: Iterable[Edge]) -> list[Edge]:
@@ -133,8 +136,8 @@ class Search(ABC):
         return [edge for edge in children if edge.probability > floor]
 
 
-def _function_nodes(state: Program, transition: Transition, control: str | None, total: float) -> Iterator[Edge]:
-    for function, probability in transition.functions.items():
+def _function_nodes(state: Program, shares: Mapping[str, float], control: str | None, total: float) -> Iterator[Edge]:
+    for function, probability in shares.items():
         yield Edge(probability / total, FunctionNode(Request(state, function, control)))
 
 
@@ -143,4 +146,4 @@ def _never_ending(transition: Transition) -> Transition:
     if not (going_on := sum(transition.functions.values())):
         return Transition(oof=1.0)
     functions = {name: share / going_on * (1 - transition.oof) for name, share in transition.functions.items()}
-    return Transition(functions, oof=transition.oof, controls=transition.controls)
+    return Transition(functions, oof=transition.oof, controls=transition.controls, under=transition.under)

@@ -60,7 +60,8 @@ def solve(
     if ranked[0].partial:
         ranked = _with_better(language, problem, language.complete(problem, ranked[0].program), ranked)
     if tune:
-        ranked = _with_better(language, problem, language.refine(problem, ranked[0].program), ranked)
+        refine = partial(language.refine_within, max_statements=max_statements) if max_statements else language.refine
+        ranked = _with_better(language, problem, refine(problem, ranked[0].program), ranked)
     answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked[:top]]
     short = [each for each in answers if len(written_calls(each.program)) <= (max_statements or math.inf)]
     if max_statements and answers[0] not in short:
