@@ -1,0 +1,26 @@
+# The run that makes the shipped `shape` weights, with `--language shape`. It needs one core and no GPU.
+# models/weights/shape.md is their model card.
+
+mode: serial
+
+learner:
+  threads: 1
+  batch_size: 32
+  learning_rate: 0.002
+  matrix_learning_rate: 0.004
+
+schedule:
+  steps: 12000
+
+replay:
+  capacity_mib: 16
+  samples_per_insert: 2
+
+explorers:
+  count: 1
+  simulations: 1
+  network_share: 0
+
+evaluator:
+  problems: 200
+  interval_steps: 4000
