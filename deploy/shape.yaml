@@ -10,7 +10,7 @@ learner:
   matrix_learning_rate: 0.004
 
 schedule:
-  steps: 12000
+  steps: 11000
 
 replay:
   capacity_mib: 16

@@ -17,7 +17,7 @@ _TABLE_STANDS = {
 }
 _CHAIR_STANDS = {
     stands.legs: 8,
-    stands.slanted_legs: 4,
+    stands.slanted_legs: 5,
     stands.pedestal: 5,
     stands.runners: 2.5,
     stands.panels: 0.8,

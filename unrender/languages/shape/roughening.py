@@ -12,11 +12,16 @@ _SIDEWAYS = (_CELLS - CENTRE + 0.5) / 10
 
 def roughened(voxels: Array, rng: np.random.Generator) -> Array:
     rough = voxels
-    for step, chance in ((_bent, 0.55), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
+    for step, chance in ((_bent, 0.6), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
         if rng.random() < chance:
             changed = step(rough, rng)
-            rough = changed if np.count_nonzero(changed & voxels) > 0.6 * np.count_nonzero(changed | voxels) else rough
+            rough = changed if np.count_nonzero(changed & voxels) > 0.52 * np.count_nonzero(changed | voxels) else rough
     return rough
+
+
+def thickened(rods: Array, rng: np.random.Generator) -> Array:
+    """A slanted rod of a mesh touches more cells than a `line` holds."""
+    return rods | (np.roll(rods, rng.choice([-1, 1]), rng.integers(2)) & (rng.random(rods.shape, np.float32) < 0.8))
 
 
 def _wave(rng: np.random.Generator) -> Array:
@@ -25,15 +30,21 @@ def _wave(rng: np.random.Generator) -> Array:
 
 def _bent(voxels: Array, rng: np.random.Generator) -> Array:
     """Seats sag, backs wrap round, and legs splay. Left stays the mirror of right."""
-    sag, slope, wrap, curve, splay, taper = (rng.normal(0, 0.75, 6) * (rng.random(6) < 0.6)).tolist()
+    sag, slope, wrap, curve, splay, taper = (rng.normal(0, rng.choice([0.6, 1.1]), 6) * (rng.random(6) < 0.6)).tolist()
     bow = np.minimum(_SIDEWAYS**2 * 2, 2) - 0.5
     x = _CELLS[:, None, None] + (sag * _wave(rng)[:, None, None] * bow + slope * _wave(rng)[:, None])
     y = _CELLS[:, None] + (wrap * _wave(rng)[:, None, None] * bow + curve * _wave(rng)[:, None, None])
     z = _CELLS + 1.4 * (splay * _wave(rng)[:, None, None] + taper * _wave(rng)[:, None]) * _SIDEWAYS
+    if rng.random() < 0.3:  # the lower third spreads out
+        spread = (np.maximum(12 - _CELLS, 0) * np.float32(rng.uniform(-0.1, 0.35)))[:, None, None]
+        y, z = y - spread * _SIDEWAYS[:, None], z - spread * _SIDEWAYS * int(rng.integers(2))
     # A voxeliser keeps every cell that a surface touches, so a slanted part comes out thicker.
-    reach, bent = float(rng.choice([0.01, 0.2, 0.35])), np.zeros_like(voxels)
+    reach, bent = float(rng.choice([0.01, 0.2, 0.35, 0.45])), np.zeros_like(voxels)
     for shift in (-reach, reach):
-        i, j, k = (np.rint(each).clip(0, SIZE - 1).astype(np.int32) for each in (x + shift, y + shift, z))
+        i, j, k = (
+            np.rint(each).clip(0, SIZE - 1).astype(np.int32)
+            for each in (x + shift, y + shift, z + shift * np.sign(_SIDEWAYS))
+        )
         bent |= voxels.take((i * SIZE + j) * SIZE + k)
     return bent
 

@@ -5,8 +5,8 @@ import numpy as np
 from unrender.languages.shape import furniture
 from unrender.languages.shape.executor import drawn_bits, fill, voxels_of
 from unrender.languages.shape.grammar import CENTRE, GRAMMAR, SIZE
-from unrender.languages.shape.parts import box_of, moved, numbers
-from unrender.languages.shape.roughening import roughened
+from unrender.languages.shape.parts import box_of, kind_of, moved, numbers
+from unrender.languages.shape.roughening import roughened, thickened
 from unrender.languages.shape.workshop import Workshop
 from unrender.program.language import Example, Problem
 from unrender.program.statements import Program
@@ -25,7 +25,10 @@ _DESIGNS = {
 def sample(rng: np.random.Generator) -> Example:
     while not (program := _design(Workshop(int(rng.integers(2**63))))):
         pass
-    return Example(Problem(roughened(voxels_of(drawn_bits(program)), rng)), program)
+    voxels = voxels_of(drawn_bits(program))
+    if rng.random() < 0.5 and (lines := drawn_bits(each for each in program if kind_of(each)[0] == "line")):
+        voxels = voxels | thickened(voxels_of(lines), rng)
+    return Example(Problem(roughened(voxels, rng)), program)
 
 
 def _design(shop: Workshop) -> Program:
