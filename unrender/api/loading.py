@@ -22,6 +22,10 @@ def language_for(path: Path) -> str:
     return DEFAULT_LANGUAGE
 
 
+def language_claiming(value: object) -> str:
+    return next((name for name, language in BUILT_IN.items() if language().claims(value)), DEFAULT_LANGUAGE)
+
+
 def load_policy(language: str | None, model: Path | None) -> tuple[Language, Policy]:
     """With no model, the shipped weights. Files are read again only if they have changed."""
     if model is None:

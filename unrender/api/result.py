@@ -68,15 +68,15 @@ class Result:
         """Why the program should not be trusted, if it should not."""
         if self.fit < self._language.min_fit:
             partial = " is partial and" if self.programs[0].partial else ""
-            cause = f"the picture may not be one that the {self.language} language can draw"
+            cause = f"the input may not be one that the {self.language} language can draw"
             return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}"
         if not self.programs[0].partial:
             return None
-        cause = "it does not reach the target" if self._language.exact else "the picture seems to hold more"
+        cause = "it does not reach the target" if self._language.exact else "the input seems to hold more"
         return f"the program is partial: {cause}"
 
     def to(self, format: str) -> str | bytes:
-        """The result in one of the formats of `solve`: bytes for `png` and `gif`, and otherwise a string."""
+        """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes."""
         form = choose_format(self._language, format)
         if form == "json":
             programs = list(map(asdict, self.programs))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from unrender.api.loading import language_for, load_policy
+from unrender.api.loading import language_claiming, language_for, load_policy
 from unrender.api.result import Result, place_of
 from unrender.errors import UnrenderError
 from unrender.program.inputs import problems_in
@@ -15,6 +15,7 @@ from unrender.search import ranking
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from trimesh import Geometry
 
     from unrender.program.language import Array
 
@@ -22,7 +23,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 
 def solve(
-    source: "_Path | Image | Array | Mapping[str, Any] | tuple[Any, Any]",
+    source: "_Path | Image | Array | Geometry | Mapping[str, Any] | tuple[Any, Any]",
     *,
     language: _Path | None = None,
     model: _Path | None = None,
@@ -31,12 +32,13 @@ def solve(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
+    up: str | None = None,
 ) -> Result:
-    """Finds the program that draws a file, a PIL image, an array, or a pair {"input": grid, "output": grid}.
+    """Finds the program that draws a file, a PIL image, an array, a mesh, or a pair {"input": grid, "output": grid}.
 
     The options are those of `unrender solve`. Bad input raises `UnrenderError`, and a doubtful result warns.
     """
-    return _solved(source, True, language, model, top, simulations, max_statements, search, tune)[0]
+    return _solved(source, True, language, model, top, simulations, max_statements, search, tune, up)[0]
 
 
 def solve_all(
@@ -49,9 +51,10 @@ def solve_all(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
+    up: str | None = None,
 ) -> list[Result]:
     """Solves each problem of a file that holds several. A bad one is skipped with a warning, unless all are bad."""
-    return _solved(path, False, language, model, top, simulations, max_statements, search, tune)
+    return _solved(path, False, language, model, top, simulations, max_statements, search, tune, up)
 
 
 def _solved(
@@ -64,6 +67,7 @@ def _solved(
     max_statements: int | None,
     search: str,
     tune: bool,
+    up: str | None,
 ) -> list[Result]:
     limits = {"simulations": simulations, "max_statements": max_statements}
     for option, value in {"top": top, **{key: each for key, each in limits.items() if each is not None}}.items():
@@ -73,8 +77,9 @@ def _solved(
         raise UnrenderError(f"search must be one of {', '.join(ranking.SEARCHES)}, not {search!r}")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     if language is None and model is None:
-        language = language_for(Path(name)) if name else "grid" if isinstance(source, Mapping | tuple) else None
+        language = language_for(Path(name)) if name else language_claiming(source)
     chosen, policy = load_policy(os.fspath(language) if language else None, None if model is None else Path(model))
+    chosen = chosen if up is None else chosen.with_up(up)
     problems = [chosen.convert(source)] if name is None else problems_in(chosen, Path(name))
     if first_only and problems[1:]:
         warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=3)

@@ -1,21 +1,37 @@
 """`unrender evaluate`."""
 
 import json
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from unrender.api.loading import language_for
+from unrender.api.result import place_of
 from unrender.cli import messages
-from unrender.cli.options import LanguageName, ModelPath, NoTune, SearchName, Simulations, load_on_one_thread
+from unrender.cli.options import (
+    LanguageName,
+    MaxStatements,
+    ModelPath,
+    NoTune,
+    SearchName,
+    Simulations,
+    Up,
+    load_on_one_thread,
+)
 from unrender.errors import UnrenderError
-from unrender.evaluation.examples import labelled_examples, synthetic_examples
+from unrender.evaluation.examples import Examples, labelled_examples, synthetic_examples
 from unrender.evaluation.report import Report
 from unrender.evaluation.scoring import Scores
-from unrender.files import write_atomically
+from unrender.evaluation.unlabelled import FitScores
+from unrender.files import files_in, write_atomically
+from unrender.program.inputs import problems_in
+from unrender.program.language import Example, Language, Problem
+from unrender.search import ranking
 
-_DATA_HELP = "Pictures with NAME.json beside each, a clone of Ellis's TikZ repository, or grid files."
+_DATA_HELP = "Pictures with NAME.json beside each, a clone of Ellis's TikZ repository, grids or shapes."
 
 
 def evaluate(
@@ -23,8 +39,10 @@ def evaluate(
     data: Annotated[Path | None, typer.Option(help=_DATA_HELP)] = None,
     model: ModelPath = None,
     simulations: Simulations = None,
+    max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
+    up: Up = None,
     problems: Annotated[int, typer.Option(min=1, help="Without --data: how many synthetic problems.")] = 200,
     form: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
     report: Annotated[Path | None, typer.Option(help="Write an HTML page of the results, failures first.")] = None,
@@ -32,28 +50,71 @@ def evaluate(
     """Score a model on real problems, or on unseen synthetic ones."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UnrenderError(f"{report}: a report is an .html file")
-    chosen, policy = load_on_one_thread(language or (language_for(data) if data and not model else None), model)
-    examples = labelled_examples(chosen, data) if data else synthetic_examples(chosen, problems)
-    scores, cases, missed, skipped = Scores(), Report(chosen), [], []
+    chosen, policy = load_on_one_thread(language or (language_for(data) if data and not model else None), model, up)
+    cases = Report(chosen)
+    skipped: list[str] = []
+    missed: list[str] = []
+    if data and chosen.scored_by_fit:
+        solver = partial(
+            ranking.solve,
+            chosen,
+            policy,
+            simulations=simulations,
+            max_statements=max_statements,
+            search=search,
+            tune=not no_tune,
+        )
+        fits = FitScores()
+        for path, problem in _problems(chosen, data, skipped):
+            cases.add(place_of(path.name, problem), problem, None, fits.add(path, partial(solver, problem)), None)
+        _require(len(fits), data)
+        summary, table = fits.summary(), fits.table()
+    else:
+        scores = Scores()
+        examples = labelled_examples(chosen, data) if data else synthetic_examples(chosen, problems)
+        for name, example in _read(examples, skipped):
+            answer = scores.add(chosen, policy, example, simulations, True, search, not no_tune, max_statements)
+            cases.add(name, *example, answer, scores.ranks[-1])
+            if data and scores.ranks[-1] != 1:
+                missed.append(name)
+        _require(len(scores.ranks), data or chosen.name)
+        summary, table = scores.summary(), scores.table(chosen)
+    if form == "json":
+        print(json.dumps({"language": chosen.name, **summary, "skipped": len(skipped), "missed": missed}))
+    else:
+        for name, value in (table | ({"missed": " ".join(missed)} if missed else {})).items():
+            print(name.ljust(max(11, *map(len, table))), value)
+    if report:
+        write_atomically(report, cases.html(f"{chosen.name} on {data or 'unseen synthetic problems'}", table, skipped))
+    if skipped:
+        total = summary["problems"] + len(skipped)
+        raise UnrenderError(f"{len(skipped)} of {total} examples were skipped, and are not in the scores")
+
+
+def _problems(language: Language, data: Path, skipped: list[str]) -> Iterator[tuple[Path, Problem]]:
+    """One file is held at a time. Only one bar can be shown, so it counts the files if there are several."""
+    files = files_in(data, language.suffixes)
+    for path in messages.progress(files, hidden=not files[1:]):
+        for problem in messages.progress(problems_in(language, path), hidden=bool(files[1:])):
+            if isinstance(problem, UnrenderError):
+                _skip(problem, skipped)
+            else:
+                yield path, problem
+
+
+def _read(examples: Examples, skipped: list[str]) -> Iterator[tuple[str, Example]]:
     for name, read in messages.progress(list(examples.items())):
         try:
-            example = read()
+            yield name, read()
         except UnrenderError as error:
-            messages.error(error)
-            skipped.append(str(error))
-            continue
-        answer = scores.add(chosen, policy, example, simulations, search=search, tune=not no_tune)
-        cases.add(name, example, answer, scores.ranks[-1])
-        if data and scores.ranks[-1] != 1:
-            missed.append(name)
-    if not scores.ranks:
-        raise UnrenderError(f"{data or chosen.name}: no example could be read")
-    if form == "json":
-        print(json.dumps({"language": chosen.name, **scores.summary(), "skipped": len(skipped), "missed": missed}))
-    else:
-        for name, value in (scores.table(chosen.exact) | ({"missed": " ".join(missed)} if missed else {})).items():
-            print(f"{name:12}{value}")
-    if report:
-        write_atomically(report, cases.html(f"{chosen.name} on {data or 'unseen synthetic problems'}", scores, skipped))
-    if skipped:
-        raise UnrenderError(f"{len(skipped)} of {len(examples)} examples were skipped, and are not in the scores")
+            _skip(error, skipped)
+
+
+def _skip(error: UnrenderError, skipped: list[str]) -> None:
+    messages.error(error)
+    skipped.append(str(error))
+
+
+def _require(count: int, source: object) -> None:
+    if not count:
+        raise UnrenderError(f"{source}: no example could be read")

@@ -26,9 +26,16 @@ SearchName = Annotated[
     typer.Option(help="With beam and smc, --simulations is the width or the number of particles."),
 ]
 NoTune = Annotated[bool, typer.Option("--no-tune", help="Give what network and search found, with no refiner.")]
+MaxStatements = Annotated[int | None, typer.Option(min=1, max=500, help="The most calls to write.")]
+Up = Annotated[
+    Literal["x", "y", "z", "-x", "-y", "-z"] | None,
+    typer.Option(case_sensitive=False, help="The axis of a mesh or voxels that points up. By default, the format's."),
+]
 
 
-def load_on_one_thread(language_name: str | None, model_path: Path | None) -> tuple[Language, Policy]:
+def load_on_one_thread(
+    language_name: str | None, model_path: Path | None, up: str | None = None
+) -> tuple[Language, Policy]:
     """The search's batches are too small to gain from more."""
     gc.disable()  # what torch makes on import lasts until the exit, and looking through it slows the start and the end
     try:
@@ -37,4 +44,5 @@ def load_on_one_thread(language_name: str | None, model_path: Path | None) -> tu
         gc.freeze()
         gc.enable()
     torch.set_num_threads(1)
-    return load_policy(language_name, model_path)
+    language, policy = load_policy(language_name, model_path)
+    return language.with_up(up) if up else language, policy

@@ -49,7 +49,7 @@ def refuse_unwritable(outputs: Iterable[Path | None]) -> None:
 
 def write_out(content: str | bytes) -> None:
     if isinstance(content, bytes) and sys.stdout.isatty():
-        raise UnrenderError("a picture cannot go to the terminal; give -o FILE")
+        raise UnrenderError("a binary format cannot go to the terminal; give -o FILE")
     try:
         sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
         sys.stdout.flush()

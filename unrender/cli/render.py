@@ -27,12 +27,12 @@ def render(
     start: Annotated[Path | None, typer.Option(help="A pair of grids, whose input is painted on.")] = None,
     part: Annotated[str | None, typer.Option(help='Which pair of --start, such as "train 1".')] = None,
 ) -> None:
-    """Draw a program, or write it as TikZ or SVG."""
+    """Draw a program, or write it as TikZ, SVG, OpenSCAD or a mesh."""
     refuse_overwriting(filter(None, [program, start]), [output])
     chosen, statements = read_program(program, lambda named: _language(language, named, program))
     beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
     if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
-        raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
+        raise UnrenderError(f"{output}: the output would replace the input that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
     write_atomically(output, encoded(writer(statements, _problem(chosen, start, part, statements) if start else None)))

@@ -12,7 +12,16 @@ from unrender.api.formats import LISTINGS, choose_format, encoded, suffix_of
 from unrender.api.loading import language_for
 from unrender.api.result import Result, place_of
 from unrender.cli import messages
-from unrender.cli.options import LanguageName, ModelPath, NoTune, SearchName, Simulations, load_on_one_thread
+from unrender.cli.options import (
+    LanguageName,
+    MaxStatements,
+    ModelPath,
+    NoTune,
+    SearchName,
+    Simulations,
+    Up,
+    load_on_one_thread,
+)
 from unrender.cli.output import as_folder, one_for_each, part_file, refuse_overwriting, refuse_unwritable, write_out
 from unrender.errors import UnrenderError
 from unrender.files import OVERLAY_SUFFIX, files_in, write_atomically
@@ -22,28 +31,32 @@ from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
 from unrender.search import ranking
 
+_FORMAT_HELP = "text, json, png; tikz, tex, svg, gif; or for a shape scad, glb, ply, obj, stl, npy, binvox."
 _OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input."
 _OVERLAY_HELP = "A PNG of the result over the input, or a folder for them."
 
 
 def solve(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pictures, grid files, or folders of them.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Pictures, grids, meshes, voxels, or folders.")
+    ],
     language: LanguageName = None,
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Give up to this many programs, best first.")] = 1,
     simulations: Simulations = None,
-    max_statements: Annotated[int | None, typer.Option(min=1, max=500, help="The most calls to write.")] = None,
+    max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
-    form: Annotated[
-        str | None, typer.Option("--format", metavar="F", help="text, json, tikz, tex, svg, png or gif.")
-    ] = None,
+    up: Up = None,
+    form: Annotated[str | None, typer.Option("--format", metavar="F", help=_FORMAT_HELP)] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help=_OUTPUT_HELP)] = None,
     overlay: Annotated[str | None, typer.Option(metavar="PATH", help=_OVERLAY_HELP)] = None,
     show: Annotated[bool, typer.Option("--show", help="Draw input and result in the terminal.")] = False,
 ) -> None:
-    """Find the program that draws each picture, or that turns each grid into the next."""
-    models = {each: load_on_one_thread(language or (None if model else language_for(each)), model) for each in files}
+    """Find the program that draws each picture or shape, or that turns each grid into the next."""
+    models = {
+        each: load_on_one_thread(language or (None if model else language_for(each)), model, up) for each in files
+    }
     solvers, failed = _expanded(files, models)
     inputs = [path for path, *_ in solvers]
     batch = len(inputs) > 1 or inputs != files

@@ -1,9 +1,11 @@
 """HTML from the templates beside this file. Values are escaped, and pictures are held in the page."""
 
 import base64
+import io
 from functools import cache
 
 import jinja2
+from PIL import Image
 
 
 def page(template: str, **values: object) -> str:
@@ -20,4 +22,11 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["png_url"] = lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    environment.filters["panels"] = _panels
     return environment
+
+
+def _panels(png: bytes) -> int:
+    """A wide picture is given the room of two square ones."""
+    width, height = Image.open(io.BytesIO(png)).size
+    return 2 if width >= 2 * height else 1

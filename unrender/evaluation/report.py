@@ -1,12 +1,12 @@
 """An evaluation as one HTML page, failures first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from unrender.evaluation.pages import page
-from unrender.evaluation.scoring import Scores
-from unrender.program.language import Example, Language
+from unrender.program.language import Language, Problem
 from unrender.program.printer import to_text
+from unrender.program.statements import Program
 from unrender.search.ranking import Answer
 
 MAX_CASES = 300
@@ -14,7 +14,8 @@ MAX_CASES = 300
 
 class _Case(NamedTuple):
     name: str
-    example: Example
+    problem: Problem
+    label: Program | None
     answer: Answer
     rank: int | None
 
@@ -25,38 +26,40 @@ class Report:
     def __init__(self, language: Language) -> None:
         self._language = language
         self._cases: list[_Case] = []
+        self._total = 0
 
-    def add(self, name: str, example: Example, answer: Answer, rank: int | None) -> None:
-        self._cases.append(_Case(name, example, answer, rank))
+    def add(self, name: str, problem: Problem, label: Program | None, answer: Answer, rank: int | None) -> None:
+        self._total += 1
+        self._cases.append(_Case(name, problem, label, answer, rank))
         self._cases.sort(key=lambda case: (case.rank == 1, case.answer.fit))
         del self._cases[MAX_CASES:]
 
-    def html(self, title: str, scores: Scores, skipped: Sequence[str]) -> bytes:
+    def html(self, title: str, table: Mapping[str, str], skipped: Sequence[str]) -> bytes:
         cases = list(map(self._shown, self._cases))
-        table = scores.table(self._language.exact)
-        text = page("report.html", title=title, table=table, total=len(scores.ranks), cases=cases, skipped=skipped)
+        text = page("report.html", title=title, table=table, total=self._total, cases=cases, skipped=skipped)
         return text.encode(errors="backslashreplace")  # a file's name need not be Unicode
 
     def _shown(self, case: _Case) -> dict[str, Any]:
         language, grammar = self._language, self._language.grammar
-        (problem, label), program = case.example, case.answer.program
+        problem, label, program = case.problem, case.label, case.answer.program
         pictures = {
             "input": language.picture(problem),
             "result": language.writers["png"](program, problem),
             "difference": language.overlay(problem, grammar.unroll(program)),
         }
-        if case.rank != 1:
+        if label is not None and case.rank != 1:
             pictures["label"] = language.writers["png"](label, problem)
-        wanted, found = (dict.fromkeys(map(grammar.canonical, grammar.unroll(each))) for each in (label, program))
+        wanted, found = (dict.fromkeys(map(grammar.canonical, grammar.unroll(each))) for each in (label or (), program))
         differences = {
             "missing": to_text(tuple(call for call in wanted if call not in found), grammar),
             "extra": to_text(tuple(call for call in found if call not in wanted), grammar),
         }
         return {
             "name": case.name,
+            "labelled": label is not None,
             "rank": case.rank,
             "fit": case.answer.fit,
             "text": to_text(program, grammar),
             "pictures": pictures,
-            "differences": differences,
+            "differences": {} if language.scored_by_fit else differences,
         }

@@ -32,10 +32,13 @@ class Scores:
         reflect: bool = True,
         search: str = "h2mcts",
         tune: bool = True,
+        max_statements: int | None = None,
     ) -> Answer:
         """Gives the best answer."""
         started = time.perf_counter()
-        answers = solve(language, policy, example.problem, simulations, None, max(TOP_KS), reflect, search, tune)
+        answers = solve(
+            language, policy, example.problem, simulations, max_statements, max(TOP_KS), reflect, search, tune
+        )
         self.seconds.append(time.perf_counter() - started)
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))
@@ -59,11 +62,16 @@ class Scores:
             "label_statements": self.label_statements,
         }
 
-    def table(self, exact: bool) -> dict[str, str]:
+    def table(self, language: Language) -> dict[str, str]:
         """The summary, for a person. In an `exact` language a right answer is one that is short enough."""
         summary, count = self.summary(), len(self.ranks)
-        rows = {f"top-{k}": f"{summary[f'top_{k}']:.1%} ({self.within(k)} of {count} exact)" for k in TOP_KS}
-        if exact:
+        right = "right" if language.scored_by_fit else "exact"
+        rows = {f"top-{k}": f"{summary[f'top_{k}']:.1%} ({self.within(k)} of {count} {right})" for k in TOP_KS}
+        if language.scored_by_fit:
+            rows["statements"] = (
+                f"{self.statements / count:.2f} each, against the labels' {self.label_statements / count:.2f}"
+            )
+        if language.exact:
             rows = {
                 "exact": f"{summary['perfect_fits']} of {count}",
                 "top-1": f"{summary['top_1']:.1%} ({self.within(1)} of {count} exact and no longer than the reference)",

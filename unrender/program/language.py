@@ -82,6 +82,8 @@ class Language(ABC):
     """A program that fits less well is reported as doubtful."""
     exact: bool = False
     """Targets carry no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
+    scored_by_fit: bool = False
+    """A real problem has no one right program, so `evaluate` asks for no labels, and gives fit and length."""
 
     @property
     def writers(self) -> Mapping[str, Writer]:
@@ -168,9 +170,17 @@ class Language(ABC):
         """A program that the search found, as it is best read. It draws the same."""
         return program
 
+    def with_up(self, up: str) -> "Language":
+        """A copy for which this axis of an input points up."""
+        raise UnrenderError(f"an up axis is for 3-D input, and the {self.name} language has no use for one")
+
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
         """The problems in a user's file. Where it holds several, an error stands in for each bad one."""
         return [Problem(targets.read_target(path, self.execute([]), self.palette))]
+
+    def claims(self, value: object) -> bool:
+        """Whether `unrender.solve` picks this built-in language for the object, when the user names none."""
+        return False
 
     def convert(self, value: object) -> Problem:
         """The problem in an object that a user passed to `unrender.solve`."""

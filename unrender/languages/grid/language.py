@@ -1,6 +1,6 @@
 """The `grid` language, put together."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
@@ -81,6 +81,9 @@ class Grid(Language):
 
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
         return reading.read_pairs(path)
+
+    def claims(self, value: object) -> bool:
+        return isinstance(value, Mapping | tuple)
 
     def convert(self, value: object) -> Problem:
         return reading.pair_of(value)

@@ -2,12 +2,17 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from unrender.errors import UnrenderError
+from unrender.languages.shape import reading, views
 from unrender.languages.shape.executor import bits_of, drawn_bits, fill, iou
+from unrender.languages.shape.frames import UPS
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.parts import kind_of
+from unrender.languages.shape.writers import WRITERS
 from unrender.program.language import Array, Example, Language, Problem
 from unrender.program.statements import Call, Program
 
@@ -23,6 +28,12 @@ class Shape(Language):
     simulations = 9
     network = "unrender.models.shape.network:ShapeNetwork"
     min_fit = 0.6
+    suffixes = reading.SUFFIXES
+    writers = WRITERS
+    scored_by_fit = True
+
+    def __init__(self, up: str | None = None) -> None:
+        self._up = up
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return fill(calls, start)
@@ -64,3 +75,26 @@ class Shape(Language):
         from unrender.languages.shape.tuner import tuned
 
         return tuned(problem.target, program, max_statements)
+
+    def with_up(self, up: str) -> "Shape":
+        if (axis := str(up).lower().removeprefix("+")) not in UPS:
+            raise UnrenderError(f"up must be one of {', '.join(UPS)}, not {up!r}")
+        return Shape(axis)
+
+    def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
+        return reading.read_shapes(path, self._up)
+
+    def claims(self, value: object) -> bool:
+        return reading.is_shape(value)
+
+    def convert(self, value: object) -> Problem:
+        return reading.shape_of(value, self._up)
+
+    def picture(self, problem: Problem) -> bytes:
+        return views.picture(problem.target)
+
+    def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
+        return views.overlay(problem.target, calls)
+
+    def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
+        return views.side_by_side(problem.target, calls, columns)

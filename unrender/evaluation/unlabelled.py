@@ -1,0 +1,55 @@
+"""Scores a policy on problems that have no right program: by fit and length, for each file."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from unrender.program.statements import written_calls
+from unrender.search.ranking import Answer
+
+
+class _Score(NamedTuple):
+    fit: float
+    statements: int
+    seconds: float
+
+
+class FitScores:
+    def __init__(self) -> None:
+        self._files: defaultdict[str, list[_Score]] = defaultdict(list)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._files.values()))
+
+    def add(self, path: Path, solve: Callable[[], list[Answer]]) -> Answer:
+        """Gives the best answer."""
+        started = time.perf_counter()
+        best = solve()[0]
+        self._files[path.name].append(_Score(best.fit, len(written_calls(best.program)), time.perf_counter() - started))
+        return best
+
+    def summary(self) -> dict[str, Any]:
+        files = {name: _means(scores) for name, scores in self._files.items()}
+        return {**_means([each for scores in self._files.values() for each in scores]), "files": files}
+
+    def table(self) -> dict[str, str]:
+        summary = self.summary()
+        row = "mean fit {mean_fit:.3f}, mean statements {mean_statements:.2f}, problems {problems}".format_map
+        rows = {name: row(each) for name, each in summary["files"].items()}
+        return (
+            rows
+            | ({"all": row(summary)} if len(rows) > 1 else {})
+            | {"median time": f"{summary['median_seconds']:.2f} s"}
+        )
+
+
+def _means(scores: list[_Score]) -> dict[str, float]:
+    return {
+        "problems": len(scores),
+        "mean_fit": statistics.fmean(each.fit for each in scores),
+        "mean_statements": statistics.fmean(each.statements for each in scores),
+        "median_seconds": statistics.median(each.seconds for each in scores),
+    }
