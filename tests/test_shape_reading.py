@@ -112,6 +112,11 @@ def test_an_obj_may_be_untidy_and_count_backward(tmp_path):
     assert np.array_equal(read(tmp_path / "a.obj", "\r\n".join(lines)).target, CHAIR)
 
 
+def test_a_text_stl_may_have_broken_normals(tmp_path):
+    text = chair().export(file_type="stl_ascii").replace("normal 0.0", "normal 1.#QNAN").upper()
+    assert np.array_equal(read(tmp_path / "a.stl", text).target, CHAIR)
+
+
 def test_an_off_header_may_run_into_its_counts(tmp_path):
     text = chair().export(file_type="off").replace("OFF\n", "OFF")
     assert np.array_equal(read(tmp_path / "a.off", text).target, CHAIR)
@@ -206,6 +211,7 @@ BAD = {
     "index.obj": (TETRAHEDRON + "f 1 2 3\nf 1 2 9", "not there"),
     "zero.obj": (TETRAHEDRON + "f 1 2 3\nf 0 2 4", "not there"),
     "nan.obj": (TETRAHEDRON + "v nan 0 0\nf 1 2 3\nf 1 4 5", "NaN"),
+    "comma.obj": (TETRAHEDRON + "v 0,5 0 0\nf 1 2 5", "decimal comma"),
     "index.off": ("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7", "not there"),
     "huge.off": ("OFF\n99999999999 1 0\n", "past the limit"),
     "cut.off": (chair().export(file_type="off")[:-100], "cut short"),

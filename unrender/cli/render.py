@@ -32,7 +32,7 @@ def render(
     chosen, statements = read_program(program, lambda named: _language(language, named, program))
     beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
     if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
-        raise UnrenderError(f"{output}: the output would replace the input that {program.name} describes")
+        raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
     write_atomically(output, encoded(writer(statements, _problem(chosen, start, part, statements) if start else None)))

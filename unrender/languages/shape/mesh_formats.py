@@ -136,7 +136,8 @@ def _stl(data: bytes) -> bytes:
     text = _text(data).lower()
     if b"\0" in text[:1000] or text.rfind(b"endsolid") <= text.rfind(b"vertex "):
         raise UnrenderError("not an STL file, or cut short")
-    return text
+    # Normals are left out, since some writers spell a missing one as 1.#QNAN.
+    return b"\n".join([b"solid", *re.findall(rb"(?m)^ *vertex .*", text), b"endsolid"])
 
 
 def _glb(data: bytes) -> bytes:

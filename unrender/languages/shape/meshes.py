@@ -33,6 +33,8 @@ def read_triangles(path: Path, form: str) -> Array:
         if form in ("obj", "off") and (isinstance(error, IndexError) or "index" in str(error)):
             raise UnrenderError(BAD_INDEX) from None
         cause = " ".join(str(error).split())[:100] or type(error).__name__
+        if "unmatched data" in cause or cause.startswith(("could not convert", "invalid literal")):
+            cause = "it has something else, such as a word or a decimal comma, where a number should be"
         raise UnrenderError(f"the {form.upper()} file is damaged: {cause}") from None
 
 
