@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unrender.languages.shape.executor import drawn_bits, voxels_of
+from unrender.languages.shape.executor import bits_of, drawn_bits, voxels_of
 from unrender.models.network import Batch
 from unrender.models.shape.evidence import Asked, question_arrays, state_arrays
 from unrender.models.shape.modules import Encoder, Parameters, Transitions
@@ -39,6 +39,7 @@ class ShapeEpisode:
         self._parameters = parameters
         self._names = names
         self._target = target
+        self._bits = bits_of(target)
         self._seen: dict[Program, tuple[Tensor, Array]] = {}
 
     @torch.inference_mode()
@@ -49,7 +50,14 @@ class ShapeEpisode:
         memory = self._encoder(_tensors(arrays))
         self._seen |= zip(states, zip(memory, slices, strict=True), strict=True)
         controls, functions = (each.double().exp().numpy() for each in self._transitions(memory))
-        return list(map(self._transition, controls, functions))
+        return [
+            self._transition(*beliefs) if self._has_gained(state) else Transition(oof=1.0)
+            for state, *beliefs in zip(states, controls, functions, strict=True)
+        ]
+
+    def _has_gained(self, state: Program) -> bool:
+        """A part that draws nothing new leaves the state as it was, and the network would only propose it again."""
+        return not state or bool(drawn_bits(state[-1:]) & ~drawn_bits(state[:-1]) & self._bits)
 
     def _transition(self, controls: Array, functions: Array) -> Transition:
         *going_on, eop = (controls + 1e-12).tolist()

@@ -31,7 +31,7 @@ class ShapeConfig(Settings):
 
 
 class ShapeNetwork(Network):
-    """It needs no OOF: the tuner repairs or drops a part that is wrong."""
+    """It learns no OOF: the tuner repairs or drops a part that is wrong."""
 
     Config = ShapeConfig
 
