@@ -82,6 +82,8 @@ class Language(ABC):
     """A program that fits less well is reported as doubtful."""
     exact: bool = False
     """Targets carry no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
+    approximate: bool = False
+    """A program leaves details out, so it is finished wherever the policy gives EOP a chance, however small."""
     scored_by_fit: bool = False
     """A real problem has no one right program, so `evaluate` asks for no labels, and gives fit and length."""
 

@@ -107,13 +107,14 @@ def _ranked(language: Language, problem: Problem, visited: list[ParameterNode], 
         return solved
     # A program may end at any state that a simulation passed, not only where one stopped.
     endings = [node for node in states if node.state and _ends(node, _MIN_ODDS_OF_EOP)]
-    if not any(_ends(node) for node in endings):
+    finished = {node for node in endings if language.approximate or _ends(node)}
+    if not finished:
         return [_best_partial(language, problem, [node.state for node in states[-count:]])]
     beliefs = _log_beliefs(states)
-    endings = sorted(endings, key=lambda node: (not _ends(node), -beliefs[node]))[:count]
+    endings = sorted(endings, key=lambda node: (node not in finished, -beliefs[node]))[:count]
     fits = dict(zip(endings, language.fits(problem, [node.state for node in endings]), strict=True))
-    endings.sort(key=lambda node: (not _ends(node), -beliefs[node] - _FIT_WEIGHT * fits[node]))
-    return [Answer(node.state, fits[node], not _ends(node)) for node in endings]
+    endings.sort(key=lambda node: (node not in finished, -beliefs[node] - _FIT_WEIGHT * fits[node]))
+    return [Answer(node.state, fits[node], node not in finished) for node in endings]
 
 
 def _best_partial(language: Language, problem: Problem, programs: list[Program]) -> Answer:

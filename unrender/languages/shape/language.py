@@ -30,6 +30,7 @@ class Shape(Language):
     min_fit = 0.6
     suffixes = reading.SUFFIXES
     writers = WRITERS
+    approximate = True
     scored_by_fit = True
 
     def __init__(self, up: str | None = None) -> None:
