@@ -1,0 +1,1 @@
+"""The `diagram` language: nodes, edges and labels, as people draw them."""
