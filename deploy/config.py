@@ -27,6 +27,8 @@ class ExplorersConfig(Settings):
     mistake_priority: int = Field(
         default=4, ge=1, le=1000, description="Priority of a trace with a mistake; others have 1."
     )
+    data: str | None = Field(default=None, description="A folder of labelled real pictures to train on as well.")
+    data_share: float = Field(default=0.5, gt=0, le=1, description="Examples that come from it.")
     max_weight_age_steps: int = Field(default=100, ge=1, description="No call starts with weights older than this.")
     cpus: float = Field(default=0, ge=0, description="Ray CPUs that each reserves. At 0 they may outnumber the cores.")
 

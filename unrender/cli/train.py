@@ -37,6 +37,8 @@ def train(
     from unrender.cli.progress import progress_display
 
     config = _without_foreign_keys(config, chosen, overrides or [])
+    if config.explorers.data:
+        chosen = chosen.with_data(Path(config.explorers.data).expanduser().absolute(), config.explorers.data_share)
     if chosen.name not in BUILT_IN:
         require_trainable(chosen, config.model)
     launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init)

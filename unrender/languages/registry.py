@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from unrender.errors import UnrenderError
+from unrender.languages.diagram.language import Diagram
 from unrender.languages.drawing.language import Drawing
 from unrender.languages.grid.language import Grid
 from unrender.languages.language_file import read_language
@@ -11,7 +12,7 @@ from unrender.languages.shape.language import Shape
 from unrender.program.language import Language
 
 DEFAULT_LANGUAGE = Drawing.name
-BUILT_IN: dict[str, type[Language]] = {language.name: language for language in (Drawing, Grid, Shape)}
+BUILT_IN: dict[str, type[Language]] = {language.name: language for language in (Drawing, Grid, Shape, Diagram)}
 
 
 def load_language(spec: str | os.PathLike[str]) -> Language:

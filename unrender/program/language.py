@@ -80,6 +80,8 @@ class Language(ABC):
     """The kinds of file that `read` takes."""
     min_fit: float = 0.0
     """A program that fits less well is reported as doubtful."""
+    fit_weight: float = 400.0
+    """In ranking, a gain in fit of one over this outweighs a factor of e in the network's belief."""
     exact: bool = False
     """Targets carry no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
     approximate: bool = False
@@ -171,6 +173,22 @@ class Language(ABC):
     def tidy(self, program: Program) -> Program:
         """A program that the search found, as it is best read. It draws the same."""
         return program
+
+    def annotate(self, problem: Problem, program: Program) -> Program:
+        """An answer with what the network does not read, such as the text of its labels. It draws the same."""
+        return program
+
+    def advice(self, program: Program) -> str | None:
+        """What the user could do to get more than this answer. The command line says it once."""
+        return None
+
+    def unaligned(self) -> "Language":
+        """A copy whose writers leave each part where it was drawn."""
+        return self
+
+    def with_data(self, folder: Path, share: float) -> "Language":
+        """A copy whose `sample` takes that share of its examples from a labelled folder."""
+        raise UnrenderError(f"explorers.data is set, but the {self.name} language trains on its own samples only")
 
     def with_up(self, up: str) -> "Language":
         """A copy for which this axis of an input points up."""

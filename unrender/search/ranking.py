@@ -21,8 +21,6 @@ SEARCHES: dict[str, type[Search]] = {
     "smc": SequentialMonteCarlo,
 }
 _SEARCH = SearchConfig(beta=10, cutoff=0.001)
-_FIT_WEIGHT = 400.0
-"""A 400th of fit outweighs a factor of e in belief. The fit alone cannot tell an arrow from a line."""
 _MIN_ODDS_OF_EOP = 0.001
 _MOST_FITTED = 200
 
@@ -62,7 +60,7 @@ def solve(
     if tune:
         refine = partial(language.refine_within, max_statements=max_statements) if max_statements else language.refine
         ranked = _with_better(language, problem, refine(problem, ranked[0].program), ranked)
-    answers = [answer._replace(program=language.tidy(answer.program)) for answer in ranked[:top]]
+    answers = [each._replace(program=language.annotate(problem, language.tidy(each.program))) for each in ranked[:top]]
     short = [each for each in answers if len(written_calls(each.program)) <= (max_statements or math.inf)]
     if max_statements and answers[0] not in short:
         cut = _cut_short(language, problem, answers[0].program, max_statements)
@@ -113,7 +111,7 @@ def _ranked(language: Language, problem: Problem, visited: list[ParameterNode], 
     beliefs = _log_beliefs(states)
     endings = sorted(endings, key=lambda node: (node not in finished, -beliefs[node]))[:count]
     fits = dict(zip(endings, language.fits(problem, [node.state for node in endings]), strict=True))
-    endings.sort(key=lambda node: (node not in finished, -beliefs[node] - _FIT_WEIGHT * fits[node]))
+    endings.sort(key=lambda node: (node not in finished, -beliefs[node] - language.fit_weight * fits[node]))
     return [Answer(node.state, fits[node], node not in finished) for node in endings]
 
 
