@@ -12,6 +12,7 @@ from unrender.cli.evaluate import evaluate
 from unrender.cli.node import node
 from unrender.cli.render import render
 from unrender.cli.runs import export, plot
+from unrender.cli.serve import serve
 from unrender.cli.solve import solve
 from unrender.cli.train import train
 from unrender.errors import UnrenderError
@@ -41,7 +42,7 @@ def _overview(
 def main() -> None:
     app = _new_app()
     app.callback(no_args_is_help=True)(_overview)
-    for command in (solve, render, evaluate, check, train, export, plot, node):
+    for command in (solve, serve, render, evaluate, check, train, export, plot, node):
         app.command()(command)
     _run(app)
 
