@@ -12,7 +12,11 @@ export function setUpEditor(onEdit) {
     onEdit(area.value);
   });
   area.addEventListener("scroll", () => (gutter.scrollTop = area.scrollTop));
-  byId("fault").addEventListener("click", goToFault);
+  byId("fault").addEventListener("click", () => {
+    if (fault.line) goToFault();
+    else onEdit(area.value); // the server may be back
+    area.focus();
+  });
 }
 
 export function showProgram(text) {
@@ -40,11 +44,8 @@ function numberLines() {
 }
 
 function goToFault() {
-  if (fault.line) {
-    const above = area.value.split("\n").slice(0, fault.line - 1);
-    const place = above.reduce((sum, line) => sum + line.length + 1, fault.column - 1);
-    area.setSelectionRange(place, place);
-    area.scrollTop = (above.length - 2) * gutter.firstChild.offsetHeight;
-  }
-  area.focus();
+  const above = area.value.split("\n").slice(0, fault.line - 1);
+  const place = above.reduce((sum, line) => sum + line.length + 1, fault.column - 1);
+  area.setSelectionRange(place, place);
+  area.scrollTop = (above.length - 2) * gutter.firstChild.offsetHeight;
 }

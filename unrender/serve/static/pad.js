@@ -33,6 +33,8 @@ export function setUpPad(onDrawing) {
       if (event.pointerId === pen) pen = null;
     });
   }
+  // Chromium would take a quick stroke for a fling, and spend the next tap on stopping it.
+  paper.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
   document.addEventListener("keydown", (event) => {
     if (dialog.open && (event.ctrlKey || event.metaKey) && event.key === "z") {
       event.preventDefault();

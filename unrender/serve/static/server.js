@@ -10,7 +10,7 @@ export class Refusal extends Error {
 
 async function ask(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Refusal(0, { error: "The server does not answer. Is `unrender serve` still running?" });
+    throw new Refusal(0, { error: "The server does not answer. Is it still running?" });
   });
   if (response.ok) return response;
   throw new Refusal(response.status, await response.json().catch(() => ({ error: response.statusText })));
