@@ -1,7 +1,79 @@
 """The half of the `diagram` language that faces the user: what it writes, shows and says."""
 
-from unrender.program.language import Language
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from functools import partial
+from pathlib import Path
+from shlex import quote
+from weakref import WeakKeyDictionary
+
+from unrender.languages.diagram import dot, drawio, mermaid, ocr, raster, svg, tikz, views
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.layout import Layout, layout_of
+from unrender.program.images import to_png
+from unrender.program.language import Language, Problem, Writer
+from unrender.program.statements import Call, Program
+
+_WRITERS: dict[str, Callable[[Layout], str | bytes]] = {
+    "tikz": tikz.snippet,
+    "tex": tikz.document,
+    "svg": svg.document,
+    "png": lambda layout: to_png(raster.pixels(layout)),
+    "dot": dot.document,
+    "gv": dot.document,
+    "mmd": mermaid.document,
+    "drawio": drawio.document,
+}
+_TEXTS: WeakKeyDictionary[Problem, dict[Box, str]] = WeakKeyDictionary()
+"""A problem's answers share most of their boxes."""
 
 
 class Presentation(Language):
-    pass
+    _align = True
+
+    @property
+    def writers(self) -> Mapping[str, Writer]:
+        return {suffix: partial(self._written, write) for suffix, write in _WRITERS.items()}
+
+    def _written(self, write: Callable[[Layout], str | bytes], program: Program, _: Problem | None) -> str | bytes:
+        return write(layout_of(Figure.of(program), self._align))
+
+    def unaligned(self) -> Language:
+        language = copy(self)
+        language._align = False
+        return language
+
+    def picture(self, problem: Problem) -> bytes:
+        return views.picture(problem.target)
+
+    def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
+        return views.overlay(problem.target, Figure.of(calls))
+
+    def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
+        return views.side_by_side(problem.target, Figure.of(calls), columns)
+
+    def annotate(self, problem: Problem, program: Program) -> Program:
+        if not ocr.is_installed():
+            return program
+        texts, figure = _TEXTS.setdefault(problem, {}), Figure.of(program)
+        calls = {}
+        for part, box in _slots(figure):
+            if box not in texts:
+                texts[box] = ocr.read(problem.target, box)
+            calls[part.call()] = part._replace(text=texts[box]).call()
+        return tuple(calls.get(each, each) if isinstance(each, Call) else each for each in program)
+
+    def advice(self, program: Program) -> str | None:
+        if ocr.is_installed() or not _slots(Figure.of(program)):
+            return None
+        clone = Path(__file__).parents[3]
+        remedy = 'pip install ".[ocr]" in a clone of Unrender'
+        if (clone / "pyproject.toml").is_file():
+            remedy = f"pip install -e {quote(f'{clone}[ocr]')}"
+        return f"the labels are empty slots; to have their text read, install the ocr extra: {remedy}"
+
+
+def _slots(figure: Figure) -> list[tuple[Node | Edge | Label, Box]]:
+    owners: list[Node | Edge] = [*figure.nodes.values(), *figure.edges]
+    owned = [(each, each.text_box) for each in owners if each.text_box and not each.text]
+    return [*owned, *((each, each.box) for each in figure.labels if not each.text)]

@@ -1,0 +1,39 @@
+"""Names for nodes that TikZ, DOT and Mermaid all take as they are."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from unrender.languages.diagram.figure import Id, Node
+
+_LONGEST = 20
+_KEYWORDS = re.compile(
+    "current|intersection|node|edge|graph|digraph|subgraph|strict|end|flowchart|style|class|click|call|href|default"
+    "|direction|interpolate|constructor"
+)
+
+
+def names_of(nodes: Iterable[Node]) -> dict[Id, str]:
+    """From its id if that is a word, or else from its text if that is short, or else n1, n2 and so on."""
+    wanted = {node.id: _word(str(node.id)) or _word(node.text) for node in nodes}
+    taken = set(wanted.values())
+    numbers = itertools.count(1)
+    names: dict[Id, str] = {}
+    owners: dict[str, Id] = {}
+    for key, word in wanted.items():
+        if word and owners.setdefault(word, key) == key:
+            names[key] = word
+            continue
+        spare = (f"{word}_{n}" for n in itertools.count(2)) if word else (f"n{n}" for n in numbers)
+        names[key] = next(name for name in spare if name not in taken)
+        taken.add(names[key])
+    return names
+
+
+def _word(text: str) -> str:
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).lower()
+    word = "_".join(re.findall("[a-z0-9]+", plain))
+    if len(word) > _LONGEST or not word[:1].isalpha():
+        return ""
+    return f"{word}_node" if _KEYWORDS.fullmatch(word) else word

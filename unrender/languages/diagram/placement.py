@@ -1,0 +1,71 @@
+"""Gives each node its printed place and size, in centimetres."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from unrender.languages.diagram import alignment
+from unrender.languages.diagram.figure import Box, Figure, Id, Node
+from unrender.languages.diagram.scaling import size
+
+_CLEARANCE = 0.12
+_ENCLOSED = 0.8
+"""The share of a node that lies in its plate."""
+
+
+def placed(figure: Figure, needs: Mapping[Id, complex], step: float, align: bool) -> dict[Id, Node]:
+    """A node is no smaller than its text `needs`. Centres and sizes are multiples of `step`."""
+    nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
+    plates = {key: node.box for key, node in figure.nodes.items() if node.shape == "plate"}
+    centres = {node.id: node.box.centre for node in nodes}
+    sizes = {node.id: _larger(size(node.box), needs[node.id]) for node in nodes}
+    if align:
+        centres, plates = alignment.lined_up(figure), alignment.shared_sides(plates)
+        sizes = _uncrowded(centres, sizes, alignment.shared_sizes(nodes, needs))
+    boxes = {}
+    for key, centre in centres.items():
+        least = complex(math.ceil(needs[key].real / step), math.ceil(needs[key].imag / step)) * step
+        whole = _larger(_larger(snapped(sizes[key], step), least), 0.1 + 0.1j)
+        boxes[key] = Box.at(snapped(centre, step), whole.real, whole.imag)
+    parents = parents_of(figure)
+    for key in sorted(plates, key=lambda key: figure.nodes[key].box.area):
+        members = [boxes[each].grown(0 if each in plates else _CLEARANCE) for each in boxes if parents[each] == key]
+        box = Box.around(corner for each in (plates[key], *members) for corner in each.corners)
+        low, high = (snapped(corner, step) for corner in box.corners)
+        boxes[key] = Box.around([low, _larger(high, low + 0.1 + 0.1j)])
+    return {key: node._replace(box=boxes[key]) for key, node in figure.nodes.items()}
+
+
+def parents_of(figure: Figure) -> dict[Id, Id | None]:
+    """The smallest plate around each node."""
+    plates = sorted((node for node in figure.nodes.values() if node.shape == "plate"), key=lambda node: node.box.area)
+
+    def encloses(plate: Box, box: Box) -> bool:
+        return plate.area > box.area and plate.overlap(box) >= _ENCLOSED * box.area
+
+    return {
+        key: next((plate.id for plate in plates if encloses(plate.box, node.box)), None)
+        for key, node in figure.nodes.items()
+    }
+
+
+def snapped(point: complex, step: float) -> complex:
+    return complex(round(point.real / step), round(point.imag / step)) * step
+
+
+def _larger(a: complex, b: complex) -> complex:
+    return complex(max(a.real, b.real), max(a.imag, b.imag))
+
+
+def _uncrowded(centres: Mapping[Id, complex], own: dict[Id, complex], shared: dict[Id, complex]) -> dict[Id, complex]:
+    """A node keeps its own size where the shared one would leave no room for an arrow to its neighbour."""
+    points = np.array(list(centres.values()))
+    halves = np.array([shared[key] for key in centres]) / 2
+    sizes = dict(shared)
+    for key, centre in centres.items():
+        offsets, reaches = points - centre, halves + shared[key] / 2
+        gaps = np.maximum(abs(offsets.real) - reaches.real, abs(offsets.imag) - reaches.imag)
+        if np.count_nonzero(gaps < 2 * _CLEARANCE) > 1:
+            sizes[key] = complex(min(own[key].real, shared[key].real), min(own[key].imag, shared[key].imag))
+    return sizes

@@ -1,0 +1,71 @@
+"""Chooses how large a figure is printed, and in which size of type."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unrender.languages.diagram.figure import Box, Figure, Node
+from unrender.languages.diagram.measuring import Lines, lines_of, room_for, size_of, wrappings
+
+COLUMN, PAGE = complex(8.4, 20), complex(17, 22)
+_CHOICES = ((COLUMN, 9), (COLUMN, 8), (COLUMN, 7), (PAGE, 8), (PAGE, 7), (PAGE, 6), (PAGE, 5))
+_USUAL_NODE, _LEAST_NODE, _LEAST_NODE_WITH_TEXT = 1.0, 0.4, 0.7
+_SHARE_THAT_FITS = 0.85
+"""Of the texts. The nodes of the others grow."""
+
+
+class Scale(NamedTuple):
+    centimetres: float
+    """To a pixel."""
+    font: int
+    limit: complex
+
+
+def scale_of(figure: Figure, unit: float) -> Scale:
+    """A column if the text is legible there, and else as much of a page's width as it needs."""
+    bounds = figure.bounds
+    has_text = figure.text_boxes or any(node.text for node in figure.nodes.values())
+    least = (_LEAST_NODE_WITH_TEXT if has_text else _LEAST_NODE) / unit
+    for limit, font in _CHOICES:
+        most = min(limit.real / bounds.width, limit.imag / bounds.height)
+        if (needed := max(least, _needed(figure, font))) <= most:
+            break
+    usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
+    return Scale(min(max(1.1 * needed, usual), most), font, limit)
+
+
+def holds_its_text(node: Node) -> bool:
+    """Whether the text is the node's content, and not a label beside it or in the corner of a plate."""
+    if node.shape == "plate":
+        return False
+    return not node.text_box or node.box.overlap(node.text_box) >= 0.5 * node.text_box.area
+
+
+def size(box: Box) -> complex:
+    return complex(box.width, box.height)
+
+
+def fitted(node: Node, font: int) -> tuple[Lines, complex]:
+    """Its text in the longest lines that it has room for, and the size that they need."""
+    needs = {lines: room_for(size_of(lines, font), node.shape, size(node.box)) for lines in wrappings(node.text)}
+    return min(needs.items(), key=lambda each: max(_times(each[1], node.box), 1.1))
+
+
+def _needed(figure: Figure, font: int) -> float:
+    needs = []
+    for node in figure.nodes.values():
+        if node.text and holds_its_text(node):
+            rooms = (room_for(size_of(each, font), node.shape, size(node.box)) for each in wrappings(node.text))
+            written, *wrapped = (_times(room, node.box) for room in rooms)
+            needs.append(min([written, *(1.25 * each for each in wrapped)]))
+    beside = [(each.text, each.text_box) for each in figure.nodes.values() if not holds_its_text(each)]
+    beside += [(each.text, each.text_box) for each in figure.edges] + [(each.text, each.box) for each in figure.labels]
+    for text, box in beside:
+        if text and box:
+            needed = size_of(lines_of(text), font)
+            needs.append(0.7 * max(needed.real, needed.imag) / max(box.width, box.height))
+    return float(np.quantile(needs, _SHARE_THAT_FITS)) if needs else 0.0
+
+
+def _times(room: complex, box: Box) -> float:
+    return max(room.real / box.width, room.imag / box.height)
