@@ -8,7 +8,7 @@ from typing import TypeAlias
 from unrender.errors import UnrenderError
 from unrender.files import files_in
 from unrender.program.blame import blaming
-from unrender.program.files import is_label, read_program
+from unrender.program.files import label_beside
 from unrender.program.inputs import good, only_problem, problems_in
 from unrender.program.language import Example, Language, Problem
 from unrender.program.statements import Program
@@ -35,7 +35,7 @@ def labelled_examples(language: Language, data: Path) -> Examples:
     if type(language).reference is not Language.reference:
         return dict(each for path in files_in(data, language.suffixes) for each in _with_references(language, path))
     labels = language.published_labels(data) or {
-        path: partial(_label_beside, language, path) for path in files_in(data, language.suffixes)
+        path: partial(label_beside, language, path) for path in files_in(data, language.suffixes)
     }
     return {path.name: partial(_example, language, path, label) for path, label in labels.items()}
 
@@ -53,17 +53,3 @@ def _with_references(language: Language, path: Path) -> Iterator[tuple[str, Call
     problems = problems_in(language, path)
     for number, problem in enumerate(problems, 1):
         yield f"{path.name}#{number}" if problems[1:] else path.name, partial(example, problem)
-
-
-def _label_beside(language: Language, path: Path) -> Program:
-    def same_language(name: str | None) -> Language:
-        if name not in (None, language.name):
-            raise UnrenderError(f"the label is for the {name} language, not for {language.name}")
-        return language
-
-    if not (label := path.with_suffix(".json")).exists():
-        raise UnrenderError(f"{path}: there is no {label.name} beside it")
-    program = read_program(label, same_language)[1]
-    if not is_label(label):
-        raise UnrenderError(f"{label}: a result of `solve` is not a label, which holds only a language and calls")
-    return program

@@ -58,6 +58,20 @@ def read_program(path: Path, language_named: Callable[[str | None], Language]) -
         return language, parse(text, language.grammar)
 
 
+def label_beside(language: Language, path: Path) -> Program:
+    def same_language(name: str | None) -> Language:
+        if name not in (None, language.name):
+            raise UnrenderError(f"the label is for the {name} language, not for {language.name}")
+        return language
+
+    if not (label := path.with_suffix(".json")).exists():
+        raise UnrenderError(f"{path}: there is no {label.name} beside it")
+    program = read_program(label, same_language)[1]
+    if not is_label(label):
+        raise UnrenderError(f"{label}: a result of `solve` is not a label, which holds only a language and calls")
+    return program
+
+
 def _number(text: str) -> float:
     """JSON has one kind of number, and some writers spell 3 as 3.0."""
     return int(value) if (value := float(text)).is_integer() else value

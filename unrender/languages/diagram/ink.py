@@ -25,7 +25,9 @@ def greys_of(value: object) -> Array:
     if (alpha := picture.getchannel("A")).getextrema() != (255, 255):
         # Light lines on a transparent page were made for a dark one.
         is_light = np.mean(greys[np.asarray(alpha) > 0] < 160) < 0.005 if alpha.getbbox() else False
-        greys = np.asarray(Image.composite(picture.convert("L"), Image.new("L", alpha.size, 255 * (not is_light)), alpha))
+        greys = np.asarray(
+            Image.composite(picture.convert("L"), Image.new("L", alpha.size, 255 * (not is_light)), alpha)
+        )
     if int(greys.max()) - int(greys.min()) < _BLANK:
         raise UnrenderError("the picture is blank")
     return greys

@@ -6,13 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from unrender.languages.diagram import hdbpmn
+from unrender.languages.diagram.album import Album
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.grammar import GRAMMAR
 from unrender.languages.diagram.ink import greys_of
-from unrender.languages.diagram.matching import compare
+from unrender.languages.diagram.matching import compare, unmatched
 from unrender.languages.diagram.presentation import Presentation
+from unrender.languages.diagram.sampler import sample
 from unrender.program import images
 from unrender.program.language import Array, Example, Problem
 from unrender.program.statements import Call, Program
@@ -26,6 +29,8 @@ class Diagram(Presentation):
     suffixes = images.SUFFIXES
     min_fit = 0.45
     fit_weight = 0.0
+    _album: Album | None = None
+    _real_share = 0.0
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return draw(Figure.of(calls), start)
@@ -36,7 +41,34 @@ class Diagram(Presentation):
         return list(map(ink.fit, figures))
 
     def sample(self, rng: np.random.Generator) -> Example:
-        raise NotImplementedError
+        return self._album.sample(rng) if self._album and rng.random() < self._real_share else sample(rng)
+
+    def sample_for_test(self, rng: np.random.Generator) -> Example:
+        return sample(rng)
+
+    def with_data(self, folder: Path, share: float) -> "Diagram":
+        mixed = copy(self)
+        mixed._album, mixed._real_share = Album(self, folder), share
+        return mixed
+
+    def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
+        return hdbpmn.labels(folder)
+
+    def good_next(self, example: Example, state: Program) -> Program | None:
+        """Nodes come first, then edges, then labels. A part that matches a true one stands in for it."""
+        written = set(state)
+        missing = [each for each in example.program if each not in written]
+        if len(missing) + len(state) != len(example.program):
+            if (left := unmatched(Figure.of(state), Figure.of(example.program))) is None:
+                return None
+            missing = list(left.calls())
+        for function in GRAMMAR.functions:
+            if calls := tuple(each for each in missing if isinstance(each, Call) and each.function == function):
+                return calls
+        return ()
+
+    def state_key(self, problem: Problem, state: Program) -> Hashable:
+        return frozenset(state)
 
     def is_right(self, example: Example, program: Program) -> bool:
         return compare(Figure.of(program), Figure.of(example.program)).is_whole

@@ -68,3 +68,15 @@ def compare(found: Figure, true: Figure, free: Collection[Id] = (), free_boxes: 
         Tally(len(matches), len(found.nodes) - len(matches) - len(spared), len(scored.nodes) - len(matches)),
         Tally((own & wanted).total(), (own - wanted).total(), (wanted - own).total()),
     )
+
+
+def unmatched(found: Figure, true: Figure) -> Figure | None:
+    """The true nodes and edges that are not yet found; None if a found one is not true."""
+    matches = matched(found, true)
+    own, edges = Counter(link(edge, matches) for edge in found.edges), []
+    for edge in true.edges:
+        own[link(edge)] -= 1
+        edges += [edge] if own[link(edge)] < 0 else []
+    if len(matches) < len(found.nodes) or +own:
+        return None
+    return Figure({key: node for key, node in true.nodes.items() if key not in matches.values()}, edges, [])

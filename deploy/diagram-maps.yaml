@@ -1,0 +1,32 @@
+# The first of the two runs that make the shipped `diagram` weights: it trains the dense maps, on one core.
+# Give `--language diagram --set explorers.data=HDBPMN`. models/weights/diagram.md is the model card.
+
+mode: serial
+
+model:
+  trains: maps
+
+learner:
+  threads: 1
+  batch_size: 6
+  learning_rate: 0.002
+  matrix_learning_rate: 0.003
+  max_gradient_norm: 60
+
+schedule:
+  minutes: 102
+  warmup_steps: 60
+  decay_share: 0.65
+
+replay:
+  capacity_mib: 100
+  samples_per_insert: 3
+
+explorers:
+  count: 1
+  simulations: 1
+  network_share: 0
+  data_share: 0.36
+
+evaluator:
+  problems: 0

@@ -1,0 +1,36 @@
+"""Synthetic examples: a design, inked and then photographed, near the scale at which the network reads."""
+
+import numpy as np
+
+from unrender.languages.diagram import camera, wording
+from unrender.languages.diagram.board import Board
+from unrender.languages.diagram.designs import DESIGNS
+from unrender.languages.diagram.ink import UNIT, unit_of
+from unrender.languages.diagram.pen import Pen
+from unrender.languages.dice import Dice
+from unrender.program.language import Example, Problem
+
+LONGEST = 1200
+"""Pixels along a side of an example."""
+
+
+def training_unit(dice: Dice) -> float:
+    """Now and then far off, since the network must also tell how to scale a picture."""
+    return UNIT * (dice.ratio(0.33, 4) if dice.chance(0.13) else dice.ratio(0.85, 1.18) * dice.ratio(0.85, 1.18))
+
+
+def sample(rng: np.random.Generator) -> Example:
+    board = Board(int(rng.integers(2**63)))
+    board.weighted(DESIGNS)(board)
+    for _ in range(board.one_of(0, 0, 0, 1, 1, 3)):
+        room = board.figure.bounds.grown(30)
+        text = wording.phrase(board, board.real(1, 12), board.one_of(1, 1, 3))
+        board.remark(text, complex(board.real(room.x1, room.x2), board.real(room.y1, room.y2)))
+    room = board.figure.bounds.grown(50)
+    scale = min(training_unit(board) / unit_of(board.figure), LONGEST / max(room.width, room.height))
+    ink, figure = Pen(board, scale).inked()
+    if board.chance(0.85 if board.by_hand else 0.1):
+        greys = camera.photographed(ink, figure.bounds, board, rng)
+    else:
+        greys = camera.screenshot(ink, board, rng)
+    return Example(Problem(greys), figure.calls())
