@@ -5,7 +5,8 @@ import { byId, say, sentence } from "./dom.js";
 const NAMES = {
   tikz: "TikZ",
   tex: "LaTeX document",
-  dot: "Graphviz",
+  dot: "Graphviz (.dot)",
+  gv: "Graphviz (.gv)",
   mmd: "Mermaid",
   drawio: "draw.io",
   scad: "OpenSCAD",
