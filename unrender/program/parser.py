@@ -50,10 +50,19 @@ class _Linear(NamedTuple):
 
 
 class _Written(NamedTuple):
-    """A call as it stands in the text."""
+    """A call as it stands in the text. `omitted` are the arguments that it leaves to their defaults."""
 
     node: ast.Call
     arguments: dict[str, _Linear]
+    omitted: list[str]
+
+
+class _Move(NamedTuple):
+    """What one round of a loop adds to an argument."""
+
+    place: ast.keyword | ast.Call
+    name: str
+    amount: int
 
 
 class _Reader:
@@ -87,9 +96,10 @@ class _Reader:
             if keyword.arg in arguments:
                 raise self._error(keyword, f"{keyword.arg} is given twice")
             arguments[keyword.arg] = self._linear(keyword.value, loops, 0)
-        self._written.append(_Written(node, arguments))
         first = len(self._unrolled)
         self._check_rounds(node, name, arguments, loops, {})
+        omitted = [each for each in self._grammar.functions[name].defaults if each not in arguments]
+        self._written.append(_Written(node, arguments, omitted))
         return self._unrolled[first]
 
     def _check_rounds(
@@ -128,23 +138,24 @@ class _Reader:
         first = len(self._written)
         body = self.block(node.body, loops | {index: repeats})
         moves = [
-            (keyword, str(keyword.arg), call.arguments[str(keyword.arg)].steps.get(index, 0))
+            _Move(keyword, str(keyword.arg), call.arguments[str(keyword.arg)].steps.get(index, 0))
             for call in self._written[first:]
             for keyword in call.node.keywords
         ]
+        moves += [_Move(call.node, name, 0) for call in self._written[first:] for name in call.omitted]
         moved = next((name for _, name, amount in moves if amount), None)
         if moved is None:
             raise self._error(node, f"no argument changes with {index}, so every repeat would draw the same")
         control = next((each for each in fitting if any(moved in axis for axis in each.axes)), fitting[0])
         return Loop(control.name, repeats, self._step(control, index, moves), body)
 
-    def _step(self, control: Control, index: str, moves: list[tuple[ast.keyword, str, int]]) -> tuple[int, ...]:
+    def _step(self, control: Control, index: str, moves: list[_Move]) -> tuple[int, ...]:
         step = tuple(next((amount for _, name, amount in moves if name in axis), 0) for axis in control.axes)
         offsets = control.offsets(step)
-        for keyword, name, amount in moves:
+        for place, name, amount in moves:
             if amount != offsets.get(name, 0):
                 wanted = f"must change by {offsets[name]}" if offsets.get(name) else "cannot change"
-                raise self._error(keyword, f"{name} {wanted} with {index}: a loop moves one part without changing it")
+                raise self._error(place, f"{name} {wanted} with {index}: a loop moves one part without changing it")
         return step
 
     def _linear(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
