@@ -13,7 +13,7 @@ from unrender.errors import UnrenderError
 from unrender.models.beam import NetworkEpisode
 from unrender.models.encoder import Conv, StateEncoder, TargetEncoder
 from unrender.models.layout import OWN_NETWORK, LatticeLayout, layout_of
-from unrender.models.network import Batch, Losses, Network
+from unrender.models.network import Batch, Losses, Network, wide_matrices
 from unrender.models.parameter import ParameterModule, Queries, lattice_module
 from unrender.models.plain import FieldChain, PlainEncoder, PlainTransition
 from unrender.models.transition import TransitionModule
@@ -64,8 +64,7 @@ class ModularNetwork(Network):
             self.add_module(f"function_{name}", module)
 
     def hidden_matrices(self) -> list[Tensor]:
-        layers = [module for module in self.modules() if isinstance(module, Conv | nn.Linear)]
-        return [layer.weight for layer in layers if min(layer.weight.shape) >= 16]
+        return wide_matrices(self, Conv)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return NetworkEpisode(self, problem, reflections)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from pydantic import Field
-from torch import Tensor, nn
+from torch import Tensor
 
 from unrender.languages.grid.executor import paint, start_of
 from unrender.languages.grid.grammar import Box
 from unrender.models.grid.scorer import Scorer
 from unrender.models.grid.sheet import State, sheet
-from unrender.models.network import Batch, Losses, Network
+from unrender.models.network import Batch, Losses, Network, wide_matrices
 from unrender.program.language import Array, Language, Problem, Reflection, Trace
 from unrender.program.policy import Episode, Proposal, Request, Transition
 from unrender.program.statements import Call, Program
@@ -37,7 +37,7 @@ class GridNetwork(Network):
         self.scorer = Scorer(config.width, config.blocks, len(language.grammar.functions))
 
     def hidden_matrices(self) -> list[Tensor]:
-        return [each.weight for each in self.modules() if isinstance(each, nn.Linear) and min(each.weight.shape) >= 16]
+        return wide_matrices(self)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return _Episode(self, problem)

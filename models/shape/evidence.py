@@ -28,7 +28,10 @@ class Asked(NamedTuple):
 
 
 def state_arrays(targets: Array, canvases: Array) -> dict[str, Array]:
-    """From bool [state, x, y, z]. `slices` is uint32 [state, axis, target or missing, slice, row], for `question_arrays`."""
+    """From bool [state, x, y, z].
+
+    `slices` is for `question_arrays`: uint32 [state, axis, target or missing, slice, row].
+    """
     missing = targets & ~canvases
     grids = np.stack([targets, missing], axis=1)
     turned = np.stack([grids.transpose(0, 1, *(order + 2)) for order in _ORDERS], axis=1)

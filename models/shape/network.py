@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from pydantic import Field
-from torch import Tensor, nn
+from torch import Tensor
 
 from unrender.languages.shape.executor import drawn_bits, voxels_of
 from unrender.languages.shape.parts import kind_of, moved
-from unrender.models.network import Batch, Losses, Network
+from unrender.models.network import Batch, Losses, Network, wide_matrices
 from unrender.models.shape.episode import ShapeEpisode
 from unrender.models.shape.evidence import Asked, question_arrays, state_arrays
 from unrender.models.shape.modules import Encoder, Parameters, Transitions
@@ -44,7 +44,7 @@ class ShapeNetwork(Network):
         self.arguments = Parameters(config.width, len(self._names))
 
     def hidden_matrices(self) -> list[Tensor]:
-        return [each.weight for each in self.modules() if isinstance(each, nn.Linear) and min(each.weight.shape) >= 16]
+        return wide_matrices(self)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return ShapeEpisode(self.encoder, self.transitions, self.arguments, self._names, problem.target)
@@ -64,7 +64,8 @@ class ShapeNetwork(Network):
         for state, statements in enumerate(children):
             for statement in statements:
                 name, control = kind_of(statement)
-                kind, earlier = (state, self._names.index(name), CONTROLS.index(control)), ()
+                kind = state, self._names.index(name), CONTROLS.index(control)
+                earlier: tuple[tuple[str, int], ...] = ()
                 kinds[state, kind[2], kind[1]] += 1 / len(statements)
                 for question, answer in answered(statement):  # statements that begin alike share those questions
                     asked[kind, earlier] = Asked(*kind, question, earlier)
