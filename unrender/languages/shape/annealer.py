@@ -10,7 +10,20 @@ import numpy as np
 
 from unrender.languages.shape.grammar import SIZE
 from unrender.languages.shape.moves import is_valid, nudge, roll, sow
-from unrender.languages.shape.rows import ABSENT, BEND, BLOCK, COLUMNS, DISTINCT, EVEN, FORM, HIGH, LINE, LOOPS, LOW, NAMED
+from unrender.languages.shape.rows import (
+    ABSENT,
+    BEND,
+    BLOCK,
+    COLUMNS,
+    DISTINCT,
+    EVEN,
+    FORM,
+    HIGH,
+    LINE,
+    LOOPS,
+    LOW,
+    NAMED,
+)
 from unrender.languages.shape.stamps import compiled, layer_of, shared, stamp
 from unrender.program.language import Array
 
@@ -18,6 +31,8 @@ _WALK, _GROWTH = 40, 120
 """Trials in a turn: for a part that is there, and for a new one."""
 _BULK = 1e-6
 """The price of a cell of length. It trims the ends that lie hidden in other parts."""
+_POST, _SEAT = 4, 5
+"""The width of a stout leg, and the thickness of a deep seat."""
 
 
 class Prices(NamedTuple):
@@ -32,7 +47,7 @@ class Prices(NamedTuple):
     straying: float
     """Each cell by which a named part's numbers have changed."""
     renaming: float
-    """An odd side that costs a part its name."""
+    """An odd side that costs a part its name, or a change that costs it its control."""
     loop: float
     """A new loop. A mirrored pair costs a fifth of it."""
     smear: float
@@ -56,20 +71,28 @@ class _Bench(NamedTuple):
     deck: int
 
 
-def annealed(target: Array, slender: Array, rows: Array, prices: Prices, deck: int, turns: int, heat: float, seed: int = 0) -> tuple[Array, float]:
-    """The best rows that it found, with their worth. Absent rows are room for new parts.
+def annealed(
+    target: Array, slender: Array, deck: int, prices: Prices, rows: Array, turns: int = 0, heat: float = 0.0
+) -> Array:
+    """The best rows that it found. Absent rows are room for new parts. With no turns, it only polishes those given.
 
     `deck` is the height of the seat or top. `heat` is the first temperature, in IoU.
     """
     layers = np.zeros((len(rows) + 4, SIZE * SIZE), np.uint32)
-    bench = _Bench(layer_of(target), layer_of(slender), *layers[:4], np.zeros(COLUMNS, np.int64), np.array([seed], np.uint64), prices, deck)
+    wanted, wanted_slender, unwanted, scratch = layers[:4]
+    (trial, rival), dice = np.zeros((2, COLUMNS), np.int64), np.zeros(1, np.uint64)
+    bench = _Bench(
+        layer_of(target), layer_of(slender), wanted, wanted_slender, unwanted, scratch, trial, dice, prices, deck
+    )
     best = rows.copy()
-    worth = _anneal(bench, rows, rows.copy(), best, layers[4:], np.zeros(COLUMNS, np.int64), turns, heat)
-    return best, worth
+    _anneal(bench, rows, rows.copy(), best, layers[4:], rival, turns, heat)
+    return best
 
 
 @compiled
-def _anneal(bench: _Bench, origins: Array, rows: Array, best: Array, layers: Array, rival: Array, turns: int, heat: float) -> float:
+def _anneal(
+    bench: _Bench, origins: Array, rows: Array, best: Array, layers: Array, rival: Array, turns: int, heat: float
+) -> None:
     paid = 0.0
     for index in range(len(rows)):
         stamp(rows[index], layers[index])
@@ -96,11 +119,12 @@ def _anneal(bench: _Bench, origins: Array, rows: Array, best: Array, layers: Arr
         paid += _price(bench, row, origin)
         layers[index] = 0
         stamp(row, layers[index])
-    return record
 
 
 @compiled
-def _take_turn(bench: _Bench, base: tuple[float, int], row: Array, origin: Array, rival: Array, temperature: float) -> float:
+def _take_turn(
+    bench: _Bench, base: tuple[float, int], row: Array, origin: Array, rival: Array, temperature: float
+) -> float:
     """Walks the part, or tries a new one in its place, or none. Gives the IoU less the price of this part."""
     worth = _worth(bench, base, row, origin)
     if row[FORM] != ABSENT and (not temperature or roll(bench.dice, 8)):
@@ -124,7 +148,9 @@ def _take_turn(bench: _Bench, base: tuple[float, int], row: Array, origin: Array
 
 
 @compiled
-def _walk(bench: _Bench, base: tuple[float, int], row: Array, origin: Array, worth: float, trials: int, temperature: float) -> float:
+def _walk(
+    bench: _Bench, base: tuple[float, int], row: Array, origin: Array, worth: float, trials: int, temperature: float
+) -> float:
     trial = bench.trial
     for _ in range(trials):
         _copy(row, trial)
@@ -140,7 +166,9 @@ def _walk(bench: _Bench, base: tuple[float, int], row: Array, origin: Array, wor
 
 @compiled
 def _accepts(bench: _Bench, gain: float, temperature: float) -> bool:
-    return gain >= 0 or (gain > -14 * temperature and roll(bench.dice, 1 << 20) < math.exp(gain / temperature) * (1 << 20))
+    return gain >= 0 or (
+        gain > -14 * temperature and roll(bench.dice, 1 << 20) < math.exp(gain / temperature) * (1 << 20)
+    )
 
 
 @compiled
@@ -170,11 +198,14 @@ def _price(bench: _Bench, row: Array, origin: Array) -> float:
     for loop in (LOOPS, LOOPS + 4):
         if row[loop] > 1:
             price += _loop_price(prices, row, loop, row[NAMED] > 0 and row[loop] == origin[loop])
+    if row[NAMED] and (row[LOOPS] * row[LOOPS + 4] > 1) != (origin[LOOPS] * origin[LOOPS + 4] > 1):
+        price += prices.renaming
     if row[FORM] == BLOCK and row[BEND]:
         # Only `back` can tilt, so any other part with a tilt would be misnamed.
         is_upright = row[HIGH] - row[LOW] > row[HIGH + 1] - row[LOW + 1]
         is_behind = row[LOW + 1] + row[HIGH + 1] + row[BEND] > SIZE and row[HIGH] > bench.deck + 1
-        price += _BULK if is_upright and is_behind else 1
+        is_leg = row[HIGH + 2] - row[LOW + 2] <= _POST and row[LOW] < bench.deck - _SEAT
+        price += _BULK if is_upright and is_behind and not is_leg else 1
     return price + _BULK * (row[FORM] == LINE)
 
 

@@ -54,7 +54,11 @@ def sow(row: Array, cell: int, dice: Array) -> None:
             row[HIGH + axis] = row[LOW + axis] + roll(dice, 9) - 4
         if kind == 0:
             row[HIGH], row[HIGH + 1], row[HIGH + 2] = row[LOW], row[LOW + 1], row[LOW + 2]
-            row[LOW + 1], row[LOW + 2], row[ARMS] = SIZE // 2 - roll(dice, 3), SIZE // 2 - roll(dice, 2), 3 + roll(dice, 4)
+            row[LOW + 1], row[LOW + 2], row[ARMS] = (
+                SIZE // 2 - roll(dice, 3),
+                SIZE // 2 - roll(dice, 2),
+                3 + roll(dice, 4),
+            )
             return
     if roll(dice, 5) < 3:
         _mirror(row, LOOPS + 4, 2)

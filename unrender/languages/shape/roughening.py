@@ -61,7 +61,7 @@ def _cluttered(voxels: Array, rng: np.random.Generator) -> Array:
     voxels, surface = voxels.copy(), np.argwhere(voxels & ~(np.roll(voxels, -1, 0) & np.roll(voxels, 1, 1)))
     mirrored, longest = rng.random() < 0.7, 3 + len(surface) // 80
     for place in surface[rng.integers(len(surface), size=rng.integers(1, 7))]:
-        sizes = rng.permutation([1, rng.integers(1, 4), rng.integers(1, longest)])
+        sizes = rng.permutation(np.array([1, rng.integers(1, 4), rng.integers(1, longest)]))
         low = np.maximum(place - sizes // 2 + rng.integers(-1, 2, 3), 0)
         cut, is_added = tuple(map(slice, low, low + sizes)), rng.random() < 0.65
         voxels[cut] = is_added

@@ -18,6 +18,7 @@ LOOPS = 9
 """Two loops of four columns: the repeats, then the step."""
 EVEN = 17
 """Bit 1 if the part's name needs an even depth, and bit 2 for an even width."""
+EVEN_DEPTH, BOTH_EVEN = 2, 6
 NAMED = 18
 """0 for a part that the tuner made, and 1 or `DISTINCT` for one of the search's program."""
 DISTINCT = 2
@@ -74,6 +75,8 @@ def row_of(statement: Statement) -> Array:
         row[:BEND] = np.transpose(box_of(call)).ravel()
         row[BEND] = values[-1] if call.function == "back" else 0
         row[FORM] = DISC if call.function in ROUNDS else BLOCK
-        row[EVEN] = 6 if call.function in (*RECTANGLES, *SQUARES) else 2 if call.function == "sideboard" else 0
+        row[EVEN] = (
+            BOTH_EVEN if call.function in (*RECTANGLES, *SQUARES) else EVEN_DEPTH * (call.function == "sideboard")
+        )
     row[:BEND] += CENTRE
     return row

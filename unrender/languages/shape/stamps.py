@@ -28,6 +28,14 @@ def layer_of(voxels: Array) -> Array:
     return np.packbits(voxels, bitorder="little").view("<u4")
 
 
+def voxels_in(rows: Array) -> Array:
+    """bool [x, y, z]."""
+    layer = np.zeros(SIZE * SIZE, np.uint32)
+    for row in rows:
+        stamp(row, layer)
+    return np.unpackbits(layer.view(np.uint8), bitorder="little").reshape((SIZE,) * 3).view(bool)
+
+
 @intrinsic
 def _ones(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
@@ -39,7 +47,7 @@ def shared(a: Array, b: Array, low: int, high: int) -> int:
     count = np.uint32(0)
     a, b = a[low * SIZE : high * SIZE], b[low * SIZE : high * SIZE]
     for index in range(len(a)):
-        count = np.uint32(count + _ones(np.uint32(a[index] & b[index])))
+        count = np.uint32(count + _ones(np.uint32(a[index] & b[index])))  # type: ignore[call-arg]
     return np.int64(count)  # type: ignore[return-value]
 
 
