@@ -127,3 +127,18 @@ OTHER_NETWORKS = {
 def test_stored_models_of_the_other_networks_give_the_same_beliefs(kind):
     expected = json.loads((V1 / "other-outputs.json").read_text())[kind]
     assert first_transition(V1 / f"{kind}.safetensors", *OTHER_NETWORKS[kind]) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["shape-program.txt", "shape-program.json"])
+def test_a_stored_shape_program_fills_the_same_voxels(name):
+    stored = np.load(V1 / "shape-voxels.npz")["voxels"]
+    assert np.array_equal(load_language("shape").execute(read(V1 / name)), stored)
+
+
+def test_a_stored_shape_model_gives_the_same_beliefs():
+    network = load_model(V1 / "shape.safetensors").network(load_language("shape")).eval()
+    episode = network.begin(Problem(np.load(V1 / "shape-voxels.npz")["voxels"]))
+    expected = json.loads((V1 / "shape-outputs.json").read_text())
+    assert episode.transitions([()])[0].functions == pytest.approx(expected["functions"], rel=1e-3)
+    best = episode.proposals([Request((), "leg", "translation")])[0][0]
+    assert best.probability == pytest.approx(expected["legs"], rel=1e-2)

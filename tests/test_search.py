@@ -145,3 +145,12 @@ def test_controls_add_a_third_level():
     steps = tree.outcomes[0].steps
     assert [type(step.node) for step in steps[:4]] == [ParameterNode, ControlNode, FunctionNode, ParameterNode]
     assert steps[1].probability == 0.7
+
+
+def test_a_control_may_have_functions_of_its_own():
+    root = Transition({"f": 0.4, "g": 0.4}, eop=0.2, controls={None: 0.25, "shift": 0.75}, under={"shift": {"g": 1}})
+    tree = search(Fake({"": root}, {"f": [1], "g": [1]}))
+    tree.simulate(100)
+    shares = {node.state: probability for probability, node in tree.root.next_states()}
+    f, g = Call("f", (0,)), Call("g", (0,))
+    assert shares == pytest.approx({(f,): 0.1, (g,): 0.1, (Loop("shift", 3, (1,), (g,)),): 0.6})
