@@ -270,3 +270,9 @@ def test_real_furniture_is_turned_to_face_the_front(kind, share):
     assert (
         np.mean([np.array_equal(along(each, faced(each, standing_array("x"))), grid) for grid, each in turned]) >= share
     )
+
+
+def test_a_damaged_line_of_a_ply_header_is_quoted(tmp_path):
+    text = chair().export(file_type="ply", encoding="ascii").replace(b"vertex_indices", b"vertex indices")
+    with pytest.raises(UnrenderError, match="damaged line: 'property list uchar int vertex indices'"):
+        read(tmp_path / "a.ply", text)

@@ -92,6 +92,9 @@ def _ply(data: bytes) -> bytes:
         raise UnrenderError("not a PLY file, or damaged in its header")
     lines = [b" ".join(line.split()) + b"\n" for line in data[: end.end()].splitlines() if line.strip()]
     header, body = b"".join(each for each in lines if not each.startswith((b"comment", b"obj_info"))), data[end.end() :]
+    for line in header.splitlines():
+        if b"property" in line and not re.fullmatch(rb"property (list \S+ )?\S+ \S+", line):
+            raise UnrenderError(f"the PLY header has a damaged line: {line[:80].decode(errors='replace')!r}")
     declared = sum(map(int, re.findall(rb"element \S+ (\d+)", header)))
     if not binary:
         return header + b"\n".join(_rows(body, declared))
