@@ -16,7 +16,7 @@ from unrender.program.language import Array
 
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _SURE, _LEAST_SCORE = 0.9, 0.4
-_AREA, _LONGEST = 16_000, 900
+_AREA, _LONGEST = 40_000, 900
 """Pixels, in a block as the detector sees it."""
 
 
@@ -99,6 +99,9 @@ def _engine() -> Any:
         "Global.use_preprocess_img": False,
         "Global.use_vertical_padding": False,
         "Det.limit_type": "max",
+        "Det.thresh": 0.2,
+        "Det.box_thresh": 0.3,
+        "Det.use_dilation": False,
         "Rec.rec_img_shape": [3, 48, 96],
         "EngineConfig.onnxruntime.intra_op_num_threads": 1,
     }

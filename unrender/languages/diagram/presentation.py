@@ -7,9 +7,10 @@ from pathlib import Path
 from shlex import quote
 from weakref import WeakKeyDictionary
 
-from unrender.languages.diagram import dot, drawio, mermaid, ocr, raster, svg, tikz, views
+from unrender.languages.diagram import ocr, views
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
-from unrender.languages.diagram.layout import Layout, layout_of
+from unrender.languages.diagram.printing import dot, drawio, mermaid, raster, svg, tikz
+from unrender.languages.diagram.printing.layout import Layout, layout_of
 from unrender.program.images import to_png
 from unrender.program.language import Language, Problem, Writer
 from unrender.program.statements import Call, Program

@@ -9,7 +9,7 @@ from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.ink import dark_on_light, planes_of, scaled, unit_of
 from unrender.languages.diagram.outlines import details, outline
-from unrender.languages.diagram.raster import LONGEST, dashes, tips, typeface
+from unrender.languages.diagram.printing.raster import LONGEST, dashes, tips, typeface
 from unrender.languages.diagram.routes import stroke_of
 from unrender.program.images import to_png
 from unrender.program.language import Array

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from unrender.languages.diagram import alignment
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
-from unrender.languages.diagram.scaling import size
+from unrender.languages.diagram.printing import alignment
+from unrender.languages.diagram.printing.scaling import size
 
 _CLEARANCE = 0.12
 _ENCLOSED = 0.8
@@ -18,6 +18,9 @@ def placed(figure: Figure, needs: Mapping[Id, complex], step: float, align: bool
     """A node is no smaller than its text `needs`. Centres and sizes are multiples of `step`."""
     nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
     plates = {key: node.box for key, node in figure.nodes.items() if node.shape == "plate"}
+    needs = {
+        key: complex(math.ceil(need.real / step), math.ceil(need.imag / step)) * step for key, need in needs.items()
+    }
     centres = {node.id: node.box.centre for node in nodes}
     sizes = {node.id: _larger(size(node.box), needs[node.id]) for node in nodes}
     if align:
@@ -25,8 +28,7 @@ def placed(figure: Figure, needs: Mapping[Id, complex], step: float, align: bool
         sizes = _uncrowded(centres, sizes, alignment.shared_sizes(nodes, needs))
     boxes = {}
     for key, centre in centres.items():
-        least = complex(math.ceil(needs[key].real / step), math.ceil(needs[key].imag / step)) * step
-        whole = _larger(_larger(snapped(sizes[key], step), least), 0.1 + 0.1j)
+        whole = _larger(snapped(sizes[key], step), 0.1 + 0.1j)
         boxes[key] = Box.at(snapped(centre, step), whole.real, whole.imag)
     parents = parents_of(figure)
     for key in sorted(plates, key=lambda key: figure.nodes[key].box.area):
@@ -65,7 +67,15 @@ def _uncrowded(centres: Mapping[Id, complex], own: dict[Id, complex], shared: di
     sizes = dict(shared)
     for key, centre in centres.items():
         offsets, reaches = points - centre, halves + shared[key] / 2
-        gaps = np.maximum(abs(offsets.real) - reaches.real, abs(offsets.imag) - reaches.imag)
-        if np.count_nonzero(gaps < 2 * _CLEARANCE) > 1:
-            sizes[key] = complex(min(own[key].real, shared[key].real), min(own[key].imag, shared[key].imag))
+        across, down = abs(offsets.real) - reaches.real, abs(offsets.imag) - reaches.imag
+        near = (np.maximum(across, down) < 2 * _CLEARANCE) & (offsets != 0)
+        is_circle = shared[key].real == shared[key].imag
+        width, height = (
+            min(mine, usual) if (near & (is_circle | crowds)).any() else usual
+            for mine, usual, crowds in (
+                (own[key].real, shared[key].real, across >= down),
+                (own[key].imag, shared[key].imag, down >= across),
+            )
+        )
+        sizes[key] = complex(width, height)
     return sizes

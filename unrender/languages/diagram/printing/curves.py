@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from unrender.languages.diagram.course import Course, direction
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.outlines import distances, resampled, rim
+from unrender.languages.diagram.printing.course import Course, direction
 from unrender.languages.diagram.routes import simplified
 from unrender.program.language import Array
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from unrender.languages.diagram.alignment import is_regular
-from unrender.languages.diagram.layout import Layout, Part
-from unrender.languages.diagram.measuring import PADDING, size_of
+from unrender.languages.diagram.printing.alignment import is_regular
+from unrender.languages.diagram.printing.layout import Layout, Part
+from unrender.languages.diagram.printing.measuring import PADDING, size_of
 
 _KINDS = {
     "round": ("circle", None),
@@ -85,6 +85,6 @@ def _size(part: Part) -> str:
     size = f"minimum width={number(box.width)}cm, minimum height={number(box.height)}cm"
     if is_regular(box):
         size = f"minimum size={number(box.width)}cm"
-    if part.node.shape == "diamond":
+    if part.node.shape == "diamond" and not is_regular(box):
         return f"{size}, aspect={number(min(max(box.width / box.height, 0.1), 10))}"
     return size

@@ -4,13 +4,13 @@ import cmath
 import itertools
 import math
 
-from unrender.languages.diagram.captions import Caption
-from unrender.languages.diagram.course import Course
-from unrender.languages.diagram.curves import LEAST_LOOP_REACH, LOOP_LOOSENESS, REACH
 from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.latex_text import latex
-from unrender.languages.diagram.layout import Layout, Link
-from unrender.languages.diagram.tikz_styles import number
+from unrender.languages.diagram.printing.captions import Caption
+from unrender.languages.diagram.printing.course import Course
+from unrender.languages.diagram.printing.curves import LEAST_LOOP_REACH, LOOP_LOOSENESS, REACH
+from unrender.languages.diagram.printing.latex_text import latex
+from unrender.languages.diagram.printing.layout import Layout, Link
+from unrender.languages.diagram.printing.tikz_styles import number
 
 _LOOPS = {(105, 75): "loop above", (285, 255): "loop below", (15, 345): "loop right", (195, 165): "loop left"}
 _EXACT = 1e-6

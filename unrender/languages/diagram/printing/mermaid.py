@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from unrender.languages.diagram.alignment import is_regular
 from unrender.languages.diagram.figure import Id
-from unrender.languages.diagram.layout import Layout, Link, Part
+from unrender.languages.diagram.printing.alignment import is_regular
+from unrender.languages.diagram.printing.layout import Layout, Link, Part
 
 _BRACKETS = {
     "ellipse": "([%s])",

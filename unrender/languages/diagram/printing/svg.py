@@ -3,11 +3,11 @@
 import itertools
 from xml.sax.saxutils import escape
 
-from unrender.languages.diagram.captions import Caption
-from unrender.languages.diagram.course import direction
-from unrender.languages.diagram.layout import Layout, Link, Part
-from unrender.languages.diagram.measuring import LEADING, POINT
 from unrender.languages.diagram.outlines import details, outline
+from unrender.languages.diagram.printing.captions import Caption
+from unrender.languages.diagram.printing.course import direction
+from unrender.languages.diagram.printing.layout import Layout, Link, Part
+from unrender.languages.diagram.printing.measuring import LEADING, POINT
 from unrender.program.language import Array
 
 _MARGIN = 0.2

@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from unrender.languages.diagram import alignment
-from unrender.languages.diagram.captions import Caption, Captioner
-from unrender.languages.diagram.course import Course
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Label, Node
-from unrender.languages.diagram.following import followed
 from unrender.languages.diagram.ink import unit_of
-from unrender.languages.diagram.measuring import Lines, cleaned
-from unrender.languages.diagram.names import names_of
-from unrender.languages.diagram.placement import parents_of, placed
-from unrender.languages.diagram.routing import Router
-from unrender.languages.diagram.scaling import fitted, holds_its_text, scale_of
+from unrender.languages.diagram.printing import alignment
+from unrender.languages.diagram.printing.captions import Caption, Captioner
+from unrender.languages.diagram.printing.course import Course
+from unrender.languages.diagram.printing.following import followed
+from unrender.languages.diagram.printing.measuring import Lines, cleaned
+from unrender.languages.diagram.printing.names import names_of
+from unrender.languages.diagram.printing.placement import parents_of, placed
+from unrender.languages.diagram.printing.routing import Router
+from unrender.languages.diagram.printing.scaling import fitted, holds_its_text, scale_of
 
 _DOT = 0.45
 

@@ -2,12 +2,12 @@
 
 from textwrap import indent
 
-from unrender.languages.diagram import tikz_paths
-from unrender.languages.diagram.captions import Caption
-from unrender.languages.diagram.latex_text import FOREIGN, latex
-from unrender.languages.diagram.layout import Layout, Part
-from unrender.languages.diagram.tikz_paths import bracketed, compass, hanging, point, position, shifts
-from unrender.languages.diagram.tikz_styles import Styles
+from unrender.languages.diagram.printing import tikz_paths
+from unrender.languages.diagram.printing.captions import Caption
+from unrender.languages.diagram.printing.latex_text import FOREIGN, latex
+from unrender.languages.diagram.printing.layout import Layout, Part
+from unrender.languages.diagram.printing.tikz_paths import bracketed, compass, hanging, point, position, shifts
+from unrender.languages.diagram.printing.tikz_styles import Styles
 
 _FONTS = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize", 6: r"\fontsize{6}{7}\selectfont", 5: r"\tiny"}
 _SLOT = " % type its text between the empty braces"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from unrender.languages.diagram.alignment import is_regular
 from unrender.languages.diagram.figure import Id
-from unrender.languages.diagram.layout import Layout, Link, Part
+from unrender.languages.diagram.printing.alignment import is_regular
+from unrender.languages.diagram.printing.layout import Layout, Link, Part
 
 _SHAPES = {"document": "box"}
 _POINTS = 72 / 2.54

@@ -11,7 +11,8 @@ Lines: TypeAlias = tuple[str, ...]
 POINT = 2.54 / 72.27
 LEADING = 1.2
 PADDING = 2 * POINT
-MAX_CHARACTERS = 1000
+MAX_CHARACTERS, MAX_LINES = 1000, 40
+_FLATTEST = 5
 _SHORT_LINE, _LONG_LINE = 14, 60
 _EMS = {
     **dict.fromkeys("ijl.,;:!'|[]`", 0.29),
@@ -25,8 +26,8 @@ _WIDER = {5: 1.36, 6: 1.22, 7: 1.14, 8: 1.06, 9: 1.03}
 def cleaned(text: str) -> str:
     """With no blank line, and no character that XML or TeX would refuse."""
     lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    kept = ("".join(filter(_is_visible, line)).strip() for line in lines)
-    text = "\n".join(filter(None, kept))
+    kept = [each for line in lines if (each := "".join(filter(_is_visible, line)).strip())]
+    text = (" " if kept[MAX_LINES:] else "\n").join(kept)
     return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
 
 
@@ -66,7 +67,8 @@ def room_for(text: complex, shape: str, node: complex) -> complex:
         case "ellipse":
             return abs(text) * (1 + 1j) if node.real == node.imag else math.sqrt(2) * text
         case "diamond":
-            return node * (text.real / node.real + text.imag / node.imag)
+            aspect = min(max(node.real / node.imag, 1 / _FLATTEST), _FLATTEST)
+            return complex(aspect, 1) * (text.real / aspect + text.imag)
         case "parallelogram":
             return text + 1.16 * (text.imag + 2 * PADDING) + 2j * PADDING
         case "hexagon":

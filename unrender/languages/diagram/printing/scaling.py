@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Node
-from unrender.languages.diagram.measuring import Lines, lines_of, room_for, size_of, wrappings
+from unrender.languages.diagram.printing.measuring import Lines, lines_of, room_for, size_of, wrappings
 
 COLUMN, PAGE = complex(8.4, 20), complex(17, 22)
 _CHOICES = ((COLUMN, 9), (COLUMN, 8), (COLUMN, 7), (PAGE, 8), (PAGE, 7), (PAGE, 6), (PAGE, 5))
-_USUAL_NODE, _LEAST_NODE, _LEAST_NODE_WITH_TEXT = 1.0, 0.4, 0.7
+_USUAL_NODE, _LEAST_NODE = 1.0, 0.4
+_NODE_PER_POINT = 0.09
+"""Centimetres of node that a point of type is given, where there are only empty slots to go by."""
+_GROWTH = 1.08
 _SHARE_THAT_FITS = 0.85
 """Of the texts. The nodes of the others grow."""
 
@@ -25,10 +28,11 @@ def scale_of(figure: Figure, unit: float) -> Scale:
     """A column if the text is legible there, and else as much of a page's width as it needs."""
     bounds = figure.bounds
     has_text = figure.text_boxes or any(node.text for node in figure.nodes.values())
-    least = (_LEAST_NODE_WITH_TEXT if has_text else _LEAST_NODE) / unit
     for limit, font in _CHOICES:
         most = min(limit.real / bounds.width, limit.imag / bounds.height)
-        if (needed := max(least, _needed(figure, font))) <= most:
+        needed = _needed(figure, font) or (_NODE_PER_POINT * font / unit if has_text else 0)
+        needed = max(needed, _LEAST_NODE / unit if limit == COLUMN else 0)
+        if needed <= _GROWTH * most:
             break
     usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
     return Scale(min(max(1.1 * needed, usual), most), font, limit)

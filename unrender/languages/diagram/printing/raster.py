@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from unrender.languages.diagram.captions import Caption
-from unrender.languages.diagram.course import direction
 from unrender.languages.diagram.executor import polygon, polylines
-from unrender.languages.diagram.layout import Layout
-from unrender.languages.diagram.measuring import LEADING, POINT
 from unrender.languages.diagram.outlines import details, outline, resampled
+from unrender.languages.diagram.printing.captions import Caption
+from unrender.languages.diagram.printing.course import direction
+from unrender.languages.diagram.printing.layout import Layout
+from unrender.languages.diagram.printing.measuring import LEADING, POINT
 from unrender.program.language import Array
 
 LONGEST = 1600

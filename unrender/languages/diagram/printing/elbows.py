@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from unrender.languages.diagram.course import Course, direction, exit_of
 from unrender.languages.diagram.figure import Box, Node, Points
+from unrender.languages.diagram.printing.course import Course, direction, exit_of
 
 _STUB = 0.25
 _SAME_PLACE = 0.1
@@ -60,13 +60,33 @@ def port(leg: Leg, drawn: Node, node: Node, rivals: Sequence[Leg], tolerance: fl
     return _clamped(leg.across(node.box.centre) + offset, leg, node)
 
 
+def shared_place(leg: Leg, *nodes: Node) -> Leg:
+    """The nearest leg that meets them all well, if there is one."""
+    for node in nodes:
+        leg = leg._replace(place=_clamped(leg.place, leg, node))
+    return leg
+
+
+def dodging(legs: Sequence[Leg], course: Course, ends: tuple[Node, Node], others: Sequence[Box]) -> list[Leg]:
+    """Moved out of other nodes that the course just clips, as it may once they are aligned."""
+    legs = list(legs)
+    for index, (leg, points) in enumerate(zip(legs, itertools.pairwise(course.points), strict=False)):
+        stretch = Box.around(points).grown(_SAME_PLACE / 2)
+        for box in filter(stretch.overlap, others):
+            sides = (leg.across(corner) for corner in box.grown(_STUB / 2).corners)
+            moved = leg._replace(place=round(min(sides, key=lambda side: abs(side - leg.place)), 2))
+            met = [ends[0]] * (index == 0) + [ends[1]] * (index == len(legs) - 1)
+            if abs(moved.place - leg.place) < 2 * _STUB and shared_place(moved, *met) == moved:
+                legs[index] = moved
+    return legs
+
+
 def level(source: Node, target: Node, leg: Leg) -> Course | None:
     """One leg, if that meets both nodes well."""
     if source.box.overlap(target.box) and "plate" not in (source.shape, target.shape):
         return None
-    for node in (source, target):
-        if abs(_clamped(leg.place, leg, node) - leg.place) > 1e-6:
-            return None
+    if any(abs(_clamped(leg.place, leg, node) - leg.place) > 1e-6 for node in (source, target)):
+        return None
     return _ended(source, target, leg, [], leg)
 
 

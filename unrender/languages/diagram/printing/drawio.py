@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from unrender.languages.diagram.captions import Caption
 from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.layout import Layout, Link, Part
-from unrender.languages.diagram.measuring import POINT
+from unrender.languages.diagram.printing.captions import Caption
+from unrender.languages.diagram.printing.layout import Layout, Link, Part
+from unrender.languages.diagram.printing.measuring import POINT
 
 _PIXELS = 50
 """To a centimetre."""

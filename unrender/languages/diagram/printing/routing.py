@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from unrender.languages.diagram import curves, elbows
-from unrender.languages.diagram.course import Course, direction, exit_of
-from unrender.languages.diagram.elbows import Leg
 from unrender.languages.diagram.figure import Edge, Figure, Id, Node
 from unrender.languages.diagram.outlines import distances, rim
+from unrender.languages.diagram.printing import curves, elbows
+from unrender.languages.diagram.printing.course import Course, direction, exit_of
+from unrender.languages.diagram.printing.elbows import Leg
 from unrender.languages.diagram.routes import stroke_of
 from unrender.program.language import Array
 
@@ -100,8 +100,13 @@ class Router:
         )
         if len(legs) > 1:
             digits = 1 if self._align else 2
-            middle = [leg._replace(place=round(leg.place, digits)) for leg in legs[1:-1]]
-            return elbows.elbowed(source, target, [first, *middle, last])
+            legs = [first, *(leg._replace(place=round(leg.place, digits)) for leg in legs[1:-1]), last]
+            if not (course := elbows.elbowed(source, target, legs)):
+                return None
+            others = [
+                node.box for node in self._nodes.values() if node.shape != "plate" and node not in (source, target)
+            ]
+            return elbows.elbowed(source, target, elbows.dodging(legs, course, (source, target), others)) or course
         if "plate" not in (source.shape, target.shape):
             is_in_line = abs(first.across(source.box.centre - target.box.centre)) < 1e-6
             is_alone = len(self._sides[source.id, first.heading]) == len(self._sides[target.id, -last.heading]) == 1
@@ -110,7 +115,7 @@ class Router:
         is_narrower = first.breadth(source.box) <= first.breadth(target.box)
         if (source.shape == "diamond") != (target.shape == "diamond"):
             is_narrower = source.shape == "diamond"
-        return elbows.level(source, target, first if is_narrower else last)
+        return elbows.level(source, target, elbows.shared_place(first if is_narrower else last, source, target))
 
     def _direct(self, source: Node, target: Node, stroke: Array | None) -> Course:
         centres = np.array([source.box.centre, target.box.centre])

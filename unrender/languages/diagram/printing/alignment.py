@@ -13,7 +13,7 @@ from unrender.languages.diagram.figure import Box, Figure, Id, Node
 _Key = TypeVar("_Key")
 
 _SAME_SIZE = 1.45
-_ROUND = 1.3
+_ROUND = 1.35
 _IN_LINE, _IN_LINE_IF_JOINED = 0.3, 0.6
 """As shares of a node's size."""
 _LEVEL = 0.2
@@ -118,7 +118,9 @@ def _lines(boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], axis: compl
         middle = statistics.fmean(place[key] for key in line)
         usual = statistics.median(min(boxes[key].width, boxes[key].height) for key in line)
         gap = abs(statistics.fmean(place[key] for key in lines[a]) - statistics.fmean(place[key] for key in lines[b]))
-        if gap > share * usual or any(abs(place[key] - middle) > _IN_LINE_IF_JOINED * usual for key in line):
+        if share == _IN_LINE_IF_JOINED:  # a chain may drift
+            gap = apart((a, b))
+        if gap > share * usual or any(abs(place[key] - middle) > (share + _IN_LINE) * usual for key in line):
             return
         across = 1j if axis == 1 else 1
         for first, second in itertools.pairwise(line):
