@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.runs import verdict
 
-SOLVE = [sys.executable, "-m", "unrender", "solve", "--format=json"]
+SOLVE = [sys.executable, "-m", "unrender", "solve", "--language=drawing", "--format=json"]
 
 
 def main() -> None:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from unrender.program.parser import parse
 
 SAMPLE = ROOT / "examples" / "sketch.png"
 WEIGHTS = ROOT / "models" / "weights" / "drawing.safetensors"
+solve = partial(unrender.solve, language="drawing")
 
 
 def calls(result):
@@ -32,7 +34,7 @@ def test_importing_the_package_loads_nothing_heavy():
 def test_a_path_an_image_and_an_array_give_one_program(tmp_path):
     path = sketch(tmp_path / "a.png")
     for source in (path, str(path), Image.open(path), np.asarray(Image.open(path))):
-        assert calls(unrender.solve(source)) == set(EASY)
+        assert calls(solve(source)) == set(EASY)
 
 
 def test_solving_leaves_the_callers_torch_as_it_was(tmp_path):
@@ -44,7 +46,7 @@ def test_solving_leaves_the_callers_torch_as_it_was(tmp_path):
 
 
 def test_a_result_saves_by_suffix_and_shows_itself_with_its_name_as_text(tmp_path):
-    result = unrender.solve(sketch(tmp_path / "<b>.png"), top=3)
+    result = solve(sketch(tmp_path / "<b>.png"), top=3)
     result.save(tmp_path / "figure.tex")
     assert result.to("tikz") in (tmp_path / "figure.tex").read_text()
     assert json.loads(result.to("json"))["programs"][0]["calls"] == result.calls
@@ -68,7 +70,7 @@ def test_a_scribble_is_never_answered_with_confidence():
     spiral = 128 + 3.7 * turns * np.array([np.cos(turns), np.sin(turns)])
     ImageDraw.Draw(page).line(spiral.T.ravel().tolist(), 0, 2)
     with pytest.warns(UserWarning, match="the program"):
-        assert unrender.solve(page).programs[0].doubtful
+        assert solve(page).programs[0].doubtful
 
 
 def test_the_weights_are_small_and_read_the_sample():
@@ -78,13 +80,13 @@ def test_the_weights_are_small_and_read_the_sample():
 
 def test_circles_of_every_radius_are_read(tmp_path):
     circles = [circle((2, 13), 1), circle((3, 4), 2), circle((11, 12), 3), circle((11, 5), 4)]
-    assert calls(unrender.solve(sketch(tmp_path / "a.png", circles))) == set(circles)
+    assert calls(solve(sketch(tmp_path / "a.png", circles))) == set(circles)
 
 
 def test_repeats_come_back_as_loops(tmp_path):
     grid = [circle((x, y), 1) for x in (3, 7, 11) for y in (5, 9, 13)]
     scene = [*grid, rectangle((2, 1), (6, 3)), line((6, 2), (12, 2), arrow=True)]
-    result = unrender.solve(sketch(tmp_path / "a.png", scene))
+    result = solve(sketch(tmp_path / "a.png", scene))
     assert calls(result) == set(scene)
     assert (result.programs[0].statements, len(result.calls), result.to("tikz").count(r"\foreach")) == (3, 11, 2)
 
@@ -100,7 +102,7 @@ SAVED = {name: form for name, form in FORMS.items() if name != "cropped.png"} | 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_picture_gives_the_same_program_however_it_is_saved(tmp_path, name):
     SAVED[name](Image.open(SAMPLE).convert("L"), tmp_path / name)
-    assert unrender.solve(tmp_path / name).text == unrender.solve(SAMPLE).text
+    assert solve(tmp_path / name).text == solve(SAMPLE).text
 
 
 @needs_data

@@ -51,7 +51,7 @@ def test_the_report_stands_alone_and_shows_failures_first(data):
 
 
 def test_it_makes_its_own_problems():
-    result = unrender("evaluate", "--problems", 12, "--simulations", 2, "--format", "json")
+    result = unrender("evaluate", "--language", "drawing", "--problems", 12, "--simulations", 2, "--format", "json")
     scores = json.loads(result.stdout)
     assert scores["problems"] == 12
     assert 0.5 < scores["top_1"] <= scores["top_10"] <= 1

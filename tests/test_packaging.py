@@ -46,8 +46,8 @@ def train_and_solve(requirement, folder, *settings):
     check(command, "export", "runs/drawing", "-o", "model.safetensors", **options)
     output = check(command, "solve", sketch(folder / "a.png"), "--model", "model.safetensors", **options)
     assert output.startswith("# unrender drawing program")
-    assert "circle[radius=1]" in check(command, "solve", "a.png", "--format", "tikz", **options)
-    check(command, "evaluate", "--problems", 1, "--report", "report.html", **options)
+    assert "circle[radius=1]" in check(command, "solve", "a.png", "--language=drawing", "--format=tikz", **options)
+    check(command, "evaluate", "--language=drawing", "--problems", 1, "--report", "report.html", **options)
     assert (folder / "runs" / "drawing" / "monitoring" / "grafana.json").exists()
 
 

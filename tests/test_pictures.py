@@ -143,7 +143,7 @@ def test_real_files_of_many_forms_are_decoded_and_none_is_taken_for_a_drawing():
     """They are photographs and test patterns."""
     for path in (DATA / "formats").iterdir():
         try:
-            assert unrender.solve(path, simulations=1).warning, path
+            assert unrender.solve(path, language="drawing", simulations=1).warning, path
         except UnrenderError as error:
             assert "photograph" in str(error) or "blank" in str(error)
 

@@ -38,7 +38,7 @@ def test_a_wrong_up_axis_is_named():
     with pytest.raises(unrender.UnrenderError, match="up must be one of"):
         unrender.solve(CHAIR, up="north")
     with pytest.raises(unrender.UnrenderError, match="the drawing language has no use"):
-        unrender.solve(ROOT / "examples" / "sketch.png", up="z")
+        unrender.solve(ROOT / "examples" / "sketch.png", language="drawing", up="z")
 
 
 def test_a_line_is_given_by_its_turned_end():

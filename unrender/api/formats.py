@@ -8,13 +8,14 @@ from unrender.program.language import Language
 LISTINGS = ("text", "json")
 """Every language has these. They hold any number of programs, where the others hold one."""
 _BY_SUFFIX = {"txt": "text", "py": "text", "jsonl": "json"}
+_BY_NAME = {"mermaid": "mmd"}
 
 
 def choose_format(language: Language, named: str | None, output: Path | None = None) -> str:
     """The one that is named, else the one for the output's suffix, else text."""
     formats = [*LISTINGS, *language.writers]
     suffix = output.suffix.lower().removeprefix(".") if output else ""
-    chosen = named or _BY_SUFFIX.get(suffix, suffix) or "text"
+    chosen = _BY_NAME.get(named, named) if named else _BY_SUFFIX.get(suffix, suffix) or "text"
     if chosen not in formats:
         if named:
             raise UnrenderError(f"unknown format {named!r}; the formats are {', '.join(formats)}")

@@ -75,6 +75,11 @@ class Result:
         cause = "it does not reach the target" if self._language.exact else "the input seems to hold more"
         return f"the program is partial: {cause}"
 
+    @property
+    def advice(self) -> str | None:
+        """What the user could do to get more, such as the text of the labels."""
+        return self._language.advice(self._best)
+
     def to(self, format: str) -> str | bytes:
         """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes."""
         form = choose_format(self._language, format)

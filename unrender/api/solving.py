@@ -2,15 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from unrender.api.loading import language_claiming, language_for, load_policy
+from unrender.api.loading import adjusted, language_claiming, language_for, load_policy
 from unrender.api.result import Result, place_of
 from unrender.errors import UnrenderError
 from unrender.program.inputs import problems_in
+from unrender.program.language import Language
 from unrender.search import ranking
 
 if TYPE_CHECKING:
@@ -33,12 +35,15 @@ def solve(
     search: str = "h2mcts",
     tune: bool = True,
     up: str | None = None,
+    align: bool = True,
+    ocr: bool = True,
 ) -> Result:
     """Finds the program that draws a file, a PIL image, an array, a mesh, or a pair {"input": grid, "output": grid}.
 
     The options are those of `unrender solve`. Bad input raises `UnrenderError`, and a doubtful result warns.
     """
-    return _solved(source, True, language, model, top, simulations, max_statements, search, tune, up)[0]
+    adjust = partial(adjusted, up=up, align=align, ocr=ocr)
+    return _solved(source, True, language, model, top, simulations, max_statements, search, tune, adjust)[0]
 
 
 def solve_all(
@@ -52,9 +57,12 @@ def solve_all(
     search: str = "h2mcts",
     tune: bool = True,
     up: str | None = None,
+    align: bool = True,
+    ocr: bool = True,
 ) -> list[Result]:
     """Solves each problem of a file that holds several. A bad one is skipped with a warning, unless all are bad."""
-    return _solved(path, False, language, model, top, simulations, max_statements, search, tune, up)
+    adjust = partial(adjusted, up=up, align=align, ocr=ocr)
+    return _solved(path, False, language, model, top, simulations, max_statements, search, tune, adjust)
 
 
 def _solved(
@@ -67,7 +75,7 @@ def _solved(
     max_statements: int | None,
     search: str,
     tune: bool,
-    up: str | None,
+    adjust: Callable[[Language], Language],
 ) -> list[Result]:
     limits = {"simulations": simulations, "max_statements": max_statements}
     for option, value in {"top": top, **{key: each for key, each in limits.items() if each is not None}}.items():
@@ -79,7 +87,7 @@ def _solved(
     if language is None and model is None:
         language = language_for(Path(name)) if name else language_claiming(source)
     chosen, policy = load_policy(os.fspath(language) if language else None, None if model is None else Path(model))
-    chosen = chosen if up is None else chosen.with_up(up)
+    chosen = adjust(chosen)
     problems = [chosen.convert(source)] if name is None else problems_in(chosen, Path(name))
     if first_only and problems[1:]:
         warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=3)

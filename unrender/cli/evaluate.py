@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from unrender.api.loading import language_for
+from unrender.api.loading import language_labelled
 from unrender.api.result import place_of
 from unrender.cli import messages
 from unrender.cli.options import (
@@ -31,7 +31,7 @@ from unrender.program.inputs import problems_in
 from unrender.program.language import Example, Language, Problem
 from unrender.search import ranking
 
-_DATA_HELP = "Pictures with NAME.json beside each, a clone of Ellis's TikZ repository, grids or shapes."
+_DATA_HELP = "Pictures with NAME.json beside each, a clone of hdBPMN or of Ellis's TikZ repository, grids or shapes."
 
 
 def evaluate(
@@ -50,7 +50,8 @@ def evaluate(
     """Score a model on real problems, or on unseen synthetic ones."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UnrenderError(f"{report}: a report is an .html file")
-    chosen, policy = load_on_one_thread(language or (language_for(data) if data and not model else None), model, up)
+    language = language or (language_labelled(data) if data and not model else None)
+    chosen, policy = load_on_one_thread(language, model, up, ocr=False)
     cases = Report(chosen)
     skipped: list[str] = []
     missed: list[str] = []

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from unrender.api.loading import load_policy
+from unrender.api.loading import adjusted, load_policy
 from unrender.program.language import Language
 from unrender.program.policy import Policy
 
@@ -26,6 +26,8 @@ SearchName = Annotated[
     typer.Option(help="With beam and smc, --simulations is the width or the number of particles."),
 ]
 NoTune = Annotated[bool, typer.Option("--no-tune", help="Give what network and search found, with no refiner.")]
+NoAlign = Annotated[bool, typer.Option("--no-align", help="Leave a diagram's nodes where they were drawn.")]
+NoOcr = Annotated[bool, typer.Option("--no-ocr", help="Leave a diagram's labels empty, even with the ocr extra.")]
 MaxStatements = Annotated[int | None, typer.Option(min=1, max=500, help="The most calls to write.")]
 Up = Annotated[
     Literal["x", "y", "z", "-x", "-y", "-z"] | None,
@@ -34,7 +36,7 @@ Up = Annotated[
 
 
 def load_on_one_thread(
-    language_name: str | None, model_path: Path | None, up: str | None = None
+    language_name: str | None, model_path: Path | None, up: str | None = None, align: bool = True, ocr: bool = True
 ) -> tuple[Language, Policy]:
     """The search's batches are too small to gain from more."""
     gc.disable()  # what torch makes on import lasts until the exit, and looking through it slows the start and the end
@@ -45,4 +47,4 @@ def load_on_one_thread(
         gc.enable()
     torch.set_num_threads(1)
     language, policy = load_policy(language_name, model_path)
-    return language.with_up(up) if up else language, policy
+    return adjusted(language, up, align, ocr), policy

@@ -1,6 +1,5 @@
 """`unrender render`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +7,12 @@ import numpy as np
 import typer
 
 from unrender.api.formats import encoded
+from unrender.api.loading import language_of_program
+from unrender.cli.options import NoAlign
 from unrender.cli.output import refuse_overwriting
 from unrender.errors import UnrenderError
-from unrender.files import read_text, write_atomically
-from unrender.languages.registry import BUILT_IN, built_in_language, load_language
+from unrender.files import write_atomically
+from unrender.languages.registry import load_language
 from unrender.program.files import read_program
 from unrender.program.inputs import only_problem
 from unrender.program.language import Language, Problem
@@ -26,26 +27,20 @@ def render(
     ] = None,
     start: Annotated[Path | None, typer.Option(help="A pair of grids, whose input is painted on.")] = None,
     part: Annotated[str | None, typer.Option(help='Which pair of --start, such as "train 1".')] = None,
+    no_align: NoAlign = False,
 ) -> None:
-    """Draw a program, or write it as TikZ, SVG, OpenSCAD or a mesh."""
+    """Draw a program, or write it as TikZ, SVG, DOT, Mermaid, draw.io, OpenSCAD or a mesh."""
     refuse_overwriting(filter(None, [program, start]), [output])
-    chosen, statements = read_program(program, lambda named: _language(language, named, program))
+    chosen, statements = read_program(
+        program, lambda named: load_language(language) if language else language_of_program(program, named)
+    )
+    chosen = chosen.unaligned() if no_align else chosen
     beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
     if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
         raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
         raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
     write_atomically(output, encoded(writer(statements, _problem(chosen, start, part, statements) if start else None)))
-
-
-def _language(wanted: str | None, named: str | None, program: Path) -> Language:
-    """If neither the user nor the file names one, the language that has most of the file's words as functions."""
-    if wanted:
-        return load_language(wanted)
-    if named:
-        return built_in_language(named)
-    words = set(re.findall(r"\w+", read_text(program)))
-    return built_in_language(max(BUILT_IN, key=lambda n: len(words & BUILT_IN[n].grammar.functions.keys())))
 
 
 def _problem(language: Language, path: Path, part: str | None, program: Program) -> Problem:

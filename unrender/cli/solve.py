@@ -16,6 +16,8 @@ from unrender.cli.options import (
     LanguageName,
     MaxStatements,
     ModelPath,
+    NoAlign,
+    NoOcr,
     NoTune,
     SearchName,
     Simulations,
@@ -31,7 +33,10 @@ from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
 from unrender.search import ranking
 
-_FORMAT_HELP = "text, json, png; tikz, tex, svg, gif; or for a shape scad, glb, ply, obj, stl, npy, binvox."
+_FORMAT_HELP = (
+    "text, json, png; for a picture tikz, tex, svg, and dot, mermaid, drawio (diagram) or gif (drawing); "
+    "for a shape scad, glb, ply, obj, stl, npy, binvox."
+)
 _OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input."
 _OVERLAY_HELP = "A PNG of the result over the input, or a folder for them."
 
@@ -47,6 +52,8 @@ def solve(
     max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
+    no_align: NoAlign = False,
+    no_ocr: NoOcr = False,
     up: Up = None,
     form: Annotated[str | None, typer.Option("--format", metavar="F", help=_FORMAT_HELP)] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help=_OUTPUT_HELP)] = None,
@@ -55,7 +62,10 @@ def solve(
 ) -> None:
     """Find the program that draws each picture or shape, or that turns each grid into the next."""
     models = {
-        each: load_on_one_thread(language or (None if model else language_for(each)), model, up) for each in files
+        each: load_on_one_thread(
+            language or (None if model else language_for(each)), model, up, not no_align, not no_ocr
+        )
+        for each in files
     }
     solvers, failed = _expanded(files, models)
     inputs = [path for path, *_ in solvers]
@@ -77,6 +87,7 @@ def solve(
     # Results that go to the terminal show the progress themselves, and a bar would tear them.
     quiet = not output and sys.stdout.isatty()
     listings: dict[Path, list[bytes]] = {}
+    advised = set()
     try:
         for path, chosen, policy in messages.progress(solvers, hidden=quiet or not batch):
             problems = _problems(chosen, path, form, cramped)
@@ -91,6 +102,9 @@ def solve(
                 result, part = Result(str(path), chosen, problem, answers), problem.name or str(number)
                 if result.warning:
                     messages.say(f"warning: {place_of(str(path), problem)}: {result.warning}", "yellow")
+                if (advice := result.advice) and advice not in advised:
+                    advised.add(advice)
+                    messages.say(f"note: {advice}")
                 if not output:
                     write_out(result.to(form))
                 elif problems[1:] and form not in LISTINGS:

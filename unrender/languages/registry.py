@@ -12,6 +12,9 @@ from unrender.languages.shape.language import Shape
 from unrender.program.language import Language
 
 DEFAULT_LANGUAGE = Drawing.name
+"""The one that is trained, unless another is named."""
+PICTURE_LANGUAGE = Diagram.name
+"""The one that reads a picture, unless another is named."""
 BUILT_IN: dict[str, type[Language]] = {language.name: language for language in (Drawing, Grid, Shape, Diagram)}
 
 
