@@ -14,7 +14,7 @@ learner:
   max_gradient_norm: 60
 
 schedule:
-  minutes: 102
+  minutes: 100
   warmup_steps: 60
   decay_share: 0.65
 

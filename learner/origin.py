@@ -13,7 +13,7 @@ from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.learner.checkpoint import Checkpoint, Progress
 from unrender.models.model_file import Model, load_model
-from unrender.models.network import build_network
+from unrender.models.network import build_network, network_config
 from unrender.program.language import Language
 
 
@@ -27,10 +27,10 @@ def starting_point(
     if saved and saved.progress.step:
         if init and digest != saved.progress.init_digest:
             raise UnrenderError("--init starts a new run, but the run directory holds one; choose another --run-dir")
-        _check(saved.model, language, model_keys, "the run directory's checkpoint", "choose another --run-dir")
-        return saved
+        source = "the run directory's checkpoint"
+        return replace(saved, model=_with_keys(saved.model, language, model_keys, source, "choose another --run-dir"))
     if model:
-        _check(model, language, model_keys, str(init), "leave out --init")
+        model = _with_keys(model, language, model_keys, str(init), "leave out --init")
     else:
         torch.manual_seed(seed)
         network = build_network(language, model_keys)
@@ -38,9 +38,14 @@ def starting_point(
     return Checkpoint(replace(model, steps=0), {}, Progress(uuid.uuid4().hex, digest))
 
 
-def _check(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> None:
+def _with_keys(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> Model:
+    """The keys that only steer training are this run's own. The others must be the model's."""
     with naming(source):
-        model.network(language)
+        free = model.network(language).training_keys
         for key, value in model_keys.items():
-            if value != (found := model.config.get(key, value)):
+            if key not in free and value != (found := model.config.get(key, value)):
                 raise UnrenderError(f"its model.{key} is {found}, not {value}; {remedy}, or keep that network")
+    if not free:
+        return model
+    config = {key: each for key, each in model.config.items() if key not in free} | dict(model_keys)
+    return replace(model, config=network_config(language, config).model_dump())

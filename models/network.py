@@ -41,6 +41,8 @@ class Network(nn.Module, ABC):
     """A `Policy` that can be trained. It is built from a language and an instance of its own `Config`."""
 
     Config: ClassVar[type[Settings]] = Settings
+    training_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys of `Config` that leave the weights' shapes alone, so that a run may set them anew."""
 
     def __init__(self, language: Language, config: Settings) -> None:
         super().__init__()

@@ -1,6 +1,9 @@
 """The dense maps: which channel holds what. A cell's centre is at (index + 0.5) * its side, in pixels."""
 
+from typing import NamedTuple
+
 from unrender.languages.diagram.grammar import SHAPES, STYLES
+from unrender.program.language import Array
 
 FINE, COARSE, DEEPEST = 4, 8, 32
 """Pixels along a cell."""
@@ -28,3 +31,21 @@ SOLID_SHAPES = SHAPES[:-1]
 SHAPE = slice(13, 13 + len(SOLID_SHAPES))
 STYLE = slice(SHAPE.stop, SHAPE.stop + len(STYLES))
 COARSE_CHANNELS = STYLE.stop
+
+
+class Maps(NamedTuple):
+    """[row, column, channel], with probabilities in the channels that say yes or no.
+
+    They are of the picture at `scale` times its size.
+    """
+
+    fine: Array
+    coarse: Array
+    scale: float
+
+    def at(self, points: Array) -> Array:
+        """The fine map's channels under each point."""
+        rows, columns = self.fine.shape[:2]
+        return self.fine[
+            (points.imag // FINE).astype(int).clip(0, rows - 1), (points.real // FINE).astype(int).clip(0, columns - 1)
+        ]

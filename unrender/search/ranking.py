@@ -83,7 +83,7 @@ def search_and_rank(
         episode, partial(language.state_key, problem), depth, _SEARCH, partial(language.fits, problem), language.exact
     )
     tree.simulate(simulations)
-    return _ranked(language, problem, tree.visited, max(top, _MOST_FITTED))
+    return _ranked(language, problem, tree.visited, max(top, _MOST_FITTED) if language.fit_weight else top)
 
 
 def _with_better(language: Language, problem: Problem, program: Program, answers: list[Answer]) -> list[Answer]:

@@ -1,5 +1,6 @@
 """The `diagram` language, put together."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 
 from unrender.languages.diagram import hdbpmn
 from unrender.languages.diagram.album import Album
+from unrender.languages.diagram.ownership import attached, detached, renumbered
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
@@ -18,7 +20,7 @@ from unrender.languages.diagram.presentation import Presentation
 from unrender.languages.diagram.sampler import sample
 from unrender.program import images
 from unrender.program.language import Array, Example, Problem
-from unrender.program.statements import Call, Program
+from unrender.program.statements import Call, Program, written_calls
 
 
 class Diagram(Presentation):
@@ -29,6 +31,7 @@ class Diagram(Presentation):
     suffixes = images.SUFFIXES
     min_fit = 0.45
     fit_weight = 0.0
+    approximate = True
     _album: Album | None = None
     _real_share = 0.0
 
@@ -41,7 +44,8 @@ class Diagram(Presentation):
         return list(map(ink.fit, figures))
 
     def sample(self, rng: np.random.Generator) -> Example:
-        return self._album.sample(rng) if self._album and rng.random() < self._real_share else sample(rng)
+        example = self._album.sample(rng) if self._album and rng.random() < self._real_share else sample(rng)
+        return example._replace(program=detached(Figure.of(example.program)).calls())
 
     def sample_for_test(self, rng: np.random.Generator) -> Example:
         return sample(rng)
@@ -55,20 +59,24 @@ class Diagram(Presentation):
         return hdbpmn.labels(folder)
 
     def good_next(self, example: Example, state: Program) -> Program | None:
-        """Nodes come first, then edges, then labels. A part that matches a true one stands in for it."""
+        """Labels come first, then nodes, then edges. A part that matches a true one stands in for it."""
         written = set(state)
         missing = [each for each in example.program if each not in written]
         if len(missing) + len(state) != len(example.program):
             if (left := unmatched(Figure.of(state), Figure.of(example.program))) is None:
                 return None
             missing = list(left.calls())
-        for function in GRAMMAR.functions:
+        for function in ("label", "node", "edge"):
             if calls := tuple(each for each in missing if isinstance(each, Call) and each.function == function):
                 return calls
         return ()
 
     def state_key(self, problem: Problem, state: Program) -> Hashable:
-        return frozenset(state)
+        """Figures that differ only in the course of a stroke are one."""
+        return frozenset(Counter(map(_gist, written_calls(state))).items())
+
+    def tidy(self, program: Program) -> Program:
+        return renumbered(attached(Figure.of(program))).calls()
 
     def is_right(self, example: Example, program: Program) -> bool:
         return compare(Figure.of(program), Figure.of(example.program)).is_whole
@@ -79,3 +87,8 @@ class Diagram(Presentation):
 
     def convert(self, value: object) -> Problem:
         return Problem(greys_of(value))
+
+
+def _gist(call: Call) -> Hashable:
+    """An edge's ends and arrowheads, or the place of a node or a label."""
+    return (*call.values[:3], call.values[6]) if call.function == "edge" else call.values[:6]

@@ -1,0 +1,77 @@
+"""Runs the encoder over a whole picture, at the scale that suits it."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
+from unrender.models.diagram import layout as at
+from unrender.models.diagram.layout import Maps
+from unrender.models.diagram.mapper import Mapper
+from unrender.models.diagram.spotting import solid_nodes
+from unrender.models.diagram.targets import BARE
+from unrender.program.language import Array
+
+_FIRST_PIXELS = 250_000
+_MOST_PIXELS = 3_500_000
+_MIRRORED_PIXELS = 2_600_000
+"""Mirror images are added until this many have been read."""
+_MIRRORS = ((False, False), (True, True), (True, False), (False, True))
+_CLOSE_ENOUGH = 0.13
+
+
+def survey(mapper: Mapper, greys: Array) -> Maps:
+    """It looks again until the nodes have the size that it knows best, then averages over mirror images."""
+    largest = min(math.sqrt(_MOST_PIXELS / greys.size), _MOST_PIXELS / at.DEEPEST / 4 / max(greys.shape))
+    view = View(mapper, greys, min(math.sqrt(_FIRST_PIXELS / greys.size), largest))
+    for _ in range(3):
+        better = min(view.scale / _oversize(view.maps()), largest)
+        if abs(math.log(better / view.scale)) < _CLOSE_ENOUGH:
+            break
+        view = View(mapper, greys, better)
+    for mirror in _MIRRORS[1 : int(_MIRRORED_PIXELS / (greys.size * view.scale**2))]:
+        view.add(*mirror)
+    return view.maps()
+
+
+def _oversize(maps: Maps) -> float:
+    """By the map of scale while that is far from 1, and then by the nodes."""
+    weights, guesses = maps.coarse[..., at.BODY].ravel(), maps.coarse[..., at.SCALE].ravel()
+    guess = math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
+    sure = {node.id: node for node, heat in solid_nodes(maps) if heat > 0.45}
+    return unit_of(Figure(sure, [], [])) / UNIT if len(sure) > 1 and 0.45 < guess < 1.7 else guess
+
+
+class View:
+    """A picture at one scale, with the sum of its maps in the mirrors so far."""
+
+    def __init__(self, mapper: Mapper, greys: Array, scale: float) -> None:
+        self._mapper = mapper
+        self.scale = scale
+        planes = planes_of(scaled(greys, scale))
+        rows, columns = planes.shape[1:]
+        padded = np.full((rows + -rows % at.DEEPEST, columns + -columns % at.DEEPEST, 2), BARE, np.uint8)
+        padded[:rows, :columns] = planes.transpose(1, 2, 0)
+        self._planes = torch.from_numpy(padded).to(next(mapper.parameters()).device)
+        self._seen: list[tuple[Tensor, Tensor]] = []
+        self.add(False, False)
+
+    @torch.no_grad()
+    def add(self, across: bool, down: bool) -> None:
+        flipped = [0] * down + [1] * across
+        fine, coarse = (each[0].flip(flipped) for each in self._mapper(self._planes.flip(flipped)[None]))
+        for axis, is_flipped in enumerate((across, down)):
+            if is_flipped:
+                coarse[..., [at.NODE_BOX.start + axis, at.TEXT_BOX.start + axis]] *= -1
+                fine[..., at.CORNERS] = fine[..., at.CORNERS][..., [each ^ (1 + axis) for each in range(4)]]
+                fine[..., [1, 3, 5, 7]] = fine[..., [3, 1, 7, 5]]
+                fine[..., at.FORWARD] *= fine.new_tensor([1, -1, -1, -1] if axis else [-1, 1, 1, 1])
+        coarse[..., : at.NODE_BOX.start].sigmoid_()
+        self._seen.append((fine.sigmoid_(), coarse))
+
+    def maps(self) -> Maps:
+        fine, coarse = (torch.stack(each).mean(0).cpu().numpy() for each in zip(*self._seen, strict=True))
+        return Maps(fine, coarse, self.scale)
