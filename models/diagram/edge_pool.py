@@ -116,7 +116,9 @@ class Strokes:
         return np.add.reduceat(values.astype(float), self.starts)
 
     def mean(self, values: Array, weights: Array | None = None) -> Array:
-        return self.total(values) / self.lengths if weights is None else self.total(values * weights) / self.total(weights)
+        return (
+            self.total(values) / self.lengths if weights is None else self.total(values * weights) / self.total(weights)
+        )
 
     def most(self, values: Array) -> Array:
         return np.maximum.reduceat(values, self.starts)

@@ -36,7 +36,9 @@ class Lesson:
         self._true = true.moved(lambda point: point * self._scale)
         self._nodes = NodePool(maps)
         boxes = [node.box for node in self._true.nodes.values()]
-        self._ious = np.array([[node.box.iou(box) for box in boxes] for node in self._nodes.nodes]).reshape(-1, len(boxes))
+        self._ious = np.array([[node.box.iou(box) for box in boxes] for node in self._nodes.nodes]).reshape(
+            -1, len(boxes)
+        )
         # Until the maps find the nodes, paths would be many, slow and useless.
         is_read = (self._ious >= MIN_IOU).any(0).mean() > 0.5
         self._strokes = Strokes(maps, self._nodes) if is_read else None

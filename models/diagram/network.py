@@ -31,7 +31,11 @@ class DiagramConfig(Settings):
     width: int = Field(default=64, ge=8, le=512, multiple_of=8, description="Features at an eighth of the picture.")
     blocks: int = Field(default=1, ge=1, le=16, description="Residual blocks at each resolution.")
     crop: int = Field(
-        default=224, ge=64, le=1024, multiple_of=layout.DEEPEST, description="The side of a square that the maps learn on."
+        default=224,
+        ge=64,
+        le=1024,
+        multiple_of=layout.DEEPEST,
+        description="The side of a square that the maps learn on.",
     )
     trains: Literal["all", "maps", "choices"] = Field(default="all", description="The part that learns.")
 

@@ -85,7 +85,9 @@ class NodePool:
         texts = np.array([box for box, _ in self.texts]).reshape(-1, 4)
         heats, other = np.array([heat for _, heat in self.texts]), (texts[:, 2:] - texts[:, :2]).prod(1)
         common, own = _overlaps(boxes, texts), self._areas[:, None]
-        return np.column_stack([(heats * common / each).max(1, initial=0) for each in (own, other, own + other - common)])
+        return np.column_stack(
+            [(heats * common / each).max(1, initial=0) for each in (own, other, own + other - common)]
+        )
 
     def _surroundings(self, maps: Maps, node: Node) -> list[float]:
         """The strongest ends at its rim; how much the maps take its middle for a node, and its rim for a connector."""
@@ -99,7 +101,14 @@ class NodePool:
             *((body.mean(), body.min()) if body.size else (0, 0)),
             on_rim[:, at.INK].max(1).mean(),
             on_rim[:, at.RIM].mean(),
-            float(np.mean([not Box(0, 0, *np.multiply(maps.fine.shape[1::-1], at.FINE)).holds(each) for each in node.box.corners])),
+            float(
+                np.mean(
+                    [
+                        not Box(0, 0, *np.multiply(maps.fine.shape[1::-1], at.FINE)).holds(each)
+                        for each in node.box.corners
+                    ]
+                )
+            ),
             maps.at(np.array([node.box.centre]))[0, at.INK].max(),
             maps.at(np.array([node.box.centre]))[0, at.TIP],
         ]

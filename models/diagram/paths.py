@@ -72,7 +72,9 @@ class _Graph:
         numbers[rows, columns, headings] = np.arange(count)
         self._points = (columns - 1.5 + 1j * (rows - 1.5)) * at.FINE
         self._reversed = numbers[rows, columns, (headings + 4) % 8]
-        tolls = (0.03 - np.log((ink[rows, columns, headings % 4] / _SURE).clip(0.004, 1))) * (1 + 0.414 * (headings % 2))
+        tolls = (0.03 - np.log((ink[rows, columns, headings % 4] / _SURE).clip(0.004, 1))) * (
+            1 + 0.414 * (headings % 2)
+        )
         tolls = np.append(tolls, np.zeros(len(ends) + 1))
 
         turned = (headings[:, None] + list(_TURNS)) % 8
@@ -84,15 +86,21 @@ class _Graph:
         self._fees = np.repeat(0.02 * away**2 + 1e-3, 8, 1)
         targets, weights = (np.concatenate(each, None) for each in ((onward, self._doors), (weights, self._fees)))
         kept = targets < count
-        starts = np.r_[np.arange(count) * len(_TURNS), onward.size + np.arange(len(ends) + 1) * self._doors.shape[1], len(kept)]
+        starts = np.r_[
+            np.arange(count) * len(_TURNS), onward.size + np.arange(len(ends) + 1) * self._doors.shape[1], len(kept)
+        ]
         size = count + len(ends) + 1
-        self._matrix = csr_array((weights[kept], targets[kept], np.append(0, kept.cumsum())[starts].astype(np.int32)), (size, size))
+        self._matrix = csr_array(
+            (weights[kept], targets[kept], np.append(0, kept.cumsum())[starts].astype(np.int32)), (size, size)
+        )
 
     def search(self, end: int) -> _Search:
         distances, previous = dijkstra(self._matrix, True, len(self._points) + end, True, limit=_MOST_COST)
         states, totals = np.flatnonzero(distances[: len(self._points)] < np.inf), distances[self._doors] + self._fees
         arrivals = self._doors[np.arange(len(totals)), totals.argmin(1)]
-        return _Search(states.astype(np.int32), distances[states].astype(np.float32), previous[states], arrivals, totals.min(1))
+        return _Search(
+            states.astype(np.int32), distances[states].astype(np.float32), previous[states], arrivals, totals.min(1)
+        )
 
     def cells(self, search: _Search, state: int) -> Array:
         way = []

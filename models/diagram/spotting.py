@@ -50,7 +50,9 @@ def plates(maps: Maps) -> list[tuple[Box, list[float]]]:
             x1, y1, x2, y2 = Box.around((a, b))
             guesses = complex(x1, y1), complex(x2, y1), complex(x1, y2), complex(x2, y2)
             reach = 8 + 0.05 * abs(b - a)
-            quad, heats = zip(*(_nearest(*each, at_, reach) for each, at_ in zip(corners, guesses, strict=True)), strict=True)
+            quad, heats = zip(
+                *(_nearest(*each, at_, reach) for each, at_ in zip(corners, guesses, strict=True)), strict=True
+            )
             sides = rims.at(np.linspace(np.array(quad), np.array(quad)[[1, 3, 0, 2]], 32)).mean(0).tolist()
             if min(sides) > 0.25:
                 left, right, top, bottom = ((quad[i] + quad[j]) / 2 for i, j in ((0, 2), (1, 3), (0, 1), (2, 3)))

@@ -4,7 +4,7 @@ import statistics
 import time
 from dataclasses import dataclass, field
 
-from unrender.program.language import Example, Language
+from unrender.program.language import Example, Language, Tally
 from unrender.program.policy import Policy
 from unrender.program.statements import written_calls
 from unrender.search.ranking import Answer, solve
@@ -22,6 +22,7 @@ class Scores:
     statements: int = 0
     """In all the best answers."""
     label_statements: int = 0
+    tallies: dict[str, Tally] = field(default_factory=dict)
 
     def add(
         self,
@@ -45,6 +46,8 @@ class Scores:
         self.fits.append(answers[0].fit)
         self.statements += len(written_calls(answers[0].program))
         self.label_statements += len(written_calls(example.program))
+        for kind, tally in language.tallies(example, answers[0].program).items():
+            self.tallies[kind] = tally.plus(self.tallies.get(kind, Tally()))
         return answers[0]
 
     def within(self, k: int) -> int:
@@ -60,6 +63,7 @@ class Scores:
             "perfect_fits": self.fits.count(1),
             "statements": self.statements,
             "label_statements": self.label_statements,
+            **{f"{kind}_f1": tally.f1 for kind, tally in self.tallies.items()},
         }
 
     def table(self, language: Language) -> dict[str, str]:
@@ -77,4 +81,5 @@ class Scores:
                 "top-1": f"{summary['top_1']:.1%} ({self.within(1)} of {count} exact and no longer than the reference)",
                 "statements": f"{self.statements}, against the reference's {self.label_statements}",
             }
+        rows |= {f"{kind} F1": f"{tally.f1:.3f}" for kind, tally in self.tallies.items()}
         return rows | {"mean fit": f"{summary['mean_fit']:.3f}", "median time": f"{summary['median_seconds']:.2f} s"}

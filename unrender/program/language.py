@@ -59,6 +59,21 @@ class Trace(NamedTuple):
     visits: tuple[Visit, ...]
 
 
+class Tally(NamedTuple):
+    """Of one kind of part, in an answer beside the true program."""
+
+    right: int = 0
+    extra: int = 0
+    missing: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(*(a + b for a, b in zip(self, other, strict=True)))
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / (2 * self.right + self.extra + self.missing) if any(self) else 1.0
+
+
 class Language(ABC):
     """A language needs a name, a grammar and the three abstract methods. It never imports torch.
 
@@ -153,6 +168,10 @@ class Language(ABC):
             short = len(written_calls(program)) <= len(written_calls(example.program))
             return short and self.fits(example.problem, [program]) == [1]
         return self.state_key(example.problem, program) == self.state_key(example.problem, example.program)
+
+    def tallies(self, example: Example, program: Program) -> Mapping[str, Tally]:
+        """By kind of part, for an F1 of each in `evaluate`."""
+        return {}
 
     def reflections(self, problem: Problem) -> Sequence[Reflection]:
         """Mirror images that are as likely as the problem itself. To solve it, the network looks at them all."""

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -19,19 +18,10 @@ from unrender.program import images
 from unrender.program.statements import Program
 
 _SHAPES = {"Event": "ellipse", "Gateway": "diamond", "ObjectReference": "note", "StoreReference": "cylinder"}
-_UNSCORED = ("participant", "lane", "textAnnotation")
 _ORIENTATION = 0x0112
 
 
-class Annotation(NamedTuple):
-    """Pools are plates of the figure. They, and lanes and notes in the margin, count neither way in a score."""
-
-    figure: Figure
-    pools: frozenset[Id]
-    unscored: list[Box]
-
-
-def pictures(folder: Path, split: str) -> dict[Path, Path] | None:
+def _pictures(folder: Path, split: str) -> dict[Path, Path] | None:
     """Each picture by the writers of that split, with its .bpmn file. None if the folder is not hdBPMN."""
     roots = [root for root in (folder, folder / "data") if (root / "writer_split.csv").is_file()]
     if not roots:
@@ -46,15 +36,14 @@ def pictures(folder: Path, split: str) -> dict[Path, Path] | None:
 
 
 def labels(folder: Path, split: str = "val") -> dict[Path, Callable[[], Program]] | None:
-    found = pictures(folder, split)
-    return None if found is None else {path: partial(_program, path, bpmn) for path, bpmn in found.items()}
+    """Pools are doubtful plates, so a score leaves them out. But for training, so are lanes and margin notes."""
+    found = _pictures(folder, split)
+    return (
+        None if found is None else {path: partial(_label, path, bpmn, split != "train") for path, bpmn in found.items()}
+    )
 
 
-def _program(picture: Path, bpmn: Path) -> Program:
-    return annotation(picture, bpmn).figure.calls()
-
-
-def annotation(picture: Path, bpmn: Path) -> Annotation:
+def _label(picture: Path, bpmn: Path, with_lanes: bool) -> Program:
     with images.opened(picture) as opened:
         width = opened.height if opened.getexif().get(_ORIENTATION, 1) > 4 else opened.width
     text = read_text(bpmn)
@@ -62,7 +51,7 @@ def annotation(picture: Path, bpmn: Path) -> Annotation:
         if not (size := re.search(r'"backgroundSize":\s*([1-9][0-9]*)', text)):
             raise UnrenderError("it has no backgroundSize comment")
         try:
-            return _Reader(ElementTree.fromstring(text), width / int(size[1])).read()
+            return _Reader(ElementTree.fromstring(text), width / int(size[1])).read(with_lanes).calls()
         except (ElementTree.ParseError, KeyError, ValueError) as error:
             raise UnrenderError(f"not a BPMN file with a diagram: {error}") from None
 
@@ -80,21 +69,20 @@ class _Reader:
         self._figure = Figure({}, [], [])
         self._ids: dict[str | None, Id] = {}
 
-    def read(self) -> Annotation:
-        figure, pools, unscored = self._figure, set(), []
+    def read(self, with_lanes: bool) -> Figure:
+        figure, lanes = self._figure, []
         for drawn in self._root.iterfind(".//{*}BPMNShape"):
             element, box = self._by_id[drawn.attrib["bpmnElement"]], self._box(drawn)
             if box is None:
                 continue
             text, text_box = self._text(element, drawn)
-            if _kind(element) in _UNSCORED:
-                unscored.append(box)
-            if _kind(element) in _UNSCORED[1:]:
+            if _kind(element) in ("lane", "textAnnotation"):
+                lanes.append(box)
                 figure.labels.extend([Label(text_box, text)] if text_box else [])
                 continue
             key = self._ids[element.get("id")] = len(self._ids) + 1
-            pools |= {key} if _kind(element) == "participant" else set()
-            figure.nodes[key] = Node(key, _shape(element), box, _style(element), text, text_box=text_box)
+            shape = _shape(element)
+            figure.nodes[key] = Node(key, shape, box, _style(element), text, None, text_box, doubtful=shape == "plate")
         for key, node in figure.nodes.items():
             if node.shape == "box" and any(
                 node.box.overlap(o.box) > 0.9 * o.box.area > 0 for o in _others(figure, node)
@@ -103,7 +91,9 @@ class _Reader:
         unit = unit_of(figure)
         for drawn in self._root.iterfind(".//{*}BPMNEdge"):
             self._add_edge(drawn, unit)
-        return Annotation(figure, frozenset(pools), unscored)
+        for key, box in enumerate(lanes if with_lanes else [], len(self._ids) + 1):
+            figure.nodes[key] = Node(key, "plate", box, doubtful=True)
+        return figure
 
     def _add_edge(self, drawn: ElementTree.Element, unit: float) -> None:
         element = self._by_id[drawn.attrib["bpmnElement"]]

@@ -9,17 +9,17 @@ import numpy as np
 
 from unrender.languages.diagram import hdbpmn
 from unrender.languages.diagram.album import Album
-from unrender.languages.diagram.ownership import attached, detached, renumbered
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.grammar import GRAMMAR
 from unrender.languages.diagram.ink import greys_of
 from unrender.languages.diagram.matching import compare, unmatched
+from unrender.languages.diagram.ownership import attached, detached, renumbered
 from unrender.languages.diagram.presentation import Presentation
 from unrender.languages.diagram.sampler import sample
 from unrender.program import images
-from unrender.program.language import Array, Example, Problem
+from unrender.program.language import Array, Example, Problem, Tally
 from unrender.program.statements import Call, Program, written_calls
 
 
@@ -80,6 +80,9 @@ class Diagram(Presentation):
 
     def is_right(self, example: Example, program: Program) -> bool:
         return compare(Figure.of(program), Figure.of(example.program)).is_whole
+
+    def tallies(self, example: Example, program: Program) -> Mapping[str, Tally]:
+        return dict(zip(("node", "edge"), compare(Figure.of(program), Figure.of(example.program)), strict=True))
 
     def read(self, path: Path) -> list[Problem]:
         with images.opened(path) as picture:

@@ -1,25 +1,13 @@
 """Compares a found figure with a true one. Nodes match by their boxes, and edges by the nodes at their ends."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from unrender.languages.diagram.figure import Box, Edge, Figure, Id
+from unrender.languages.diagram.figure import Edge, Figure, Id
+from unrender.program.language import Tally
 
 MIN_IOU = 0.5
-
-
-class Tally(NamedTuple):
-    right: int = 0
-    extra: int = 0
-    missing: int = 0
-
-    def plus(self, other: "Tally") -> "Tally":
-        return Tally(*(a + b for a, b in zip(self, other, strict=True)))
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.right / (2 * self.right + self.extra + self.missing) if any(self) else 1.0
 
 
 class Comparison(NamedTuple):
@@ -52,11 +40,12 @@ def link(edge: Edge, names: Mapping[Id, Id] | None = None) -> Hashable:
     return ends if edge.arrow and not edge.two_way else frozenset(ends)
 
 
-def compare(found: Figure, true: Figure, free: Collection[Id] = (), free_boxes: Sequence[Box] = ()) -> Comparison:
-    """The true nodes in `free`, found nodes on them or on `free_boxes`, and the edges of either, count neither way."""
+def compare(found: Figure, true: Figure) -> Comparison:
+    """Doubtful true nodes, found nodes on them, and the edges of either count neither way."""
+    free = {key for key, node in true.nodes.items() if node.doubtful}
     scored = true._replace(nodes={key: node for key, node in true.nodes.items() if key not in free})
     matches = matched(found, scored)
-    boxes = [*free_boxes, *(true.nodes[key].box for key in free)]
+    boxes = [true.nodes[key].box for key in free]
     spared = {
         key
         for key, node in found.nodes.items()

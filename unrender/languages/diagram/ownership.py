@@ -13,7 +13,12 @@ _REACH = 0.5
 
 def detached(figure: Figure) -> Figure:
     """With every text as a label of its own, as the search writes it."""
-    owned = [Label(each.text_box, each.text) for parts in (figure.nodes.values(), figure.edges) for each in parts if each.text_box]
+    owned = [
+        Label(each.text_box, each.text)
+        for parts in (figure.nodes.values(), figure.edges)
+        for each in parts
+        if each.text_box
+    ]
     nodes = {key: node._replace(text="", text_box=None) for key, node in figure.nodes.items()}
     return Figure(nodes, [edge._replace(text="", text_box=None) for edge in figure.edges], owned + figure.labels)
 
@@ -76,4 +81,8 @@ def _gap(box: Box, node: Node, unit: float) -> float:
         aside = min(abs((box.centre - node.box.centre).real), abs((box.centre - node.box.centre).imag))
         return box.gap(node.box) + 0.15 * aside + unit * (0.15 if node.shape == "diamond" else -0.1)
     x1, y1, x2, y2 = (a - b for a, b in zip(box, node.box, strict=True))
-    return max(min(x1, y1, -x2, -y2), 0) * 0.6 + 0.08 * unit if node.box.holds(box.centre) else 2 * box.gap(node.box) + 0.3 * unit
+    return (
+        max(min(x1, y1, -x2, -y2), 0) * 0.6 + 0.08 * unit
+        if node.box.holds(box.centre)
+        else 2 * box.gap(node.box) + 0.3 * unit
+    )

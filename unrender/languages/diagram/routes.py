@@ -1,6 +1,7 @@
 """The course of an edge: made up where the program gives none, or named from a stroke."""
 
 import cmath
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -85,7 +86,6 @@ def _squared(points: Array, unit: float) -> Array | None:
         goes_on = legs and legs[-1][0] == is_level[index]
         legs.append((bool(is_level[index]), legs.pop()[1] if goes_on else points[index], points[index + 1]))
     corners = [
-        complex(b.real, a.imag) if level else complex(a.real, b.imag)
-        for (level, _, a), (_, b, _) in zip(legs, legs[1:], strict=False)
+        complex(b.real, a.imag) if level else complex(a.real, b.imag) for (level, _, a), (_, b, _) in pairwise(legs)
     ]
     return np.array([points[0], *corners, points[-1]]) if corners else None

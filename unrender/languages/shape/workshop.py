@@ -3,15 +3,10 @@
 A design stands on x = 0 and is mirrored in z = 0.
 """
 
-import random
-from collections.abc import Mapping
-from typing import TypeVar
-
+from unrender.languages.dice import Dice
 from unrender.languages.shape.grammar import ROUNDS
 from unrender.languages.shape.parts import Box, Repeat, Span, call_in, can_fill, repeated
 from unrender.program.statements import Call, Statement
-
-_Option = TypeVar("_Option")
 
 
 def inset(span: Span, by: int) -> Span:
@@ -38,23 +33,10 @@ def spread(axis: int, span: Span, length: int, times: int = 2) -> Repeat:
     return Repeat.along(axis, times, (span[1] - span[0] - length) // max(times - 1, 1))
 
 
-class Workshop:
+class Workshop(Dice):
     def __init__(self, seed: int) -> None:
-        self._random = random.Random(seed)
+        super().__init__(seed)
         self.statements: list[Statement] = []
-
-    def between(self, low: int, high: int) -> int:
-        """Both included. If `high` is the lower, `low`."""
-        return self._random.randint(low, max(low, high))
-
-    def chance(self, probability: float) -> bool:
-        return self._random.random() < probability
-
-    def one_of(self, *options: _Option) -> _Option:
-        return self._random.choice(options)
-
-    def weighted(self, weights: Mapping[_Option, float]) -> _Option:
-        return self._random.choices(list(weights), list(weights.values()))[0]
 
     def add(self, function: str, x: Span, y: Span, z: Span, *repeats: Repeat, tilt: int = 0) -> None:
         """Leaves out a part that has no room, and a loop whose copies would touch."""
