@@ -1,5 +1,7 @@
 """Diagram programs for the writers' tests: two that a person might write, and random ones that nobody would."""
 
+import string
+
 import numpy as np
 
 from unrender.languages.diagram.grammar import GRAMMAR, ROUTES, SHAPES, STYLES
@@ -46,7 +48,8 @@ label(x1=150, y1=280, x2=330, y2=305, text="Figure #1")
     GRAMMAR,
 )
 NASTY = [
-    *r"""\ { } $ & # ^ _ ~ % " ' ` < > | [ ] * , ; : = ( ) -- !` \\ \par \end{document} ^^M ]]> <b> &amp; %%""".split(),
+    *string.punctuation,
+    *["--", "!`", "\\\\", r"\par", r"\end{document}", "^^M", "]]>", "<b>", "&amp;", "%%"],
     *["\n", "\n\n[", "\n*", "\r", "\t", " ", "\0", "\x1b", "\x7f", "\x85", "\u2028", "\u200b", "\u202e", "\ufeff"],
     *["\ud800", "\uffff", "\u0301", "αβΩ", "中文", "😀", "Привет", "עברית", "éñßøÞðçąőệ", "x²", "≤→∞", "½"],
     *["end", "node", "current", "direction TB", "word", "two words", "W" * 300, "many words " * 400, "a\n" * 600],

@@ -56,13 +56,13 @@ class Presentation(Language):
     def annotate(self, problem: Problem, program: Program) -> Program:
         if not ocr.is_installed():
             return program
-        texts, figure = _TEXTS.setdefault(problem, {}), Figure.of(program)
-        calls = {}
-        for part, box in _slots(figure):
-            if box not in texts:
-                texts[box] = ocr.read(problem.target, box)
-            calls[part.call()] = part._replace(text=texts[box]).call()
-        return tuple(calls.get(each, each) if isinstance(each, Call) else each for each in program)
+        texts, filled = _TEXTS.setdefault(problem, {}), list(program)
+        for index, statement in enumerate(program):
+            for part, box in _slots(Figure.of([statement])):
+                if box not in texts:
+                    texts[box] = ocr.read(problem.target, box)
+                filled[index] = part._replace(text=texts[box]).call()
+        return tuple(filled)
 
     def advice(self, program: Program) -> str | None:
         if ocr.is_installed() or not _slots(Figure.of(program)):

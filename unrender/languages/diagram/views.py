@@ -16,6 +16,7 @@ from unrender.program.language import Array
 
 LEGEND = {"found": (0, 114, 210), "doubtful": (225, 60, 170), "text": (0, 158, 115), "unexplained ink": (235, 110, 0)}
 _SHORTEST = 640
+_WIDTH = 2
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MAX_PANEL_COLUMNS, _MAX_PANEL_ROWS = 72, 40
 
@@ -33,10 +34,10 @@ def overlay(greys: Array, figure: Figure) -> bytes:
     page = cv2.cvtColor(
         cv2.convertScaleAbs(paper, alpha=140 / max(float(np.median(paper)), 70), beta=105), cv2.COLOR_GRAY2RGB
     )
-    masks = {name: np.zeros(paper.shape, np.uint8) for name in LEGEND}
+    masks: dict[str, Array] = {name: np.zeros(paper.shape, np.uint8) for name in LEGEND}
     unexplained = Ink(greys, figure).agreement(figure).unexplained
     masks["unexplained ink"] = cv2.resize(255 * unexplained.view(np.uint8), paper.shape[::-1])
-    _trace(figure.moved(lambda point: point * scale), masks, 2 + (longest > 1200))
+    _trace(figure.moved(lambda point: point * scale), masks)
     for name in reversed(LEGEND):
         marked = masks[name] > 0
         page[marked] = page[marked] + (np.array(LEGEND[name]) - page[marked]) * (masks[name][marked, None] / 255)
@@ -44,13 +45,13 @@ def overlay(greys: Array, figure: Figure) -> bytes:
     return to_png(np.vstack([page, _legend(page.shape[1], strip)]))
 
 
-def _trace(figure: Figure, masks: dict[str, Array], width: int) -> None:
-    tip = min(max(0.25 * unit_of(figure), 4 * width), 7 * width)
+def _trace(figure: Figure, masks: dict[str, Array]) -> None:
+    tip = min(max(0.3 * unit_of(figure), 12), 20)
     for node in figure.nodes.values():
-        polylines(masks["doubtful" if node.doubtful else "found"], [outline(node), *details(node)], 255, width, True)
+        polylines(masks["doubtful" if node.doubtful else "found"], [outline(node), *details(node)], 255, _WIDTH, True)
     for edge in figure.edges:
         mask, line = masks["doubtful" if edge.doubtful else "found"], stroke_of(edge, figure)
-        polylines(mask, [line] if edge.solid else dashes(line, 4 * width), 255, width, True)
+        polylines(mask, [line] if edge.solid else dashes(line, 4 * _WIDTH), 255, _WIDTH, True)
         for head in tips(line, edge.arrow, edge.two_way, tip):
             polygon(mask, head, 255, True)
     polylines(masks["text"], list(map(_frame, figure.text_boxes)), 255, 1, True)
@@ -78,7 +79,7 @@ def side_by_side(greys: Array, figure: Figure, columns: int) -> str:
     if figure.nodes and min(greys[y1:y2, x1:x2].shape) > 8:
         greys, figure = greys[y1:y2, x1:x2], figure.moved(lambda point: point - complex(x1, y1))
     scale = min(2 * width / greys.shape[1], 4 * _MAX_PANEL_ROWS / len(greys))
-    ink = scaled(planes_of(scaled(greys, 4 * scale))[0], 1 / 4) > 55
+    ink = scaled(255 * (planes_of(scaled(greys, 6 * scale))[0] > 100).view(np.uint8), 1 / 6) > 25
     result = np.zeros(ink.shape, np.uint8)
     polylines(result, lines_of(figure.moved(lambda point: point * scale)), 1)
     left, right = _braille(ink), _braille(result)

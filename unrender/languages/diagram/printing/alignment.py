@@ -17,7 +17,7 @@ _ROUND = 1.35
 _IN_LINE, _IN_LINE_IF_JOINED = 0.3, 0.6
 """As shares of a node's size."""
 _LEVEL = 0.2
-_SAME_SIDE = 0.2
+_SAME_SIDE, _STACKED = 0.15, 0.6
 
 
 def upright(figure: Figure) -> Figure:
@@ -74,15 +74,21 @@ def lined_up(figure: Figure) -> dict[Id, complex]:
 
 
 def shared_sides(plates: Mapping[Id, Box]) -> dict[Id, Box]:
-    """Lanes that nearly touch come to touch."""
+    """Plates that are stacked line up, and lanes that nearly touch come to touch."""
     sides = {key: list(box) for key, box in plates.items()}
-    for places in ((0, 2), (1, 3)):
-        drawn = {(key, place): box[place] for key, box in plates.items() for place in places}
-        for group in _groups(drawn, _SAME_SIDE):
+    apart = [
+        key
+        for key, box in plates.items()
+        if sum(box.overlap(o) > 0.1 * min(o.area, box.area) for o in plates.values()) == 1
+    ]
+    passes = [(apart, [place], _STACKED) for place in range(4)]
+    for keys, places, spread in [*passes, (list(plates), [0, 2], _SAME_SIDE), (list(plates), [1, 3], _SAME_SIDE)]:
+        drawn = {(key, place): sides[key][place] for key in keys for place in places}
+        for group in _groups(drawn, spread):
             shared = statistics.fmean(drawn[each] for each in group)
             for key, place in group:
                 sides[key][place] = shared
-    return {key: box if (box := Box(*sides[key])).area > 0 else plates[key] for key in plates}
+    return {key: box if min((box := Box(*sides[key])).width, box.height) > 0 else plates[key] for key in plates}
 
 
 def _length(box: Box, axis: complex) -> float:
@@ -118,8 +124,8 @@ def _lines(boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], axis: compl
         middle = statistics.fmean(place[key] for key in line)
         usual = statistics.median(min(boxes[key].width, boxes[key].height) for key in line)
         gap = abs(statistics.fmean(place[key] for key in lines[a]) - statistics.fmean(place[key] for key in lines[b]))
-        if share == _IN_LINE_IF_JOINED:  # a chain may drift
-            gap = apart((a, b))
+        if share == _IN_LINE_IF_JOINED:  # a chain may drift, and small nodes far apart are aimed less well
+            gap, usual = apart((a, b)), max(usual, 0.2 * abs(along[a] - along[b]))
         if gap > share * usual or any(abs(place[key] - middle) > (share + _IN_LINE) * usual for key in line):
             return
         across = 1j if axis == 1 else 1

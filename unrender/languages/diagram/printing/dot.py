@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from unrender.languages.diagram.figure import Id
 from unrender.languages.diagram.printing.alignment import is_regular
 from unrender.languages.diagram.printing.layout import Layout, Link, Part
 
@@ -16,7 +15,7 @@ def document(layout: Layout) -> str:
         f"graph [rankdir={'LR' if layout.runs_across else 'TB'}, compound=true, fontsize={layout.font}];",
         f'node [fontsize={layout.font}, margin="0.04,0.02"];',
         f"edge [fontsize={layout.font}, arrowsize=0.6];",
-        *_members(layout, None),
+        *_nodes(layout),
     ]
     for number, link in enumerate(layout.links, 1):
         lines += _edge(link, layout, f"_start{number}")
@@ -34,20 +33,20 @@ def _position(point: complex) -> str:
     return f'pos="{round(point.real * _POINTS)},{round(-point.imag * _POINTS)}"'
 
 
-def _members(layout: Layout, plate: Id | None) -> Iterator[str]:
+def _nodes(layout: Layout) -> Iterator[str]:
     """A cluster cannot end an edge and is not drawn when empty, so it may need a node that is not seen."""
-    for part in layout.members(plate):
-        node = part.node
-        if node.shape != "plate":
-            yield _node(part)
+    ends = {key for link in layout.links for key in link.edge[:2]}
+    parents = {part.parent for part in layout.parts.values()}
+    for depth, part in layout.nested():
+        if part is None or part.node.shape != "plate":
+            yield "  " * depth + (_node(part) if part else "}")
             continue
+        node = part.node
         styles = ["rounded"] * bool(node.rounded) + ["filled"] * (node.style == "filled") or ["solid"]
-        yield f"subgraph cluster_{node.id} {{"
-        yield f'  graph [label={_quoted(node.text)}, style="{",".join(styles)}"];'
-        if not layout.members(node.id) or any(node.id in link.edge[:2] for link in layout.links):
-            yield f"  {node.id} [shape=point, style=invis, {_position(node.box.centre)}];"
-        yield from (f"  {line}" for line in _members(layout, node.id))
-        yield "}"
+        lines = [f"subgraph cluster_{node.id} {{", f'  graph [label={_quoted(node.text)}, style="{",".join(styles)}"];']
+        if node.id in ends or node.id not in parents:
+            lines.append(f"  {node.id} [shape=point, style=invis, {_position(node.box.centre)}];")
+        yield from ("  " * depth + line for line in lines)
 
 
 def _node(part: Part) -> str:

@@ -31,7 +31,7 @@ def document(layout: Layout) -> str:
     file = Element("mxfile")
     root = SubElement(SubElement(SubElement(file, "diagram", id="diagram", name="Page-1"), "mxGraphModel"), "root")
     SubElement(root, "mxCell", id="0")
-    SubElement(root, "mxCell", id="1", parent="0")
+    SubElement(root, "mxCell", {"id": "1", "parent": "0"})
     page = _Page(root, layout)
     for part in layout.parts.values():
         page.node(part)

@@ -50,7 +50,8 @@ def port(leg: Leg, drawn: Node, node: Node, rivals: Sequence[Leg], tolerance: fl
     middle, breadth = leg.across(drawn.box.centre), leg.breadth(drawn.box)
     share = (leg.place - middle) / breadth
     if node.shape == "plate":
-        return _clamped(leg.place, leg, node)
+        is_central = abs(leg.place - middle) < tolerance / 2
+        return leg.across(node.box.centre) if is_central else _clamped(leg.place, leg, node)
     others = [abs(each.place - middle) for each in rivals if abs(each.place - leg.place) > _SAME_PLACE]
     if others:
         tolerance = tolerance / 2 if abs(leg.place - middle) < min(others) else 0

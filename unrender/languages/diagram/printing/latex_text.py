@@ -81,7 +81,7 @@ def _character(character: str) -> str | None:
         return f"${_MATH[character]}$"
     if character.isascii():
         return character
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and marks and all(mark in _ACCENTS for mark in marks):
         return character if character <= "ÿ" else f"\\{_ACCENTS[marks[0]]}{{{base}}}" if len(marks) == 1 else None
     plain, kind = unicodedata.normalize("NFKC", character), unicodedata.decomposition(character).partition(" ")[0]

@@ -1,5 +1,7 @@
 """A figure as it is printed, which is what every writer starts from. Lengths are in centimetres, with y downward."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Label, Node
@@ -24,6 +26,13 @@ class Part(NamedTuple):
     lines: Lines
     label: Caption | None
     parent: Id | None
+
+    @property
+    def inside(self) -> Box:
+        """Its text is centred on this: above a document's wave, or below a cylinder's lid."""
+        box = self.node.box
+        lid, wave = (0.2 * min(box.width, box.height) * (self.node.shape == each) for each in ("cylinder", "document"))
+        return box._replace(y1=box.y1 + lid, y2=box.y2 - wave)
 
     @property
     def is_slot(self) -> bool:
@@ -54,7 +63,7 @@ class Layout(NamedTuple):
     def captions(self) -> list[Caption]:
         """All text, and all empty slots."""
         inner = [
-            Caption(part.lines, part.node.box)
+            Caption(part.lines, part.inside)
             for part in self.parts.values()
             if part.lines or (part.is_slot and not part.label)
         ]
@@ -74,8 +83,17 @@ class Layout(NamedTuple):
         steps = [link.course.points[-1] - link.course.points[0] for link in self.links]
         return abs(sum(steps).real) > abs(sum(steps).imag)
 
-    def members(self, plate: Id | None) -> list[Part]:
-        return [part for part in self.parts.values() if part.parent == plate]
+    def nested(self) -> Iterator[tuple[int, Part | None]]:
+        """Each part with its depth in plates. A plate is followed by its members, and then by None."""
+        members = defaultdict(list)
+        for part in reversed(self.parts.values()):
+            members[part.parent].append(part)
+        waiting: list[tuple[int, Part | None]] = [(0, part) for part in members[None]]
+        while waiting:
+            depth, next_part = waiting.pop()
+            yield depth, next_part
+            if next_part and next_part.node.shape == "plate":
+                waiting += [(depth, None), *((depth + 1, each) for each in members[next_part.node.id])]
 
 
 def layout_of(figure: Figure, align: bool = True) -> Layout:
@@ -88,7 +106,9 @@ def layout_of(figure: Figure, align: bool = True) -> Layout:
     scale, font, limit = scale_of(figure, unit)
     for _ in range(3):  # labels and nodes that grew may reach past the limit
         layout = _laid_out(figure, scale, unit, font, align)
-        excess = max((layout.bounds.width + 0.05) / limit.real, layout.bounds.height / limit.imag)
+        # TikZ counts a curve's control points in the size of a picture.
+        extent = Box.around([*layout.bounds.corners, *(point for link in layout.links for point in link.course.points)])
+        excess = max((extent.width + 0.1) / limit.real, extent.height / limit.imag)
         if not 1 < excess < 1.25:
             break
         scale /= excess + 0.01

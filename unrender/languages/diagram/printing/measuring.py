@@ -65,16 +65,16 @@ def room_for(text: complex, shape: str, node: complex) -> complex:
         return 0j
     match shape:
         case "ellipse":
-            return abs(text) * (1 + 1j) if node.real == node.imag else math.sqrt(2) * text
+            return abs(text) * (1 + 1j) if math.isclose(node.real, node.imag) else math.sqrt(2) * text
         case "diamond":
             aspect = min(max(node.real / node.imag, 1 / _FLATTEST), _FLATTEST)
             return complex(aspect, 1) * (text.real / aspect + text.imag)
         case "parallelogram":
             return text + 1.16 * (text.imag + 2 * PADDING) + 2j * PADDING
         case "hexagon":
-            return text + 0.58 * max(text.imag, node.imag)
+            return text + 0.58 * max(text.imag, min(node.imag / node.real, 1) * 1.4 * text.real)
         case "cylinder":
-            return text + 0.45j * min(node.real, node.imag)
+            return text + 0.8j * text.imag
         case "document" | "note":
-            return text + 0.15 + 0.2j
+            return text + 0.22 + 0.22j
     return text + PADDING

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from unrender.languages.diagram.figure import Id
 from unrender.languages.diagram.printing.alignment import is_regular
 from unrender.languages.diagram.printing.layout import Layout, Link, Part
 
@@ -22,7 +21,7 @@ _SPECIAL = re.compile(r"""["#$%&*:<>\\_`{}]|(?<=direction)\s""")
 
 
 def document(layout: Layout) -> str:
-    lines = list(_members(layout, None))
+    lines = ["    " * depth + (_node(part) if part else "end") for depth, part in layout.nested()]
     for number, link in enumerate(layout.links, 1):
         lines += _edge(link, f"Start{number}")
     for number, label in enumerate(layout.labels, 1):
@@ -39,15 +38,9 @@ def _quoted(text: str) -> str:
     return '"' + (_SPECIAL.sub(lambda found: f"#{ord(found[0])};", text).replace("\n", "<br>") or " ") + '"'
 
 
-def _members(layout: Layout, plate: Id | None) -> Iterator[str]:
-    for part in layout.members(plate):
-        node = part.node
-        if node.shape == "plate":
-            yield f"subgraph {node.id} [{_quoted(node.text)}]"
-            yield from (f"    {line}" for line in _members(layout, node.id))
-            yield "end"
-        else:
-            yield f"{node.id}{_brackets(part) % _quoted(node.text)}"
+def _node(part: Part) -> str:
+    node, text = part.node, _quoted(part.node.text)
+    return f"subgraph {node.id} [{text}]" if node.shape == "plate" else f"{node.id}{_brackets(part) % text}"
 
 
 def _brackets(part: Part) -> str:

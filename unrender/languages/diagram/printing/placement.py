@@ -69,7 +69,7 @@ def _uncrowded(centres: Mapping[Id, complex], own: dict[Id, complex], shared: di
         offsets, reaches = points - centre, halves + shared[key] / 2
         across, down = abs(offsets.real) - reaches.real, abs(offsets.imag) - reaches.imag
         near = (np.maximum(across, down) < 2 * _CLEARANCE) & (offsets != 0)
-        is_circle = shared[key].real == shared[key].imag
+        is_circle = math.isclose(shared[key].real, shared[key].imag)
         width, height = (
             min(mine, usual) if (near & (is_circle | crowds)).any() else usual
             for mine, usual, crowds in (

@@ -35,6 +35,8 @@ def scale_of(figure: Figure, unit: float) -> Scale:
         if needed <= _GROWTH * most:
             break
     usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
+    if limit == PAGE:
+        usual = max(_LEAST_NODE / unit, COLUMN.real / bounds.width)
     return Scale(min(max(1.1 * needed, usual), most), font, limit)
 
 

@@ -24,7 +24,8 @@ def draw(link: Link, layout: Layout) -> str:
     if edge.source is None:
         path = f"{head} +{point(course.points[0] - course.points[1])} --{_label(link.label)} {head}"
     else:
-        tail = _end(layout.parts[edge.source].node, course.points[0], course.pinned[0])
+        has_steps = not course.angles and len(course.points) > 3  # TikZ would count them from a free end's centre
+        tail = _end(layout.parts[edge.source].node, course.points[0], course.pinned[0] or has_steps)
         if course.angles:
             path = f"{tail} to[{_curve(course, edge.source == edge.target)}]{_label(link.label)} {head}"
         else:

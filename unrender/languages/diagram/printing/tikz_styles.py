@@ -21,7 +21,10 @@ _KINDS = {
     "hexagon": ("signal, signal to=east and west, signal pointer angle=120", "shapes.symbols"),
     "document": ("tape, tape bend top=none, tape bend height=1.5mm", "shapes.symbols"),
     "store": ("cylinder, shape border rotate=90", "shapes.geometric"),
-    "note": ("chamfered rectangle, chamfered rectangle corners=north east, inner sep=1pt", "shapes.misc"),
+    "note": (
+        "chamfered rectangle, chamfered rectangle corners=north east, chamfered rectangle sep=2.5pt, inner sep=2.5pt",
+        "shapes.misc",
+    ),
     "plate": ("rectangle", None),
 }
 _NAMES = {"diamond": "decision", "parallelogram": "data", "cylinder": "store"}
