@@ -1,6 +1,6 @@
-"""Scores `shape` on real and on unseen synthetic shapes, beside the same tuner with no network.
+"""Scores `shape` on real and on unseen synthetic shapes, or else its tuner with no network.
 
-Times are the process's CPU time on one thread, so a busy machine changes them little.
+Times are the process's CPU time on one thread. Each shape is searched once, and that time counts in every mode.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from unrender.cli.options import load_on_one_thread
 from unrender.evaluation.examples import unseen_example
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou
 from unrender.languages.shape.parts import kind_of
-from unrender.languages.shape.tuner import TURNS, tuned
+from unrender.languages.shape.tuner import tuned
 from unrender.program.inputs import good
 from unrender.program.language import Language, Problem
 from unrender.program.policy import Policy
@@ -30,8 +30,9 @@ from unrender.search.ranking import solve
 PAPER = {"table": 0.641, "chair": 0.642, "bed": 0.501, "sofa": 0.670, "cabinet": 0.661}
 TIANS = ("synthetic_table", "synthetic_chair")
 SEARCH, DEFAULT, EIGHT, NO_NETWORK = "--no-tune", "default", "--max-statements 8", "tuner alone"
-_TRIALS = 4
-"""Shapes of each set on which the tuner is timed, to give it as many turns as the default takes in all."""
+SETS = ("real", "unseen", "tian")
+_TURNS_ALONE = 32_000
+"""They take at least as long as the network, the search and the default tuning together."""
 
 
 class Outcome(NamedTuple):
@@ -47,31 +48,28 @@ def right_parts(program: Program, truth: Program) -> int:
     return sum(bool(overlaps[a, b]) and kind_of(program[a]) == kind_of(truth[b]) for a, b in pairs)
 
 
-def _timed(solver: Callable[[Problem], Program], problem: Problem) -> Outcome:
-    started = time.process_time()
-    program = solver(problem)
-    seconds = time.process_time() - started
-    return Outcome(program, iou(bits_of(problem.target), drawn_bits(program)), seconds)
-
-
 def _outcomes(
     language: Language, policy: Policy, name: str, problems: Sequence[Problem], modes: Sequence[str]
 ) -> dict[str, list[Outcome]]:
-    def searched(tune: bool, limit: int | None, problem: Problem) -> Program:
-        return solve(language, policy, problem, max_statements=limit, tune=tune)[0].program
-
-    def alone(turns: int, problem: Problem) -> Program:
-        return tuned(problem.target, (), turns=turns)
-
+    steps: dict[str, Callable[[Problem, Program], Program]] = {
+        SEARCH: lambda problem, _: solve(language, policy, problem, tune=False)[0].program,
+        DEFAULT: language.refine,
+        EIGHT: partial(language.refine_within, max_statements=8),
+        NO_NETWORK: lambda problem, _: tuned(problem.target, (), turns=_TURNS_ALONE),
+    }
     found: dict[str, list[Outcome]] = {}
     for mode in modes:
-        solver = partial(searched, mode != SEARCH, 8 if mode == EIGHT else None)
-        if mode == NO_NETWORK:
-            trial = fmean(_timed(partial(alone, TURNS), each).seconds for each in problems[:_TRIALS])
-            solver = partial(alone, round(TURNS * fmean(each.seconds for each in found[DEFAULT]) / trial))
-        found[mode] = [_timed(solver, each) for each in problems]
+        starts = found.get(SEARCH, [Outcome((), 0, 0)] * len(problems))
+        found[mode] = [_after(start, steps[mode], each) for start, each in zip(starts, problems, strict=True)]
         _report(f"{name} ({len(problems)})", mode, found[mode])
     return found
+
+
+def _after(start: Outcome, step: Callable[[Problem, Program], Program], problem: Problem) -> Outcome:
+    started = time.process_time()
+    program = step(problem, start.program)
+    seconds = start.seconds + time.process_time() - started
+    return Outcome(program, iou(bits_of(problem.target), drawn_bits(program)), seconds)
 
 
 def _report(name: str, mode: str, outcomes: Sequence[Outcome]) -> None:
@@ -94,11 +92,13 @@ def _statements(outcomes: Sequence[Outcome]) -> float:
 def _real_checks(found: dict[str, dict[str, list[Outcome]]]) -> dict[str, bool]:
     """Each class weighs the same in the means."""
     fit, statements, seconds = {}, {}, {}
-    for mode in (SEARCH, DEFAULT, EIGHT, NO_NETWORK):
+    for mode in found["chair"]:
         classes = [found[name][mode] for name in PAPER]
         fit[mode], statements[mode] = fmean(map(_fit, classes)), fmean(map(_statements, classes))
         seconds[mode] = median(each.seconds for outcomes in classes for each in outcomes)
         print(f"five classes, {mode}: IoU {fit[mode]:.3f}, {statements[mode]:.2f} statements, {seconds[mode]:.2f} s")
+    if DEFAULT not in fit:
+        return {}
     bars = {name: 0.85 if name == "chair" else 0.97 for name in PAPER}
     return {
         **{f"{name}, {SEARCH}: the paper's {bar}": _fit(found[name][SEARCH]) >= bar for name, bar in PAPER.items()},
@@ -115,7 +115,11 @@ def _naming_checks(found: dict[str, list[Outcome]], truths: Sequence[Program]) -
         right = sum(right_parts(each.program, truth) for each, truth in zip(outcomes, truths, strict=True))
         shares[mode], true = right / sum(len(each.program) for each in outcomes), right / sum(map(len, truths))
         print(f"right function and control, {mode}: {shares[mode]:.1%} of its statements, {true:.1%} of the true ones")
-    return {f"{mode}: 80% of statements have the right kind": shares[mode] >= 0.8 for mode in (SEARCH, DEFAULT)}
+    return {
+        f"{mode}: 80% of statements have the right kind": share >= 0.8
+        for mode, share in shares.items()
+        if mode != NO_NETWORK
+    }
 
 
 def main() -> None:
@@ -123,20 +127,24 @@ def main() -> None:
     parser.add_argument("data", type=Path, help=f"a folder with NAME.npz for {', '.join([*PAPER, *TIANS])}")
     parser.add_argument("--model", type=Path, help="in place of the shipped weights")
     parser.add_argument("--shapes", type=int, default=200, help="the most to take from each set")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--no-network", action="store_true", help="tune from an empty program, with random parts")
     options = parser.parse_args()
     language, policy = load_on_one_thread("shape", options.model)
-    examples = [unseen_example(language, number) for number in range(options.shapes)]
-    solve(language, policy, examples[0].problem)  # compiles the tuner
-    scored = partial(_outcomes, language, policy)
+    solve(language, policy, unseen_example(language, 0).problem)  # compiles the tuner
+    scored, checks = partial(_outcomes, language, policy), {}
+    modes = (NO_NETWORK,) if options.no_network else (SEARCH, DEFAULT, EIGHT)
 
     def read(name: str) -> list[Problem]:
         return list(map(good, language.read(options.data / f"{name}.npz")[: options.shapes]))
 
-    checks = _real_checks({name: scored(name, read(name), (SEARCH, DEFAULT, EIGHT, NO_NETWORK)) for name in PAPER})
-    unseen = scored("unseen", [each.problem for each in examples], (SEARCH, DEFAULT, NO_NETWORK))
-    checks |= _naming_checks(unseen, [each.program for each in examples])
-    for name in TIANS:
-        scored(name, read(name), (SEARCH, DEFAULT))
+    if "real" in options.sets:
+        checks |= _real_checks({name: scored(name, read(name), modes) for name in PAPER})
+    if "unseen" in options.sets:
+        problems, truths = zip(*(unseen_example(language, number) for number in range(options.shapes)), strict=True)
+        checks |= _naming_checks(scored("unseen", problems, modes[:2]), truths)
+    for name in TIANS if "tian" in options.sets else ():
+        scored(name, read(name), modes[:2])
     peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"peak memory: {peak_mib:.0f} MiB")
     verdict(checks | {"under 1.5 GiB": peak_mib < 1536})

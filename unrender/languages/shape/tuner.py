@@ -19,7 +19,7 @@ from unrender.program.statements import Program, Statement
 
 TURNS = 16_000
 """Fixed, not timed, so that a shape always gets the same program."""
-_TURNS_FOR_FIT = 40_000
+_TURNS_FOR_FIT = 24_000
 _MOST_PARTS = 32
 _SPARE_PARTS = 3
 _FOR_READING = Prices(
