@@ -10,8 +10,8 @@ learner:
   threads: 1
   batch_size: 6
   learning_rate: 0.002
-  matrix_learning_rate: 0.003
-  max_gradient_norm: 60
+  matrix_learning_rate: 0.006
+  max_gradient_norm: 200
 
 schedule:
   minutes: 100
@@ -20,7 +20,7 @@ schedule:
 
 replay:
   capacity_mib: 100
-  samples_per_insert: 3
+  samples_per_insert: 4
 
 explorers:
   count: 1

@@ -95,7 +95,7 @@ class DiagramNetwork(Network):
         ]
 
     def _choices(self, trace: Trace, states: int, rng: np.random.Generator) -> dict[str, Array]:
-        """While the maps stand still, a picture's proposals are kept, and mostly the chooser's walk through them too."""
+        """While the maps stand still, a picture's proposals are kept, and mostly the walk through them too."""
         key = zlib.crc32(trace.example.problem.target.tobytes())
         lesson, rows = self._lessons.pop(key, None) or (Lesson(self.mapper, trace.example), None)
         if rows is None or rng.random() < _WALKED_AGAIN:

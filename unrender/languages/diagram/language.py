@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from unrender.languages.diagram.presentation import Presentation
 from unrender.languages.diagram.sampler import sample
 from unrender.program import images
 from unrender.program.language import Array, Example, Problem, Tally
-from unrender.program.statements import Call, Program, written_calls
+from unrender.program.statements import Call, Program
 
 
 class Diagram(Presentation):
@@ -73,7 +74,7 @@ class Diagram(Presentation):
 
     def state_key(self, problem: Problem, state: Program) -> Hashable:
         """Figures that differ only in the course of a stroke are one."""
-        return frozenset(Counter(map(_gist, written_calls(state))).items())
+        return frozenset(Counter(map(_gist, state)).items())
 
     def tidy(self, program: Program) -> Program:
         return renumbered(attached(Figure.of(program))).calls()
@@ -92,6 +93,7 @@ class Diagram(Presentation):
         return Problem(greys_of(value))
 
 
+@lru_cache(maxsize=4096)
 def _gist(call: Call) -> Hashable:
     """An edge's ends and arrowheads, or the place of a node or a label."""
     return (*call.values[:3], call.values[6]) if call.function == "edge" else call.values[:6]
