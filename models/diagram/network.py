@@ -24,7 +24,7 @@ from unrender.settings import Settings
 _WHOLE_SHARE = 1 / 16
 """Of the traces, while the maps learn too. A whole picture costs as much as a dozen squares."""
 _KEPT_LESSONS = 2000
-_WALKED_AGAIN = 0.12
+_WALKED_AGAIN = 0.05
 
 
 class DiagramConfig(Settings):

@@ -20,10 +20,10 @@ _NEARBY = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 def crops_of(example: Example, count: int, side: int, rng: np.random.Generator) -> list[dict[str, Array]]:
     """Of each: its planes, and for each map [row, column, channel] the values and their weights in the loss."""
     planes, figure = planes_of(example.problem.target), Figure.of(example.program)
-    return [_marked(*_cut(planes, figure, side, rng), side) for _ in range(count)]
+    return [marked(*_cut(planes, figure, side, rng), side) for _ in range(count)]
 
 
-def _marked(planes: Array, figure: Figure, side: int) -> dict[str, Array]:
+def marked(planes: Array, figure: Figure, side: int) -> dict[str, Array]:
     fine, coarse = _Canvas(side, at.FINE, at.FINE_CHANNELS), _Canvas(side, at.COARSE, at.COARSE_CHANNELS)
     _mark_edges(fine, figure)
     _mark_plates(fine, figure)

@@ -35,6 +35,7 @@ class Board(Dice):
         self.dashed_share = self.one_of(0, 0, 0, 0.12, 0.35)
         self.junctions: list[tuple[complex, complex]] = []
         """Arrowheads short of a node, each with its heading."""
+        self._writes_on_lines = self.chance(0.1)
         self._solid = np.zeros((_SIZE, _SIZE), np.uint8)
         self._strokes = np.zeros((_SIZE, _SIZE), np.uint8)
 
@@ -129,6 +130,10 @@ class Board(Dice):
     def caption_edge(self, index: int, text: str) -> None:
         edge = self.figure.edges[index]
         points = resampled(np.array(edge.points), 2)
+        if self._writes_on_lines and len(points) > 30 and len(text) < 5 and edge.route == "straight":
+            box = Box.at(points[len(points) // 2], *extent_of(text, min(self.letter, 11)))
+            self.figure.edges[index] = edge._replace(text=text, text_box=box)
+            return
         for _ in range(3):
             at = int(len(points) * (0.5 if edge.route == "loop" else self.one_of(0.5, self.real(0.2, 0.7))))
             aside = 1j * (points[at] - points[at - 1]) * self.one_of(1, -1)

@@ -68,7 +68,7 @@ def _grown(board: Board, onward: complex, count: int) -> list[tuple[complex, com
 
 def automaton(board: Board) -> None:
     size, count = board.real(32, 46), board.one_of(2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 7, 9, 12)
-    board.letter, board.dashed_share = size * board.real(0.24, 0.45), board.dashed_share / 4
+    board.letter, board.dashed_share = size * board.real(0.24, 0.45 + 0.15 * board.by_hand), board.dashed_share / 4
     pitch, wide = size * board.real(1.8, 3.8), board.one_of(1, 1, 1, board.real(1, 1.7))
     shape, name, filled = board.one_of(*["ellipse"] * 9, "box"), wording.names(board), board.one_of(0, 0, 0, 0.3, 1)
     nodes = []

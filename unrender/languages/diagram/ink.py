@@ -53,7 +53,7 @@ def dark_on_light(greys: Array) -> Array:
     """A dim page may hold dark ink, so the thin marks decide."""
     if np.median(greys[::8, ::8]) > 140:
         return greys
-    detail = (greys.astype(np.float32) - cv2.medianBlur(cv2.medianBlur(greys, 5), 5))[::2, ::2]
+    detail = (sparse := greys[::3, ::3].copy()).astype(np.float32) - cv2.medianBlur(sparse, 5)
     return 255 - greys if (detail * detail * detail).sum() > 0 else greys
 
 

@@ -23,7 +23,7 @@ class Pen:
     def __init__(self, board: Board, scale: float) -> None:
         self._board = board
         self._scale = scale
-        hand = self._hand = board.real(0.3, 1.3) if board.by_hand else 0.0
+        hand = self._hand = board.real(0.3, board.one_of(1.3, 1.3, 2)) if board.by_hand else 0.0
         self._width = board.ratio(0.5, 3.0) if hand else board.ratio(0.5, 2.4)
         self._waves = [
             (
@@ -37,12 +37,17 @@ class Pen:
         heads = (
             {"open": 6, "filled": 3, "hollow": 1} if hand else {"open": 2.5, "filled": 5, "stealth": 3, "hollow": 0.6}
         )
-        self._head = board.weighted(heads), board.ratio(3.8, 11) + self._width, board.real(0.28, 0.62) + 0.15 * hand
+        self._head = (
+            board.weighted(heads),
+            board.ratio(3.8, 11 + 3 * hand) + self._width,
+            board.real(0.28, 0.62) + 0.15 * hand,
+        )
         self._short = board.one_of(0, 0, board.real(0, 3), board.real(0, 7) if hand else 1)
         self._dash = board.real(3, 8) + 2 * self._width + 3 * hand, board.real(0.3, 0.7)
         self._fill = board.one_of(board.real(15, 110), board.real(15, 110), board.real(110, 255))
         self._font, self._slant, self._joined = board.one_of(*FONTS), board.real(-0.1, 0.35), board.chance(0.3)
         self._edge_ink = board.one_of(255, 255, board.real(110, 255)), board.one_of(1, 1, board.real(0.6, 1.5))
+        self._overshoot, self._heads_midway = board.chance(0.25) * 4 * hand, board.chance(0.05 * hand)
         bounds, loose = board.figure.bounds, board.one_of(4, 15, 40, 70)
         corners = np.array([complex(x, y) for x in bounds[::2] for y in bounds[1::2]]) * self._turn
         bounds = Box.around(corners).grown(2 + 3 * hand)
@@ -69,7 +74,11 @@ class Pen:
         skew = board.miss(0.025 * self._hand * size / max(node.box.width, node.box.height))
         ring, *inner = (resampled(each, 1.5) for each in (outline(node, feature), *details(node, feature)))
         if node.style == "double":
-            inner[-1] = centre + (inner[-1] - centre) * board.real(0.92, 1.08) + board.miss(0.6 * self._hand)
+            inner[-1] = (
+                centre
+                + (inner[-1] - centre) * board.real(0.95 - 0.12 * self._hand, 1.08)
+                + board.miss(0.6 * self._hand)
+            )
         if node.shape == "ellipse":
             lumps = board.miss(0.025 * self._hand) * np.exp(3j * np.angle(ring - centre))
             ring = centre + (ring - centre) * (1 + lumps.real)
@@ -122,9 +131,15 @@ class Pen:
         line = line[cut[0] : len(line) - cut[1]]
         hidden = int(min(self._head[1], 0.5 * len(line)) * 0.8) * (edge.arrow and self._head[0] == "hollow")
         shaft = line[: len(line) - hidden]
+        if not self._short:  # into the nodes
+            before, after = (board.real(0, self._overshoot) * step for step in (line[0] - line[1], line[-1] - line[-2]))
+            shaft = np.r_[shaft[0] + before * (not edge.two_way), shaft, shaft[-1] + after * (not edge.arrow)]
         self._draw([shaft] if edge.solid else self._dashes(shaft), *self._edge_ink)
-        for points in (line, line[::-1])[: edge.arrow + edge.two_way]:
+        ahead = line[: len(line) * 3 // 5] if self._heads_midway and not edge.two_way else line
+        for points in (ahead, line[::-1])[: edge.arrow + edge.two_way]:
             self._arrowhead(points[-1], points[-1] - points[-min(6, len(points))], len(line))
+        if edge.text_box and edge.text_box.holds(complex(line[len(line) // 2])):  # the text breaks the line
+            polygon(self._page, self._placed(outline(Node(0, "box", edge.text_box.grown(1.5)))) * _OVERSAMPLE, 0)
         text_box = edge.text_box and self._write(edge.text, edge.text_box)
         return edge._replace(points=simplified(self._placed(line), 0.8), text_box=text_box)
 
