@@ -97,7 +97,7 @@ def test_the_overlay_marks_what_is_doubtful_and_what_is_unexplained(is_dark):
 
 @pytest.mark.parametrize("shape", [(12, 12), (3, 5000), (5000, 3), (500, 600)])
 @pytest.mark.parametrize(
-    "calls", [(), FLOWCHART, (Node(1, "box", Box(-9e4, -9e4, -8e4, -8e4)).call(), Edge(1, 1).call())]
+    "calls", [(), FLOWCHART, (Node(1, "box", Box(-9e4, -9e4, -89_950, -89_950)).call(), Edge(1, 1).call())]
 )
 def test_any_figure_can_be_shown_on_any_picture(shape, calls):
     problem = Problem(np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8))

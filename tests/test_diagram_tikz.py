@@ -38,7 +38,8 @@ def compiled(source, folder):
 def in_one_document(snippets):
     """With only the libraries that they ask for."""
     libraries = "".join({each for snippet in snippets for each in re.findall(r"\\usetikzlibrary{.*?}", snippet)})
-    return rf"\documentclass[tikz, border=2mm]{{standalone}}{libraries}\begin{{document}}{''.join(snippets)}\end{{document}}"
+    preamble = rf"\documentclass[tikz, border=2mm]{{standalone}}{libraries}"
+    return rf"{preamble}\begin{{document}}{''.join(snippets)}\end{{document}}"
 
 
 def cropped(ink):
@@ -172,6 +173,13 @@ def test_a_plate_comes_first_and_encloses_a_node_that_grew():
     layout = layout_of(Figure.of([inner.call(), Node(2, "plate", Box(0, 0, 50, 50)).call()]))
     plate, node = (part.node.box for part in layout.parts.values())
     assert all(map(plate.holds, node.corners))
+
+
+def test_a_figure_is_spread_out_before_a_node_may_grow_into_its_neighbour():
+    texts = ["a"] * 9 + ["recommendations"]
+    nodes = [Node(i, "box", Box.at(complex(i % 2 * 100, i // 2 * 80), 80, 40), text=t) for i, t in enumerate(texts)]
+    *_, neighbour, grown = layout_of(Figure.of(each.call() for each in nodes)).parts.values()
+    assert neighbour.node.box.gap(grown.node.box) > 0.1
 
 
 def test_an_empty_slot_says_where_to_type_and_a_bare_node_does_not():

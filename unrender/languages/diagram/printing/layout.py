@@ -12,9 +12,9 @@ from unrender.languages.diagram.printing.course import Course
 from unrender.languages.diagram.printing.following import followed
 from unrender.languages.diagram.printing.measuring import Lines, cleaned
 from unrender.languages.diagram.printing.names import names_of
-from unrender.languages.diagram.printing.placement import parents_of, placed
+from unrender.languages.diagram.printing.placement import crowded, parents_of, placed
 from unrender.languages.diagram.printing.routing import Router
-from unrender.languages.diagram.printing.scaling import fitted, holds_its_text, scale_of
+from unrender.languages.diagram.printing.scaling import Scale, fitted, holds_its_text, scales_of
 
 _DOT = 0.45
 
@@ -103,9 +103,9 @@ def layout_of(figure: Figure, align: bool = True) -> Layout:
     if align:
         figure = alignment.upright(figure)
         figure = figure._replace(nodes={key: alignment.rounded_off(node) for key, node in figure.nodes.items()})
-    scale, font, limit = scale_of(figure, unit)
+    scale, font, limit = _roomiest(figure, unit, align)
     for _ in range(3):  # labels and nodes that grew may reach past the limit
-        layout = _laid_out(figure, scale, unit, font, align)
+        layout = _laid_out(_draft(figure, scale, unit, font, align), font, align)
         # TikZ counts a curve's control points in the size of a picture.
         extent = Box.around([*layout.bounds.corners, *(point for link in layout.links for point in link.course.points)])
         excess = max((extent.width + 0.1) / limit.real, extent.height / limit.imag)
@@ -146,12 +146,35 @@ def _prepared(figure: Figure) -> Figure:
     return Figure({node.id: node for node in nodes}, edges, labels)
 
 
-def _laid_out(figure: Figure, scale: float, unit: float, font: int, align: bool) -> Layout:
+def _roomiest(figure: Figure, unit: float, align: bool) -> Scale:
+    """The first scale at which nodes that grew for their text crowd no others, or else the fewest."""
+    crowds = {}
+    for scale in scales_of(figure, unit):
+        draft = _draft(figure, scale.centimetres, unit, scale.font, align)
+        crowds[scale] = len(crowded(draft.drawn.nodes, draft.nodes))
+        if not crowds[scale]:
+            break
+    return min(crowds, key=crowds.__getitem__)
+
+
+class _Draft(NamedTuple):
+    drawn: Figure
+    nodes: dict[Id, Node]
+    lines: dict[Id, Lines]
+    step: float
+
+
+def _draft(figure: Figure, scale: float, unit: float, font: int, align: bool) -> _Draft:
     step = 0.01 if not align else 0.1 if unit * scale > 0.6 else 0.05
     centres = Box.around([node.box.centre for node in figure.nodes.values()] or [figure.bounds.centre])
     figure = figure.moved(lambda point: (point - complex(centres.x1, centres.y2)) * scale)
     contents = {key: fitted(node, font) if holds_its_text(node) else ((), 0j) for key, node in figure.nodes.items()}
     nodes = placed(figure, {key: need for key, (_, need) in contents.items()}, step, align)
+    return _Draft(figure, nodes, {key: lines for key, (lines, _) in contents.items()}, step)
+
+
+def _laid_out(draft: _Draft, font: int, align: bool) -> Layout:
+    figure, nodes, lines, step = draft
     courses = Router(figure, nodes, align).courses()
     captioner, parents = Captioner(nodes.values(), courses, font), parents_of(figure)
 
@@ -167,7 +190,7 @@ def _laid_out(figure: Figure, scale: float, unit: float, font: int, align: bool)
             label = captioner.on_plate(node, node.text_box)
         elif node.text_box and not holds_its_text(figure.nodes[key]):
             label = captioner.beside(node, carried(node.text_box, key))
-        parts[key] = Part(node, contents[key][0], label, parents[key])
+        parts[key] = Part(node, lines[key], label, parents[key])
     links = []
     for edge, course in zip(figure.edges, courses, strict=True):
         drawn = edge.text_box and carried(edge.text_box, edge.source, edge.target)

@@ -24,7 +24,7 @@ def placed(figure: Figure, needs: Mapping[Id, complex], step: float, align: bool
     centres = {node.id: node.box.centre for node in nodes}
     sizes = {node.id: _larger(size(node.box), needs[node.id]) for node in nodes}
     if align:
-        centres, plates = alignment.lined_up(figure), alignment.shared_sides(plates)
+        centres, plates = _lined_up(figure), alignment.shared_sides(plates)
         sizes = _uncrowded(centres, sizes, alignment.shared_sizes(nodes, needs))
     boxes = {}
     for key, centre in centres.items():
@@ -32,11 +32,37 @@ def placed(figure: Figure, needs: Mapping[Id, complex], step: float, align: bool
         boxes[key] = Box.at(snapped(centre, step), whole.real, whole.imag)
     parents = parents_of(figure)
     for key in sorted(plates, key=lambda key: figure.nodes[key].box.area):
-        members = [boxes[each].grown(0 if each in plates else _CLEARANCE) for each in boxes if parents[each] == key]
+        members = [
+            box if each in plates or all(map(plates[key].holds, box.grown(step / 2).corners)) else box.grown(_CLEARANCE)
+            for each, box in boxes.items()
+            if parents[each] == key
+        ]
         box = Box.around(corner for each in (plates[key], *members) for corner in each.corners)
         low, high = (snapped(corner, step) for corner in box.corners)
         boxes[key] = Box.around([low, _larger(high, low + 0.1 + 0.1j)])
     return {key: node._replace(box=boxes[key]) for key, node in figure.nodes.items()}
+
+
+def crowded(drawn: Mapping[Id, Node], printed: Mapping[Id, Node]) -> list[tuple[Id, Id]]:
+    """The pairs of nodes that have lost the room between them."""
+    keys, gaps = [key for key, node in printed.items() if node.shape != "plate"], []
+    for nodes in (drawn, printed):
+        boxes = np.array([nodes[key].box for key in keys]).reshape(-1, 4)
+        apart = (boxes[:, None, :2] - boxes[:, 2:]).max(2)
+        gaps.append(np.maximum(apart, apart.T))
+    lost = (gaps[0] > 0) & (gaps[1] < np.minimum(0.4 * gaps[0], 2 * _CLEARANCE))
+    return [(keys[a], keys[b]) for a, b in np.argwhere(np.triu(lost))]
+
+
+def _lined_up(figure: Figure) -> dict[Id, complex]:
+    """Of two nodes that lining up would push together, the one that moved farther stays where it was drawn."""
+    drawn, centres = figure.nodes, alignment.lined_up(figure)
+    moved = {
+        key: drawn[key]._replace(box=Box.at(centre, drawn[key].box.width, drawn[key].box.height))
+        for key, centre in centres.items()
+    }
+    culprits = [max(pair, key=lambda key: abs(centres[key] - drawn[key].box.centre)) for pair in crowded(drawn, moved)]
+    return centres | {key: drawn[key].box.centre for key in culprits}
 
 
 def parents_of(figure: Figure) -> dict[Id, Id | None]:

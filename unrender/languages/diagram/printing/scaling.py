@@ -1,5 +1,6 @@
 """Chooses how large a figure is printed, and in which size of type."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,20 +25,24 @@ class Scale(NamedTuple):
     limit: complex
 
 
-def scale_of(figure: Figure, unit: float) -> Scale:
-    """A column if the text is legible there, and else as much of a page's width as it needs."""
-    bounds = figure.bounds
+def scales_of(figure: Figure, unit: float) -> Iterator[Scale]:
+    """Those at which the text fits, best first: a column if it is legible there, and else up to a page's width."""
+    bounds, is_first = figure.bounds, True
     has_text = figure.text_boxes or any(node.text for node in figure.nodes.values())
     for limit, font in _CHOICES:
         most = min(limit.real / bounds.width, limit.imag / bounds.height)
-        needed = _needed(figure, font) or (_NODE_PER_POINT * font / unit if has_text else 0)
+        needed = _needed(figure, font, 0.9 if limit == COLUMN else 0.7) or (
+            _NODE_PER_POINT * font / unit if has_text else 0
+        )
         needed = max(needed, _LEAST_NODE / unit if limit == COLUMN else 0)
-        if needed <= _GROWTH * most:
-            break
-    usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
-    if limit == PAGE:
-        usual = max(_LEAST_NODE / unit, COLUMN.real / bounds.width)
-    return Scale(min(max(1.1 * needed, usual), most), font, limit)
+        usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
+        if limit == PAGE:
+            usual = max(_LEAST_NODE / unit, COLUMN.real / bounds.width)
+        is_last_resort = (limit, font) == _CHOICES[-1]
+        if is_first if is_last_resort else needed <= _GROWTH * most:
+            is_first, first = False, min(max(1.1 * needed, usual), most)
+            for centimetres in dict.fromkeys([first, min(1.3 * first, most)]):
+                yield Scale(centimetres, font, limit)
 
 
 def holds_its_text(node: Node) -> bool:
@@ -57,7 +62,8 @@ def fitted(node: Node, font: int) -> tuple[Lines, complex]:
     return min(needs.items(), key=lambda each: max(_times(each[1], node.box), 1.1))
 
 
-def _needed(figure: Figure, font: int) -> float:
+def _needed(figure: Figure, font: int, share: float) -> float:
+    """Text outside a node must have that `share` of its length in the room that it was drawn in."""
     needs = []
     for node in figure.nodes.values():
         if node.text and holds_its_text(node):
@@ -69,7 +75,7 @@ def _needed(figure: Figure, font: int) -> float:
     for text, box in beside:
         if text and box:
             needed = size_of(lines_of(text), font)
-            needs.append(0.7 * max(needed.real, needed.imag) / max(box.width, box.height))
+            needs.append(share * max(needed.real, needed.imag) / max(box.width, box.height))
     return float(np.quantile(needs, _SHARE_THAT_FITS)) if needs else 0.0
 
 
