@@ -9,14 +9,14 @@ model:
 learner:
   threads: 1
   batch_size: 6
-  learning_rate: 0.002
-  matrix_learning_rate: 0.006
+  learning_rate: 0.0015
+  matrix_learning_rate: 0.004
   max_gradient_norm: 200
 
 schedule:
-  minutes: 100
+  minutes: 90
   warmup_steps: 60
-  decay_share: 0.65
+  decay_share: 0.8
 
 replay:
   capacity_mib: 100
