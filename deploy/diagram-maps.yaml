@@ -14,7 +14,7 @@ learner:
   max_gradient_norm: 200
 
 schedule:
-  minutes: 90
+  minutes: 94
   warmup_steps: 60
   decay_share: 0.8
 

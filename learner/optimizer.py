@@ -68,6 +68,8 @@ def _orthogonalized(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalized(matrices.mT, dtype).mT
     result = (matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)).to(dtype)
+    # The momentum of an idle unit decays into denormal numbers, which slow a CPU many times over.
+    result = result.masked_fill(result.abs() < 1e-8, 0)
     for _ in range(5):
         gram = result @ result.mT
         result = torch.baddbmm(result, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), result, beta=3.4445)
