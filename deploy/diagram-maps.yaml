@@ -10,16 +10,17 @@ learner:
   threads: 1
   batch_size: 6
   learning_rate: 0.0015
-  matrix_learning_rate: 0.004
+  matrix_learning_rate: 0.003
   max_gradient_norm: 200
 
 schedule:
-  minutes: 94
+  minutes: 68
   warmup_steps: 60
   decay_share: 0.8
 
 replay:
   capacity_mib: 100
+  min_traces: 128
   samples_per_insert: 4
 
 explorers:

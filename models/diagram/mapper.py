@@ -5,8 +5,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from unrender.models.diagram import layout as at
-from unrender.models.encoder import Conv, Residual
+from unrender.models.encoder import Conv
 from unrender.models.network import Batch
+
+
+class _Activation(nn.Module):
+    """A ReLU, after each cell's features are normalised. Without that, the deep layers die before they are of use."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        return functional.layer_norm(features.permute(0, 2, 3, 1), features.shape[1:2]).relu_().permute(0, 3, 1, 2)
+
+
+class _Residual(nn.Sequential):
+    def __init__(self, width: int) -> None:
+        super().__init__(Conv(width, width), _Activation(), Conv(width, width, gain=0.2))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input + super().forward(input)
 
 
 class _Up(nn.Module):
@@ -21,7 +36,7 @@ class _Up(nn.Module):
 
 
 def _down(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
-    return nn.Sequential(Conv(inputs, outputs, 2), nn.ReLU(inplace=True), *(Residual(outputs) for _ in range(blocks)))
+    return nn.Sequential(Conv(inputs, outputs, 2), _Activation(), *(_Residual(outputs) for _ in range(blocks)))
 
 
 class Mapper(nn.Module):
@@ -35,12 +50,13 @@ class Mapper(nn.Module):
             [_down(fine, width, blocks), _down(width, middle, blocks), _down(middle, deep, blocks)]
         )
         self.up = nn.ModuleList([_Up(deep, middle), _Up(middle, width), _Up(width, fine)])
-        self.middle = Residual(middle)
-        self.coarse = nn.Sequential(*(Residual(width) for _ in range(blocks + 1)))
+        self.middle = _Residual(middle)
+        self.coarse = nn.Sequential(*(_Residual(width) for _ in range(blocks + 1)))
         self.coarse_head = nn.Sequential(nn.Linear(width, deep), nn.ReLU(), nn.Linear(deep, at.COARSE_CHANNELS))
         self.fine_head = nn.Conv2d(fine, at.FINE_CHANNELS, 3, padding=1)
         with torch.no_grad():  # most cells hold nothing
             self.get_parameter("stem.0.weight").mul_(4)
+            self.get_parameter("fine_head.weight").mul_(0.3)
             self.get_parameter("fine_head.bias")[at.INK] = -4
             self.get_parameter("fine_head.bias")[at.TIP :] = -5.5
             self.get_parameter("coarse_head.2.bias")[[at.NODE, at.TEXT]] = -4.5
