@@ -89,7 +89,7 @@ def test_the_command_solves_each_pair_in_order_beside_a_picture(tmp_path):
     done = unrender("solve", *files, "-o", tmp_path / "out.jsonl", "--overlay", tmp_path / "over", "--show", status=1)
     assert "task.json, train 2: the input is 2 x 3" in done.stderr and "2 2 2" in done.stderr
     first, second, picture = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
-    assert [first["part"], second["part"], picture["language"]] == ["train 1", "test 1", "drawing"]
+    assert [first["part"], second["part"], picture["language"]] == ["train 1", "test 1", "diagram"]
     assert reaches(PAIR, first["programs"][0]["text"]) and first["programs"][0]["statements"] == 2
     assert (second["programs"][0]["calls"], second["programs"][0]["fit"]) == ([], 1)
     overlays = sorted(each.name for each in (tmp_path / "over").iterdir())

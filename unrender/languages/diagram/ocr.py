@@ -1,6 +1,7 @@
 """Reads the text in a box of a picture, with the models that come in RapidOCR's wheel."""
 
 import os
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,8 @@ from unrender.program.language import Array
 
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _SURE, _LEAST_SCORE = 0.9, 0.4
+_CHINESE = re.compile("[\\u2e80-\\u9fff]")
+"""The model takes arrowheads and scrawls for these, so it must be sure of them."""
 _AREA, _LONGEST = 40_000, 900
 """Pixels, in a block as the detector sees it."""
 
@@ -78,7 +81,10 @@ def _rows(boxes: list[Box]) -> list[Box]:
 
 def _line(crop: Array) -> _Reading:
     found = _engine()(crop, use_det=False, use_cls=False, use_rec=True)
-    return _Reading(found.txts[0].strip(), found.scores[0]) if found.txts else _Reading("", 0.0)
+    if not found.txts:
+        return _Reading("", 0.0)
+    text, score = found.txts[0], found.scores[0]
+    return _Reading((text if score >= _SURE else _CHINESE.sub("", text)).strip(), score)
 
 
 @cache
