@@ -29,7 +29,7 @@ class Evaluator:
     """
 
     def __init__(self, language: Language, problems: int) -> None:
-        self._language = language
+        self._language = language.without_ocr()
         self._problems = problems
         self._follower = Follower(language)
 

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from copy import copy
 from functools import lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
@@ -66,10 +65,7 @@ def adjusted(language: Language, up: str | None = None, align: bool = True, ocr:
     """The language under a user's options. A loaded one is shared, so it is left as it is."""
     language = language if up is None else language.with_up(up)
     language = language if align else language.unaligned()
-    if not ocr:
-        language = copy(language)
-        vars(language).update(annotate=partial(Language.annotate, language), advice=partial(Language.advice, language))
-    return language
+    return language if ocr else language.without_ocr()
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:

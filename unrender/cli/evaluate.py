@@ -27,6 +27,7 @@ from unrender.evaluation.report import Report
 from unrender.evaluation.scoring import Scores
 from unrender.evaluation.unlabelled import FitScores
 from unrender.files import files_in, write_atomically
+from unrender.languages.registry import DEFAULT_LANGUAGE
 from unrender.program.inputs import problems_in
 from unrender.program.language import Example, Language, Problem
 from unrender.search import ranking
@@ -50,7 +51,7 @@ def evaluate(
     """Score a model on real problems, or on unseen synthetic ones."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UnrenderError(f"{report}: a report is an .html file")
-    language = language or (language_labelled(data) if data and not model else None)
+    language = language or (None if model else language_labelled(data) if data else DEFAULT_LANGUAGE)
     chosen, policy = load_on_one_thread(language, model, up, ocr=False)
     cases = Report(chosen)
     skipped: list[str] = []

@@ -2,7 +2,7 @@
 
 from unrender.errors import UnrenderError
 from unrender.program.grammar import Constraint, Control, Function, Grammar
-from unrender.program.language import Array, Example, Language, Problem, Reflection
+from unrender.program.language import Array, Example, Language, Problem, Reflection, Tally
 from unrender.program.parameters import Category, Integer, Point, Real, Text
 from unrender.program.statements import Call, Loop, Program
 
@@ -23,6 +23,7 @@ __all__ = [
     "Program",
     "Real",
     "Reflection",
+    "Tally",
     "Text",
     "UnrenderError",
 ]

@@ -205,6 +205,10 @@ class Language(ABC):
         """A copy whose writers leave each part where it was drawn."""
         return self
 
+    def without_ocr(self) -> "Language":
+        """A copy that reads no text, and gives no advice on it."""
+        return self
+
     def with_data(self, folder: Path, share: float) -> "Language":
         """A copy whose `sample` takes that share of its examples from a labelled folder."""
         raise UnrenderError(f"explorers.data is set, but the {self.name} language trains on its own samples only")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from unrender.program.language import Language, Problem
+from unrender.program.parameters import Reference
 from unrender.program.policy import Episode, Policy
 from unrender.program.statements import Call, Program, written_calls
 from unrender.search.base import Search, SearchConfig
@@ -121,7 +122,9 @@ def _best_partial(language: Language, problem: Problem, programs: list[Program])
 
 
 def _cut_short(language: Language, problem: Problem, program: Program, statements: int) -> Answer:
-    """Drops the written call that the fit misses least, again and again."""
+    """Drops the written call that the fit misses least, again and again. Where calls refer to others, the last."""
+    if any(isinstance(each, Reference) for kind in language.grammar.functions.values() for each in kind.parameters):
+        return _best_partial(language, problem, [program[:statements]])
     program = program[: max(statements + 1, language.max_statements)]  # the time below is cubic in the length
     while True:
         answer = _best_partial(language, problem, list(_less_one_call(program)))

@@ -45,7 +45,7 @@ def unit_of(figure: Figure) -> float:
 
 
 def scaled(greys: Array, scale: float) -> Array:
-    rows, columns = (max(1, round(side * scale)) for side in greys.shape)
+    rows, columns = (max(8, round(side * scale)) for side in greys.shape)
     return cv2.resize(greys, (columns, rows), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 

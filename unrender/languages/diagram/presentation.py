@@ -30,7 +30,7 @@ _TEXTS: WeakKeyDictionary[Problem, dict[Box, str]] = WeakKeyDictionary()
 
 
 class Presentation(Language):
-    _align = True
+    _align = _ocr = True
 
     @property
     def writers(self) -> Mapping[str, Writer]:
@@ -44,6 +44,11 @@ class Presentation(Language):
         language._align = False
         return language
 
+    def without_ocr(self) -> Language:
+        language = copy(self)
+        language._ocr = False
+        return language
+
     def picture(self, problem: Problem) -> bytes:
         return views.picture(problem.target)
 
@@ -54,7 +59,7 @@ class Presentation(Language):
         return views.side_by_side(problem.target, Figure.of(calls), columns)
 
     def annotate(self, problem: Problem, program: Program) -> Program:
-        if not ocr.is_installed():
+        if not (self._ocr and ocr.is_installed()):
             return program
         texts, filled = _TEXTS.setdefault(problem, {}), list(program)
         for index, statement in enumerate(program):
@@ -65,7 +70,7 @@ class Presentation(Language):
         return tuple(filled)
 
     def advice(self, program: Program) -> str | None:
-        if ocr.is_installed() or not _slots(Figure.of(program)):
+        if not self._ocr or ocr.is_installed() or not _slots(Figure.of(program)):
             return None
         clone = Path(__file__).parents[3]
         remedy = 'pip install ".[ocr]" in a clone of Unrender'
