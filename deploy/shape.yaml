@@ -10,7 +10,7 @@ learner:
   matrix_learning_rate: 0.004
 
 schedule:
-  steps: 11000
+  steps: 6000
 
 replay:
   capacity_mib: 16
@@ -23,4 +23,4 @@ explorers:
 
 evaluator:
   problems: 200
-  interval_steps: 4000
+  interval_steps: 3000
