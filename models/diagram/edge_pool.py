@@ -8,14 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.node_pool import NodePool, gaps, logit
 from unrender.models.diagram.paths import Path, paths
 from unrender.program.language import Array
 
-FEATURES = 102
+FEATURES = 103
 NOTHING, FORWARD, BACKWARD, PLAIN, TWO_WAY = KINDS = range(5)
 _REACH = 20
 """Pixels. An end further than this from every node is free."""
@@ -108,7 +107,14 @@ class Strokes:
         self.each_end = np.array(each_end).transpose(2, 0, 1)
         aims = (nodes.ends[self.ends] + 2.5 * self.outward).ravel()
         self.gaps = np.array([gaps(aims, node) for node in nodes.nodes]).T.reshape(len(found), 2, -1)
-        self.crossings = np.array([self.total(inside(points, node.box.grown(-4))) for node in nodes.nodes]).T
+        boxes = np.array([node.box for node in nodes.nodes])
+        across, down = (
+            (2 * each[:, None] - boxes[:, axis] - boxes[:, axis + 2]) / (boxes[:, axis + 2] - boxes[:, axis])
+            for axis, each in enumerate((points.real, points.imag))
+        )
+        self.crossings = np.stack(
+            [self.total(np.maximum(abs(across), abs(down)) < 0.85), self.total(across**2 + down**2 < 0.85)], 1
+        )
         self.tips = nodes.ends[self.ends]
 
     def total(self, values: Array) -> Array:
@@ -129,6 +135,7 @@ class EdgePool:
 
     def __init__(self, strokes: Strokes, pool: NodePool, nodes: Sequence[int]) -> None:
         self.strokes = strokes
+        self._twins: dict[int, set[int]] = {}
         self.allowed = np.zeros((len(strokes.lines), len(KINDS)), bool)
         self.joins = np.full((len(strokes.lines), 2), -1)
         if not strokes.lines or not nodes:
@@ -155,11 +162,20 @@ class EdgePool:
             *((shapes[nearest] == shape) & is_joined for shape in _SHAPES),
         ]
         self._each_end = np.dstack([strokes.each_end, *at_ends])
-        crossings = np.log1p(strokes.crossings[:, indices[~is_plate]].sum(1))
+        crossings = np.log1p(strokes.crossings[..., indices[~is_plate]].sum(2))
         self._both = np.column_stack([strokes.both, crossings, self.joins[:, 0] == self.joins[:, 1]])
 
     def __len__(self) -> int:
         return len(self.allowed)
+
+    def twins(self, path: int) -> set[int]:
+        """The paths that join the same nodes and share an end with it."""
+        if path not in self._twins:
+            ends, joins = self.strokes.ends, np.sort(self.joins)
+            self._twins[path] = set(
+                np.flatnonzero(np.isin(ends, ends[path]).any(1) & (joins == joins[path]).all(1)).tolist()
+            )
+        return self._twins[path]
 
     def features(self, chosen: Sequence[tuple[int, int]], rows: Array) -> Array:
         """[row, 2, FEATURES]. `chosen` holds paths with their kinds."""

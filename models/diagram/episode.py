@@ -4,8 +4,8 @@ It considers the proposals from the likeliest down, and takes or passes over eac
 passed over is not offered again, so each figure has one way to it, and the belief in that way is the figure's.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from unrender.program.statements import Call, Program
 
 _TEXT_HEAT = 0.3
 _SURE = 0.8
-_NEGLIGIBLE = 2e-3
+_UNLIKELY, _NEGLIGIBLE = 1e-2, 2e-3
 _LEAST_DOUBT = 1e-4
 
 
@@ -36,8 +36,11 @@ class _Progress(NamedTuple):
 
 
 class _Offer(NamedTuple):
-    call: Call
+    """The search opens few of them, so the call is made only when it is asked for."""
+
+    function: str
     probability: float
+    call: Callable[[], Call]
     progress: _Progress
 
 
@@ -46,7 +49,7 @@ class DiagramEpisode:
         self._chooser = chooser
         self._maps = maps
         self._nodes = NodePool(maps)
-        self._labels = [Label(self._in_picture(box)).call() for box, heat in self._nodes.texts if heat > _TEXT_HEAT]
+        self._labels = [Label(self._in_picture(box)) for box, heat in self._nodes.texts if heat > _TEXT_HEAT]
         self._progress: dict[Program, _Progress] = {(): _Progress()}
         self._offers: dict[Program, list[_Offer]] = {}
         self._pools: dict[frozenset[int], EdgePool] = {}
@@ -54,16 +57,15 @@ class DiagramEpisode:
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
         return list(map(self._transition, states))
 
-    def proposals(self, requests: Sequence[Request]) -> list[list[Proposal]]:
-        answers = []
-        for state, function, _ in requests:
-            offers = [each for each in self._offers[state] if each.call.function == function]
-            total = sum(each.probability for each in offers)
-            offers.sort(key=lambda each: -each.probability)
-            for call, _, progress in offers:
-                self._progress.setdefault((*state, call), progress)
-            answers.append([Proposal(each.call, each.probability / total) for each in offers])
-        return answers
+    def proposals(self, requests: Sequence[Request]) -> list[Iterator[Proposal]]:
+        return [self._proposals(request.state, request.function) for request in requests]
+
+    def _proposals(self, state: Program, function: str) -> Iterator[Proposal]:
+        offers = [each for each in self._offers[state] if each.function == function]
+        total = sum(each.probability for each in offers)
+        for offer in sorted(offers, key=lambda each: -each.probability):
+            self._progress.setdefault((*state, call := offer.call()), offer.progress)
+            yield Proposal(call, offer.probability / total)
 
     def _transition(self, state: Program) -> Transition:
         offers = self._offers[state] = []
@@ -71,7 +73,7 @@ class DiagramEpisode:
         left = 1.0
         for choices in self._considered(self._progress[state]):
             offers += [each._replace(probability=left * each.probability) for each in choices]
-            function, share = choices[0].call.function, sum(each.probability for each in choices)
+            function, share = choices[0].function, sum(each.probability for each in choices)
             functions[function] = functions.get(function, 0) + left * share
             if (left := left * (1 - share)) < _NEGLIGIBLE:
                 return Transition({name: each / (1 - left) for name, each in functions.items()})
@@ -80,7 +82,9 @@ class DiagramEpisode:
     def _considered(self, progress: _Progress) -> Iterator[list[_Offer]]:
         """Each proposal in turn, as the calls that it may be."""
         if progress.labels < len(self._labels):
-            yield [_Offer(self._labels[progress.labels], 1, progress._replace(labels=progress.labels + 1))]
+            yield [
+                _Offer("label", 1, self._labels[progress.labels].call, progress._replace(labels=progress.labels + 1))
+            ]
         if not progress.edges:
             yield from self._considered_nodes(progress)
             progress = progress._replace(passed=frozenset())
@@ -92,10 +96,9 @@ class DiagramEpisode:
         if not len(rows):
             return
         odds, _ = self._chooser.node_odds(self._nodes, progress.nodes, rows)
-        for row, (_, belief), passed in _in_turn(rows, odds, progress.passed):
-            node = self._nodes.nodes[row]
-            call = node._replace(box=self._in_picture(node.box), doubtful=belief < _SURE).call()
-            yield [_Offer(call, belief, progress._replace(nodes=(*progress.nodes, row), passed=passed))]
+        for row, (_, belief), passed in _in_turn(rows, odds, progress.passed, lambda row: {row}):
+            after = progress._replace(nodes=(*progress.nodes, row), passed=passed)
+            yield [_Offer("node", belief, partial(self._node, row, belief), after)]
 
     def _considered_edges(self, progress: _Progress) -> Iterator[list[_Offer]]:
         if (key := frozenset(progress.nodes)) not in self._pools:
@@ -105,16 +108,21 @@ class DiagramEpisode:
         if not len(rows):
             return
         odds, _ = self._chooser.edge_odds(pool, progress.edges, rows)
-        for row, beliefs, passed in _in_turn(rows, odds, progress.passed):
+        for row, beliefs, passed in _in_turn(rows, odds, progress.passed, pool.twins):
             yield [
                 _Offer(
-                    self._edge(pool, row, kind, belief),
+                    "edge",
                     belief,
+                    partial(self._edge, pool, row, kind, belief),
                     progress._replace(edges=(*progress.edges, (row, kind)), passed=passed),
                 )
                 for kind, belief in enumerate(beliefs)
                 if kind != NOTHING and belief >= _NEGLIGIBLE * (1 - beliefs[NOTHING])
             ]
+
+    def _node(self, row: int, belief: float) -> Call:
+        node = self._nodes.nodes[row]
+        return node._replace(box=self._in_picture(node.box), doubtful=belief < _SURE).call()
 
     def _edge(self, pool: EdgePool, path: int, kind: int, belief: float) -> Call:
         way = -1 if kind == BACKWARD else 1
@@ -139,10 +147,16 @@ class DiagramEpisode:
         return Box(*(each / self._maps.scale for each in box))
 
 
-def _in_turn(rows: Array, odds: Array, passed: frozenset[int]) -> Iterator[tuple[int, list[float], frozenset[int]]]:
-    """The likeliest first, each with its probabilities and with all that was passed over before it."""
+def _in_turn(
+    rows: Array, odds: Array, passed: frozenset[int], twins: Callable[[int], set[int]]
+) -> Iterator[tuple[int, list[float], frozenset[int]]]:
+    """The likeliest first, each with its probabilities and with all that was passed over before it.
+
+    To pass over a proposal is to pass over its twins, which say the same.
+    """
     for index in np.argsort(odds[:, NOTHING], kind="stable"):
-        if odds[index, NOTHING] > 1 - _NEGLIGIBLE:
+        if odds[index, NOTHING] > 1 - _UNLIKELY:
             return
-        yield int(rows[index]), (odds[index].astype(float) * (1 - _LEAST_DOUBT)).tolist(), passed
-        passed |= {int(rows[index])}
+        if (row := int(rows[index])) not in passed:
+            yield row, (odds[index].astype(float) * (1 - _LEAST_DOUBT)).tolist(), passed
+            passed |= twins(row)

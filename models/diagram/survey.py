@@ -8,14 +8,17 @@ from torch import Tensor
 
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
+from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.mapper import Mapper
-from unrender.models.diagram.spotting import solid_nodes
+from unrender.models.diagram.spotting import ends, solid_nodes
 from unrender.models.diagram.targets import BARE
 from unrender.program.language import Array
 
-_FIRST_PIXELS = 250_000
+_FIRST_PIXELS = (170_000, 35_000, 800_000)
+"""The sizes that it starts from, one after another until it sees a diagram."""
+_CONVINCING = (4.0, 1.0, 0.0)
 _MOST_PIXELS = 3_500_000
 _MIRRORED_PIXELS = 2_600_000
 """Mirror images are added until this many have been read."""
@@ -24,17 +27,38 @@ _CLOSE_ENOUGH = 0.13
 
 
 def survey(mapper: Mapper, greys: Array) -> Maps:
-    """It looks again until the nodes have the size that it knows best, then averages over mirror images."""
-    largest = min(math.sqrt(_MOST_PIXELS / greys.size), _MOST_PIXELS / at.DEEPEST / 4 / max(greys.shape))
-    view = View(mapper, greys, min(math.sqrt(_FIRST_PIXELS / greys.size), largest))
-    for _ in range(3):
-        better = min(view.scale / _oversize(view.maps()), largest)
-        if abs(math.log(better / view.scale)) < _CLOSE_ENOUGH:
+    """At the scale where it sees most of a diagram, averaged over mirror images."""
+    views: dict[View, float] = {}
+    for pixels, enough in zip(_FIRST_PIXELS, _CONVINCING, strict=True):
+        view = _focused(mapper, greys, math.sqrt(pixels / greys.size), list(views))
+        views[view] = _promise(view.maps())
+        if max(views.values()) >= enough:
             break
-        view = View(mapper, greys, better)
+    view = max(views, key=views.__getitem__)
     for mirror in _MIRRORS[1 : int(_MIRRORED_PIXELS / (greys.size * view.scale**2))]:
         view.add(*mirror)
     return view.maps()
+
+
+def _focused(mapper: Mapper, greys: Array, scale: float, known: list["View"]) -> "View":
+    """It looks again until the nodes have the size that it knows best."""
+    largest = min(math.sqrt(_MOST_PIXELS / greys.size), _MOST_PIXELS / at.DEEPEST / 4 / max(greys.shape))
+    seen = [View(mapper, greys, min(scale, largest))]
+    for _ in range(3):
+        scale = min(seen[-1].scale / _oversize(seen[-1].maps()), largest)
+        for view in (*known, *seen):
+            if abs(math.log(scale / view.scale)) < _CLOSE_ENOUGH:
+                return view
+        seen.append(View(mapper, greys, scale))
+    return seen[-1]
+
+
+def _promise(maps: Maps) -> float:
+    """About the number of sure nodes. Those with no connector count for little, as do letters seen too close."""
+    points = ends(maps)
+    heats = maps.at(points)[:, at.TIP : at.PLAIN_END + 1].sum(1)
+    joined = [(heat, heats[inside(points, node.box.grown(8))].max(initial=0)) for node, heat in solid_nodes(maps)]
+    return float(sum(heat**3 * min(0.3 + 1.5 * end, 1) for heat, end in joined))
 
 
 def _oversize(maps: Maps) -> float:
