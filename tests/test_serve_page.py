@@ -147,11 +147,12 @@ def test_edits_are_redrawn_and_never_lost(visit, url):
     expect(page.locator("#advice")).to_have_text(f"Advice with {MARKUP}")
     expect(page.locator("#name")).to_have_text(f"{MARKUP}.png")
 
-    edit(page, faulty := f"{CIRCLE}\ncircle(x=1, y=z, radius=1)")
-    expect(page.locator("#lines .wrong")).to_have_text("2")
+    edit(page, faulty := CIRCLE + "\n" * 29 + "circle(x=1, y=z, radius=1)")
+    expect(page.locator("#lines :nth-child(30)")).to_have_class("wrong")
+    expect(page.locator("#lines .wrong")).to_be_in_viewport(ratio=1)
     expect(page.locator("#copy")).to_be_disabled()
     assert pictures(page) == edited
-    button(page, "Line 2, column 15: unknown name 'z'").click()
+    button(page, "Line 30, column 15: unknown name 'z'").click()
     page.keyboard.press("Delete")
     page.keyboard.type("3")
     settle(page)
@@ -204,18 +205,32 @@ def box(x1, y1, x2, y2):
     return [(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)]
 
 
-def test_drawing_with_a_finger_on_a_phone(visit, url):
-    page = visit(url, **PHONE)
-    button(page, "Draw").tap()
-    expect(page.locator("#use")).to_be_disabled()
-    stroke(page, box(20, 30, 80, 70), by_touch=True)
-    one_box = ink(page)
-    stroke(page, [(10, 90), (90, 90)], by_touch=True)
-    assert ink(page) > one_box > 0
-    for name, left in (("Undo", one_box), ("Clear", 0), ("Undo", one_box)):
-        button(page, name).tap()
-        assert ink(page) == left
-    button(page, "Use this drawing").tap()
-    settle(page)
-    assert "\\draw" in page.input_value("#output")
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+def arrow(x, top, tip):
+    return [(x, top), (x, tip), (x - 2.5, tip - 4), (x, tip), (x + 2.5, tip - 4)]
+
+
+def test_a_diagram_drawn_on_a_phone_becomes_tikz(visit):
+    with running(*load_policy(None, None)) as url:
+        page = visit(url, **PHONE)
+        button(page, "Draw").tap()
+        expect(page.locator("#use")).to_be_disabled()
+        stroke(page, box(30, 15, 70, 35))  # by mouse
+        one_box = ink(page)
+        stroke(page, [(10, 90), (90, 90)], by_touch=True)
+        assert ink(page) > one_box > 0
+        for name, left in (("Undo", one_box), ("Clear", 0), ("Undo", one_box)):
+            button(page, name).tap()
+            assert ink(page) == left
+        for points in (arrow(50, 35, 60), box(32, 60, 72, 80), arrow(51, 80, 105), box(30, 105, 70, 125)):
+            stroke(page, points, by_touch=True)
+        button(page, "Use this drawing").tap()
+        settle(page)
+        program, tikz, (_, aligned) = page.input_value("#program"), page.input_value("#output"), pictures(page)
+        assert (program.count("node("), program.count("edge("), tikz.count("\\node")) == (3, 2, 3)
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+        page.get_by_role("switch", name="Align").tap()
+        settle(page)
+        assert pictures(page)[1] != aligned
+        edit(page, f"node(id=1, shape='box', x1=0, y1=0, x2=300, y2=90, text={MARKUP!r})")
+        assert "&lt;img" in base64.b64decode(pictures(page)[1].partition(",")[2]).decode()

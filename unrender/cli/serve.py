@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from unrender.cli import messages
-from unrender.cli.options import ModelPath, Simulations, load_on_one_thread
+from unrender.cli.options import ModelPath, NoOcr, Simulations, load_on_one_thread
 from unrender.serve.listener import listen
 from unrender.serve.workbench import Workbench
 
@@ -23,6 +23,7 @@ def serve(
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Offer up to this many alternatives.")] = 5,
     simulations: Simulations = None,
+    no_ocr: NoOcr = False,
     max_upload: Annotated[int, typer.Option(min=1, metavar="MIB", help="The largest file to take, in MiB.")] = 32,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
@@ -31,7 +32,7 @@ def serve(
 
     listener = listen(host, port)
     with listener.socket:
-        workbench = Workbench(*load_on_one_thread(language, model), top, simulations)
+        workbench = Workbench(*load_on_one_thread(language, model, ocr=not no_ocr), top, simulations)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that an upload being read is removed
         with serving(workbench, listener, max_upload) as jobs:
             if not listener.loopback:

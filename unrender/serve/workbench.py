@@ -95,9 +95,8 @@ class Workbench:
         return Result(name, self.language, problem, answers).programs
 
     def review(self, draft: Draft) -> Review:
-        program = parse(draft.text, self.language.grammar)
-        result = self._result(draft, program)
-        return Review(result.overlay(), result.fit, result.warning, self.language.advice(program))
+        result = self._result(draft, parse(draft.text, self.language.grammar))
+        return Review(result.overlay(), result.fit, result.warning, result.advice)
 
     def write(self, draft: Draft, form: str) -> str | bytes:
         form = choose_format(self.language, form)

@@ -10,6 +10,7 @@ let figureFormat;
 let shown = null; // { upload, picture, note, alternatives, index }
 let earlier = null; // the last one with edits that another picture replaced
 let overlay = null;
+let reviewed = null; // the alternative and the text that the overlay is of
 let version = 0; // counts the changes, so that a reply to an older program is dropped
 let drawnVersion = 0;
 let drawing = null;
@@ -48,7 +49,7 @@ function show(solved) {
   if (hasEdits(shown)) earlier = shown;
   else if (solved === earlier) earlier = null;
   shown = solved;
-  overlay = null;
+  overlay = reviewed = null;
   showInput();
   byId("figure").removeAttribute("src");
   byId("output").value = "";
@@ -129,9 +130,11 @@ async function redraw(isStale) {
     if (written instanceof Error) withdrawOutput(written.message);
     else showOutput(written, upload.name, format);
 
+    if (reviewed?.alternative === current() && reviewed.text === draft.text) return;
     const review = await upload.review(draft);
     if (isStale()) return;
     overlay = review.overlay;
+    reviewed = { alternative: current(), text: draft.text };
     showInput();
     say("fit", `fit ${review.fit.toFixed(2)}`);
     say("warning", sentence(review.warning));
