@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*the program")
 def test_the_input_picks_the_language(tmp_path):
     assert {language_for(tmp_path / name) for name in ("a.OBJ", "a.npy", "a.h5", "a.binvox")} == {"shape"}
     values = CHAIR, chair(), trimesh.Scene(chair()), np.ones((9, 9)), np.ones((9, 9, 3)), {}, ([[1]], [[2]])
-    assert list(map(language_claiming, values)) == ["shape"] * 3 + ["drawing"] * 2 + ["grid"] * 2
+    assert list(map(language_claiming, values)) == ["shape"] * 3 + ["diagram"] * 2 + ["grid"] * 2
 
 
 def test_a_mesh_and_its_voxels_give_one_program():
