@@ -34,7 +34,7 @@ def main() -> None:
     options = parser.parse_args()
     if not (labels := hdbpmn.labels(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
-    bars = {}
+    bars: dict[str, bool] = {}
     if options.only != "time":
         bars |= scores({path: Figure.of(label()) for path, label in labels.items()}, options.model)
     if options.only != "scores":

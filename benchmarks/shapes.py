@@ -132,7 +132,8 @@ def main() -> None:
     options = parser.parse_args()
     language, policy = load_on_one_thread("shape", options.model)
     solve(language, policy, unseen_example(language, 0).problem)  # compiles the tuner
-    scored, checks = partial(_outcomes, language, policy), {}
+    scored = partial(_outcomes, language, policy)
+    checks: dict[str, bool] = {}
     modes = (NO_NETWORK,) if options.no_network else (SEARCH, DEFAULT, EIGHT)
 
     def read(name: str) -> list[Problem]:

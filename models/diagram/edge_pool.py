@@ -146,9 +146,9 @@ class EdgePool:
         away = strokes.gaps[..., indices] + 5 * is_plate
         nearest = away.argmin(2)
         two_nearest = np.sort(np.dstack([away, np.full((*away.shape[:2], 1), 2 * UNIT)]))[..., :2].clip(max=UNIT)
-        is_joined = two_nearest[..., 0] < _REACH
+        is_joined: Array = two_nearest[..., 0] < _REACH
         self.joins = np.where(is_joined, indices[nearest], -1)
-        self.allowed[:] = is_joined.all(1)[:, None]
+        self.allowed[:] = is_joined.all(1, keepdims=True)
         self.allowed[:, [NOTHING, FORWARD, BACKWARD]] = np.column_stack([is_joined.any(1), is_joined[:, ::-1]])
         boxes = [pool.nodes[each].box for each in nodes]
         toward = np.array([box.centre for box in boxes])[nearest] - strokes.tips

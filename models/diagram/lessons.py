@@ -32,7 +32,9 @@ class Lesson:
         true = Figure.of(example.program)
         oversize = unit_of(true) / UNIT
         self._scale = 1 if 0.8 < oversize < 1.25 else 1 / oversize
-        maps = View(mapper, example.problem.target, self._scale).maps()
+        view = View(mapper, example.problem.target, self._scale)
+        view.add(True, True)  # a survey's maps are averages too
+        maps = view.maps()
         self._true = true.moved(lambda point: point * self._scale)
         self._nodes = NodePool(maps)
         boxes = [node.box for node in self._true.nodes.values()]

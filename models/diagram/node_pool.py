@@ -6,13 +6,13 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.outlines import distances, inside, outline
+from unrender.languages.diagram.outlines import distances, inside, outline, resampled
 from unrender.models.diagram import layout as at
 from unrender.models.diagram import spotting
 from unrender.models.diagram.layout import Maps
 from unrender.program.language import Array
 
-FEATURES = 46
+FEATURES = 50
 
 
 def gaps(points: Array, node: Node) -> Array:
@@ -51,6 +51,7 @@ class NodePool:
         sure = (self.heats > 0.5) & ~self._is_plate
         sizes, shapes = np.log(self._areas), np.array([node.shape for node in self.nodes])
         alike = sure & (shapes[:, None] == shapes) & ~np.eye(len(boxes), dtype=bool)
+        apart = np.hypot(*(boxes[:, None, :2] + boxes[:, None, 2:] - boxes[:, :2] - boxes[:, 2:]).T) / 2
         self._fixed = np.column_stack(
             [
                 self.heats,
@@ -63,6 +64,9 @@ class NodePool:
                 np.log1p(alike.sum(1)) / 2,
                 np.log1p((self._common > 0.9 * self._areas) @ sure.astype(float)),
                 np.full(len(boxes), self.heats[sure].mean() if sure.any() else 0),
+                (sizes - (np.median(sizes[sure]) if sure.any() else sizes)).clip(-4, 4) / 2,
+                (self._common > 0.9 * self._areas) @ sure.astype(float) == 0,
+                np.log(np.where(sure & (self._common == 0) & (apart > 0), apart, 8 * UNIT).min(1) / UNIT),
                 self._text_evidence(boxes),
                 [self._surroundings(maps, node) for node in self.nodes],
             ]
@@ -101,6 +105,7 @@ class NodePool:
             *((body.mean(), body.min()) if body.size else (0, 0)),
             on_rim[:, at.INK].max(1).mean(),
             on_rim[:, at.RIM].mean(),
+            maps.at(resampled(outline(node._replace(box=node.box.grown(9))), 3))[:, at.INK].max(),
             float(
                 np.mean(
                     [

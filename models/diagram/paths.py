@@ -13,11 +13,11 @@ from unrender.program.language import Array
 
 _STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
 _TURNS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}
-_FAINT, _SURE = 0.04, 0.7
+_FAINT, _SURE = 0.03, 0.7
 _GAP = 2
 """Cells that a path may stray from ink."""
 _MOST_COST = 60.0
-_PARTNERS = 6
+_PARTNERS = 4
 _LOOP_SPAN, _LOOP_RISE = 50, 11
 """Pixels. Ends this close may also be joined by a loop, which goes at least that far from both."""
 _AROUND = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
@@ -32,14 +32,16 @@ class Path(NamedTuple):
 
 
 def paths(maps: Maps, ends: Array) -> list[Path]:
-    """For each end, to the few others that are cheapest to reach."""
+    """For each end, to the few others that are cheapest to reach, and the few that are cheapest for their distance."""
     if len(ends) < 2:
         return []
     graph = _Graph(maps, ends)
     searches = [graph.search(end) for end in range(len(ends))]
     costs = np.array([each.costs for each in searches])
     np.fill_diagonal(costs, np.inf)
-    nearest = [(a, b) for a, row in enumerate(costs) for b in np.argsort(row)[:_PARTNERS].tolist() if row[b] < np.inf]
+    rates = (costs + 3) / (abs(ends[:, None] - ends) + 1)
+    partners = np.hstack([np.argsort(each)[:, :_PARTNERS] for each in (costs, rates)]).tolist()
+    nearest = [(a, b) for a, row in enumerate(partners) for b in row if costs[a, b] < np.inf]
     pairs = {frozenset(pair): pair for pair in nearest}.values()
     found = [Path((a, b), graph.cells(searches[a], searches[a].arrivals[b]), float(costs[a, b])) for a, b in pairs]
     lengths = {frozenset(path.ends): len(path.cells) * at.FINE for path in found}
@@ -77,7 +79,7 @@ class _Graph:
         )
         tolls = np.append(tolls, np.zeros(len(ends) + 1))
 
-        turned = (headings[:, None] + list(_TURNS)) % 8
+        turned: Array = (headings[:, None] + np.array(list(_TURNS))) % 8
         onward = numbers[rows[:, None] + _STEPS[turned, 0], columns[:, None] + _STEPS[turned, 1], turned]
         weights = tolls[onward] + list(_TURNS.values())
         cells = (np.column_stack([ends.imag, ends.real]) // at.FINE).astype(int)[:, None] + 2 + _AROUND

@@ -33,7 +33,7 @@ def texts(maps: Maps) -> list[tuple[Box, float]]:
 
 
 def ends(maps: Maps) -> Array:
-    points, heats = zip(*(_fine_peaks(maps, each, 0.05, _MOST_ENDS) for each in (at.TIP, at.PLAIN_END)), strict=True)
+    points, heats = zip(*(_fine_peaks(maps, each, 0.035, _MOST_ENDS) for each in (at.TIP, at.PLAIN_END)), strict=True)
     found = np.concatenate(points)[np.argsort(-np.concatenate(heats))][:_MOST_ENDS]
     return found[~np.tril(abs(found[:, None] - found) < 4.5, -1).any(1)]
 
@@ -45,7 +45,7 @@ def plates(maps: Maps) -> list[tuple[Box, list[float]]]:
     rims, found = Maps(rim, rim, maps.scale), []
     for first, second in ((0, 3), (1, 2)):
         for a, b in product(corners[first][0].tolist(), corners[second][0].tolist()):
-            if min((b - a).imag, (b - a).real * (-1 if first else 1)) < 0.3 * UNIT:
+            if min((b - a).imag, (b - a).real * (-1 if first else 1)) < 0.55 * UNIT:
                 continue
             x1, y1, x2, y2 = Box.around((a, b))
             guesses = complex(x1, y1), complex(x2, y1), complex(x1, y2), complex(x2, y2)

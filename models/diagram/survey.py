@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
+from unrender.languages.diagram.ink import planes_of, scaled
 from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
@@ -23,7 +22,7 @@ _MOST_PIXELS = 3_500_000
 _MIRRORED_PIXELS = 2_600_000
 """Mirror images are added until this many have been read."""
 _MIRRORS = ((False, False), (True, True), (True, False), (False, True))
-_CLOSE_ENOUGH = 0.13
+_CLOSE_ENOUGH = 0.1
 
 
 def survey(mapper: Mapper, greys: Array) -> Maps:
@@ -62,11 +61,9 @@ def _promise(maps: Maps) -> float:
 
 
 def _oversize(maps: Maps) -> float:
-    """By the map of scale while that is far from 1, and then by the nodes."""
+    """By the map of scale. The nodes' own sizes would run away, since letters seen too close pass for small nodes."""
     weights, guesses = maps.coarse[..., at.BODY].ravel(), maps.coarse[..., at.SCALE].ravel()
-    guess = math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
-    sure = {node.id: node for node, heat in solid_nodes(maps) if heat > 0.45}
-    return unit_of(Figure(sure, [], [])) / UNIT if len(sure) > 1 and 0.45 < guess < 1.7 else guess
+    return math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
 
 
 class View:

@@ -101,9 +101,9 @@ class _Canvas:
         own = np.nonzero((bump > 0.25) & (bump >= self.values[..., centre].clip(max=1) - 1e-6))
         way, shares = (box.centre - self.centres[own]) / self._cell, bump[own] / bump[own].sum()
         sizes = np.broadcast_to(np.log([box.width / UNIT, box.height / UNIT]), (len(way), 2))
-        self.values[*own, channels] = np.column_stack([way.real, way.imag, sizes])
+        self.values[own[0], own[1], channels] = np.column_stack([way.real, way.imag, sizes])
         # A miss counts by how much of the box it loses.
-        self.weights[*own, channels] = shares[:, None] * [
+        self.weights[own[0], own[1], channels] = shares[:, None] * [
             *(min(self._cell / each, 0.8) for each in (box.width, box.height)),
             1,
             1,

@@ -131,8 +131,8 @@ class Board(Dice):
         edge = self.figure.edges[index]
         points = resampled(np.array(edge.points), 2)
         if self._writes_on_lines and len(points) > 30 and len(text) < 5 and edge.route == "straight":
-            box = Box.at(points[len(points) // 2], *extent_of(text, min(self.letter, 11)))
-            self.figure.edges[index] = edge._replace(text=text, text_box=box)
+            on_line = Box.at(points[len(points) // 2], *extent_of(text, min(self.letter, 11)))
+            self.figure.edges[index] = edge._replace(text=text, text_box=on_line)
             return
         for _ in range(3):
             at = int(len(points) * (0.5 if edge.route == "loop" else self.one_of(0.5, self.real(0.2, 0.7))))

@@ -83,7 +83,7 @@ def recorded(page: Array, dice: Dice, rng: np.random.Generator) -> Array:
         page = cv2.addWeighted(page, 1.7, cv2.blur(page, (5, 5)), -0.7, 0)
     if dice.chance(0.6):
         page = page + _clouds(page.shape, dice.one_of(1.5, 2.5), rng) * np.float32(dice.ratio(0.5, 4))
-    greys = page.clip(0, 255).astype(np.uint8)
+    greys: Array = page.clip(0, 255).astype(np.uint8)
     if dice.chance(0.15):
         small = cv2.resize(greys, None, fx=(share := dice.real(0.5, 0.85)), fy=share, interpolation=cv2.INTER_AREA)
         greys = cv2.resize(small, greys.shape[::-1], interpolation=cv2.INTER_CUBIC)

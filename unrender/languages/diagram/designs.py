@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable
 from itertools import pairwise, product
 
-import numpy as np
-
 from unrender.languages.diagram import wording
 from unrender.languages.diagram.board import SIDES, Board
 from unrender.languages.diagram.figure import Box, Node
@@ -133,8 +131,8 @@ def tree(board: Board) -> None:
         stops = level == depth or leaves[0] > 9 or (level > 0 and board.chance(0.25))
         children = [] if stops else [grow(level + 1) for _ in range(board.one_of(1, 2, 2, 2, 2, 3, 4))]
         leaves[0] += stops
-        aside = np.mean([(each.box.centre * (1 if onward == 1 else -1j)).imag for each in children] or [0])
-        aside = abs(float(aside)) if children else leaves[0] * pitch.imag
+        asides = [abs((each.box.centre / onward).imag) for each in children]
+        aside = sum(asides) / len(asides) if asides else leaves[0] * pitch.imag
         centre = complex(level * pitch.real, aside) if onward == 1 else complex(aside, level * pitch.real)
         text = (
             wording.phrase(board, size * wide * 0.7 / board.letter, 1) if wide > 1.3 else name(len(board.figure.nodes))

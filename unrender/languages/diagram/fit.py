@@ -54,4 +54,4 @@ class Ink:
         lines, unsupported, unexplained = map(np.count_nonzero, self.agreement(figure))
         if not lines:
             return 0.0
-        return float((1 - unsupported / lines) * (1 - 0.5 * unexplained / max(np.count_nonzero(self._strong), 1)))
+        return float((1 - unsupported / lines) * (1 - 0.5 * unexplained / max(int(self._strong.sum()), 1)))

@@ -80,7 +80,7 @@ class _Reader:
                 lanes.append(box)
                 figure.labels.extend([Label(text_box, text)] if text_box else [])
                 continue
-            key = self._ids[element.get("id")] = len(self._ids) + 1
+            key: Id = self._ids.setdefault(element.get("id"), len(self._ids) + 1)
             shape = _shape(element)
             figure.nodes[key] = Node(key, shape, box, _style(element), text, None, text_box, doubtful=shape == "plate")
         for key, node in figure.nodes.items():

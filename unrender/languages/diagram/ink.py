@@ -61,7 +61,7 @@ def planes_of(greys: Array) -> Array:
     """uint8 [2, row, column]: thin strokes, with 200 for strong ink; and the tone, with 128 for the usual paper."""
     greys = dark_on_light(greys)
     paper = cv2.morphologyEx(greys, cv2.MORPH_CLOSE, _CLOSING)
-    ink = cv2.divide(cv2.subtract(paper, greys), cv2.max(paper, 70), scale=255)  # type: ignore[call-overload]
+    ink = cv2.divide(cv2.subtract(paper, greys), cv2.max(paper, 70), scale=255)
     darker = cv2.calcHist([ink], [0], None, [256], [0, 256]).ravel()[::-1].cumsum()
     strong = max(255 - int(np.searchsorted(darker, min(max(_STRONG_PIXELS, ink.size / 400), ink.size / 50))), 12)
     usual = float(np.median(greys[::8, ::8]))

@@ -175,7 +175,7 @@ class Pen:
             self._draw(lines, width=min(1, box.height / 6 / self._width))
             return Box.around(self._placed(np.concatenate(lines)).tolist()).grown(1)
         letters = typeset(text, self._font)
-        box = Box.around(self._placed(np.array(_fitted(*letters.shape[::-1], box).corners)).tolist())
+        box = Box.around(self._placed(np.array(_fitted(letters.shape[1], len(letters), box).corners)).tolist())
         x1, y1, x2, y2 = (max(round(_OVERSAMPLE * each), 0) for each in box)
         if (area := self._page[y1:y2, x1:x2]).size:
             letters = cv2.resize(letters, area.shape[::-1], interpolation=cv2.INTER_AREA)
