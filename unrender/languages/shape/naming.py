@@ -47,9 +47,12 @@ def _is_fair(name: str, part: Part, setting: _Setting) -> bool:
         "sideboard": is_aside and dz <= dy + 1 and (is_above or dz < dx),
         "board": dy <= min(dx, dz, _SLENDER) and dx > 2,
         "bar": dx <= 2 and min(dy, dz) <= _SLENDER and (box.x[0] > bounds.x[0] or max(dy, dz) > _SLENDER),
-        "layer": dx <= 2 and min(dy, dz) > _SLENDER and not (is_above and is_aside and dy > dz),
+        "layer": dx <= 3 and min(dy, dz) >= _SLENDER and not (is_above and is_aside and dy > dz),
         "locker": min(dx, dy, dz) >= _SLENDER and not is_back,
         "back_support": is_back,
+        "back": is_back and dy <= dx,
+        "leg": box.x[0] <= bounds.x[0] + 1 and dx > max(dy, dz) <= _SLENDER + 1,
+        "square_support": not is_above and dx > _SLENDER,
     }.get(name, False)
 
 
