@@ -14,7 +14,7 @@ from unrender.models.diagram.node_pool import NodePool, gaps, logit
 from unrender.models.diagram.paths import Path, paths
 from unrender.program.language import Array
 
-FEATURES = 103
+FEATURES = 106
 NOTHING, FORWARD, BACKWARD, PLAIN, TWO_WAY = KINDS = range(5)
 _REACH = 20
 """Pixels. An end further than this from every node is free."""
@@ -115,6 +115,14 @@ class Strokes:
         self.crossings = np.stack(
             [self.total(np.maximum(abs(across), abs(down)) < 0.85), self.total(across**2 + down**2 < 0.85)], 1
         )
+        # An arrowhead on the way means little at a corner, and much beside a node.
+        is_beside = (abs(across) < 1 + 12 / (boxes[:, 2] - boxes[:, 0])) & (
+            abs(down) < 1 + 12 / (boxes[:, 3] - boxes[:, 1])
+        )
+        midway = (
+            np.column_stack([values[:, at.TIP], values[:, at.PLAIN_END], inner]) * (self.from_ends.min(0) >= 4)[:, None]
+        )
+        self.stops = self.most(midway[:, :, None].astype(np.float32) * is_beside[:, None])
         self.tips = nodes.ends[self.ends]
 
     def total(self, values: Array) -> Array:
@@ -163,7 +171,8 @@ class EdgePool:
         ]
         self._each_end = np.dstack([strokes.each_end, *at_ends])
         crossings = np.log1p(strokes.crossings[..., indices[~is_plate]].sum(2))
-        self._both = np.column_stack([strokes.both, crossings, self.joins[:, 0] == self.joins[:, 1]])
+        stops = strokes.stops[..., indices[~is_plate]].max(2, initial=0)
+        self._both = np.column_stack([strokes.both, crossings, stops, self.joins[:, 0] == self.joins[:, 1]])
 
     def __len__(self) -> int:
         return len(self.allowed)

@@ -21,7 +21,8 @@ from unrender.program.language import Array
 from unrender.program.policy import Proposal, Request, Transition
 from unrender.program.statements import Call, Program
 
-_TEXT_HEAT = 0.3
+_TEXT_HEAT, _TEXT_HEAT_ON_FILL = 0.22, 0.6
+"""Shading by hand looks a little like writing."""
 _SURE = 0.8
 _UNLIKELY, _NEGLIGIBLE = 1e-2, 2e-3
 _LEAST_DOUBT = 1e-4
@@ -49,7 +50,12 @@ class DiagramEpisode:
         self._chooser = chooser
         self._maps = maps
         self._nodes = NodePool(maps)
-        self._labels = [Label(self._in_picture(box)) for box, heat in self._nodes.texts if heat > _TEXT_HEAT]
+        fills = [node.box for node in self._nodes.nodes if node.style == "filled"]
+        self._labels = [
+            Label(self._in_picture(box))
+            for box, heat in self._nodes.texts
+            if heat > (_TEXT_HEAT_ON_FILL if any(each.holds(box.centre) for each in fills) else _TEXT_HEAT)
+        ]
         self._progress: dict[Program, _Progress] = {(): _Progress()}
         self._offers: dict[Program, list[_Offer]] = {}
         self._pools: dict[frozenset[int], EdgePool] = {}

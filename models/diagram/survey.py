@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unrender.languages.diagram.ink import planes_of, scaled
+from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
 from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
@@ -22,7 +23,7 @@ _MOST_PIXELS = 3_500_000
 _MIRRORED_PIXELS = 2_600_000
 """Mirror images are added until this many have been read."""
 _MIRRORS = ((False, False), (True, True), (True, False), (False, True))
-_CLOSE_ENOUGH = 0.1
+_CLOSE_ENOUGH = 0.12
 
 
 def survey(mapper: Mapper, greys: Array) -> Maps:
@@ -52,18 +53,26 @@ def _focused(mapper: Mapper, greys: Array, scale: float, known: list["View"]) ->
     return seen[-1]
 
 
-def _promise(maps: Maps) -> float:
-    """About the number of sure nodes. Those with no connector count for little, as do letters seen too close."""
+def _sighted(maps: Maps) -> list[tuple[Node, float, float]]:
+    """Each node with its heat, and with that of the strongest end of a connector beside it."""
     points = ends(maps)
     heats = maps.at(points)[:, at.TIP : at.PLAIN_END + 1].sum(1)
-    joined = [(heat, heats[inside(points, node.box.grown(8))].max(initial=0)) for node, heat in solid_nodes(maps)]
-    return float(sum(heat**3 * min(0.3 + 1.5 * end, 1) for heat, end in joined))
+    return [(node, heat, heats[inside(points, node.box.grown(6))].max(initial=0)) for node, heat in solid_nodes(maps)]
+
+
+def _promise(maps: Maps) -> float:
+    """About the number of sure nodes. Those with no connector count for little, as do letters seen too close."""
+    return float(sum(heat**3 * min(0.3 + 1.5 * end, 1) for _, heat, end in _sighted(maps)))
 
 
 def _oversize(maps: Maps) -> float:
-    """By the map of scale. The nodes' own sizes would run away, since letters seen too close pass for small nodes."""
+    """By the sure nodes, joined ones if there are any. The map of scale tells only when they are far too large."""
     weights, guesses = maps.coarse[..., at.BODY].ravel(), maps.coarse[..., at.SCALE].ravel()
-    return math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
+    guess = math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
+    sure = [(node, end) for node, heat, end in _sighted(maps) if heat > 0.4]
+    joined = [node for node, end in sure if end > 0.2]
+    nodes = joined if len(joined) > max(1, len(sure) / 3) else [node for node, _ in sure]
+    return unit_of(Figure({node.id: node for node in nodes}, [], [])) / UNIT if nodes[1:] and guess < 1.7 else guess
 
 
 class View:

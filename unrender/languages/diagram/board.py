@@ -194,7 +194,7 @@ class Board(Dice):
     def _mark_junctions(self, stroke: Array, merges: bool) -> None:
         """Some put an arrowhead where one line joins another, and some draw each leg as an arrow."""
         corners = range(1, len(stroke) - 1)
-        chosen = corners if self.chance(0.12 * self.by_hand) else corners[-1:] if merges and self.chance(0.6) else ()
+        chosen = corners if self.chance(0.3 * self.by_hand) else corners[-1:] if merges and self.chance(0.6) else ()
         self.junctions += [(stroke[at], stroke[at] - stroke[at - 1]) for at in chosen]
 
     def _at(self, layer: Array, points: Array) -> Array:
