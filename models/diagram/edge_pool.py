@@ -14,7 +14,7 @@ from unrender.models.diagram.node_pool import NodePool, gaps, logit
 from unrender.models.diagram.paths import Path, paths
 from unrender.program.language import Array
 
-FEATURES = 106
+FEATURES = 116
 NOTHING, FORWARD, BACKWARD, PLAIN, TWO_WAY = KINDS = range(5)
 _REACH = 20
 """Pixels. An end further than this from every node is free."""
@@ -57,6 +57,7 @@ class Strokes:
 
         turns = abs(np.angle(after * before.conj())) * inner
         goes_on = np.stack([_along(maps, points + 10 * each, each)[0] for each in (before, -after)])
+        dark = values[:, at.DARKEST]
         costs, chords = np.array([path.cost for path in found]), abs(points[self.last] - points[self.starts])
         worst = np.convolve(-np.log(ink + 0.01), np.ones(3) / 3, "same") * (self.from_ends.min(0) >= 1)
         self.both = np.column_stack(
@@ -80,6 +81,14 @@ class Strokes:
                 self.most(values[:, at.PLAIN_END] * inner),
                 self.mean(values[:, at.RIM]),
                 self.mean(abs((headings**4).real)),
+                (darkness := self.mean(dark)),
+                np.log((darkness + 0.05) / (usual := np.average(dark, weights=ink**4 + 1e-9) + 0.05)),
+                self.mean(abs(dark - darkness[owner])) * 2,
+                self.mean(dark < 0.4 * usual),
+                self.most(np.convolve(dark < 0.4 * usual, np.ones(7) / 7, "same") * inner),
+                self.mean(dark, 1.01 - ink) / usual,
+                self.mean(abs(np.gradient(dark)), inner + 0.01) * 4,
+                self.mean(np.minimum(*(maps.at(points + side * headings)[:, at.DARKEST] for side in (8j, -8j)))) * 2,
                 self.mean(abs(2 * forward - 1), ink + 0.01),
             ]
         )
@@ -94,6 +103,7 @@ class Strokes:
                     *peaks[:, end].T,
                     *logit(peaks[:, end].T),
                     self.mean(ink, close),
+                    self.mean(dark, close) - darkness,
                     self.mean(values[:, at.DASHED], close),
                     logit(self.mean(onward, close * (ink + 0.01))),
                     logit(self.mean(onward, ink + 0.01)),

@@ -20,6 +20,8 @@ CORNERS = slice(11, 15)
 """Of a plate: top left, top right, bottom left, bottom right."""
 RIM = 15
 FINE_CHANNELS = 16
+DARKEST = 16
+"""Added to what the encoder gives: the cell's strongest stroke, with 1 for strong ink."""
 
 # The coarse map. A box is the way to its centre in cells, then the logarithms of its width and height in units.
 NODE, TEXT, BODY, ROUNDED = range(4)

@@ -13,10 +13,12 @@ from unrender.program.language import Array
 
 _STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
 _TURNS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}
-_FAINT, _SURE = 0.03, 0.7
+_FAINT, _SURE = 0.025, 0.7
+_RIM_SHARE = 0.25
+"""Far from its ends, a long connector looks like the side of a plate."""
 _GAP = 2
 """Cells that a path may stray from ink."""
-_MOST_COST = 60.0
+_MOST_COST = 100.0
 _PARTNERS = 4
 _LOOP_SPAN, _LOOP_RISE = 50, 11
 """Pixels. Ends this close may also be joined by a loop, which goes at least that far from both."""
@@ -64,7 +66,9 @@ class _Search(NamedTuple):
 class _Graph:
     def __init__(self, maps: Maps, ends: Array) -> None:
         self._ends = ends
-        ink = np.pad(maps.fine[..., at.INK], ((2, 2), (2, 2), (0, 0)))
+        ink = maps.fine[..., at.INK].copy()
+        ink[..., ::2] += _RIM_SHARE * maps.fine[..., at.RIM, None]
+        ink = np.pad(ink, ((2, 2), (2, 2), (0, 0)))
         near = cv2.dilate((ink > _FAINT).view(np.uint8), np.ones((2 * _GAP + 1,) * 2, np.uint8)).view(bool)
         ink = np.maximum(ink, 0.35 * np.maximum(np.roll(ink, 1, 2), np.roll(ink, -1, 2)))
         near[[0, -1]] = near[:, [0, -1]] = False

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -16,7 +17,7 @@ from unrender.models.diagram.spotting import ends, solid_nodes
 from unrender.models.diagram.targets import BARE
 from unrender.program.language import Array
 
-_FIRST_PIXELS = (170_000, 35_000, 800_000)
+_FIRST_PIXELS = (300_000, 35_000, 800_000)
 """The sizes that it starts from, one after another until it sees a diagram."""
 _CONVINCING = (4.0, 1.0, 0.0)
 _MOST_PIXELS = 3_500_000
@@ -69,10 +70,14 @@ def _oversize(maps: Maps) -> float:
     """By the sure nodes, joined ones if there are any. The map of scale tells only when they are far too large."""
     weights, guesses = maps.coarse[..., at.BODY].ravel(), maps.coarse[..., at.SCALE].ravel()
     guess = math.exp(np.clip(np.average(guesses, weights=weights**4 + 1e-12), -1.5, 1.5))
-    sure = [(node, end) for node, heat, end in _sighted(maps) if heat > 0.4]
+    sure = [(node, end) for node, heat, end in _sighted(maps) if heat > 0.3]
     joined = [node for node, end in sure if end > 0.2]
     nodes = joined if len(joined) > max(1, len(sure) / 3) else [node for node, _ in sure]
-    return unit_of(Figure({node.id: node for node in nodes}, [], [])) / UNIT if nodes[1:] and guess < 1.7 else guess
+    if len(nodes) < 2 or guess > 1.7:
+        return guess
+    # Where half are large and half are small, one missed node would swing the median.
+    small, usual = np.sqrt(np.percentile([node.box.area for node in nodes], (25, 50)))
+    return unit_of(Figure({node.id: node for node in nodes}, [], [])) / UNIT * min(max(1.6 * small / usual, 0.7), 1)
 
 
 class View:
@@ -86,6 +91,9 @@ class View:
         padded = np.full((rows + -rows % at.DEEPEST, columns + -columns % at.DEEPEST, 2), BARE, np.uint8)
         padded[:rows, :columns] = planes.transpose(1, 2, 0)
         self._planes = torch.from_numpy(padded).to(next(mapper.parameters()).device)
+        self._darkest = cv2.dilate(padded[..., 0].copy(), np.ones((6, 6), np.uint8))[
+            2 :: at.FINE, 2 :: at.FINE
+        ] / np.float32(200)
         self._seen: list[tuple[Tensor, Tensor]] = []
         self.add(False, False)
 
@@ -104,4 +112,4 @@ class View:
 
     def maps(self) -> Maps:
         fine, coarse = (torch.stack(each).mean(0).cpu().numpy() for each in zip(*self._seen, strict=True))
-        return Maps(fine, coarse, self.scale)
+        return Maps(np.dstack([fine, self._darkest]), coarse, self.scale)
