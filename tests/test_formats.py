@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 from safetensors import safe_open
 
 from tests.helpers import ROOT, serial
 from unrender.errors import UnrenderError
 from unrender.evaluation.curves import read_curves
 from unrender.files import NewerFormatError
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.drawing.grammar import circle, line
 from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
@@ -142,3 +144,27 @@ def test_a_stored_shape_model_gives_the_same_beliefs():
     assert episode.transitions([()])[0].functions == pytest.approx(expected["functions"], rel=1e-3)
     best = episode.proposals([Request((), "leg", "translation")])[0][0]
     assert best.probability == pytest.approx(expected["legs"], rel=1e-2)
+
+
+@pytest.mark.parametrize("name", ["diagram-program.txt", "diagram-program.json"])
+def test_a_stored_diagram_program_holds_the_same_figure(name):
+    figure = Figure.of(read(V1 / name))
+    assert figure.nodes[2] == Node(2, "box", Box(220, 30, 330, 80), "filled", "é\nb", True, Box(230, 40, 320, 70), True)
+    assert figure.edges == [
+        Edge(None, "a"),
+        Edge("a", 2, True, False, "elbowed", "go", True, (80 + 80j, 99j, 275 + 80j)),
+    ]
+    assert figure.labels == [Label(Box(0, 0, 50, 10), "title")]
+
+
+def diagram_outputs(path):
+    network = load_model(path).network(load_language("diagram")).eval()
+    planes = (torch.arange(64 * 64 * 2) % 251).to(torch.uint8).reshape(1, 64, 64, 2)
+    maps = [each.mean((0, 1, 2)) for each in network.mapper(planes)]
+    choices = [each(torch.linspace(-1, 1, each[0].in_features)) for each in network.chooser.children()]
+    return torch.cat([*maps, *choices]).tolist()
+
+
+def test_a_stored_diagram_model_gives_the_same_outputs():
+    expected = json.loads((V1 / "diagram-outputs.json").read_text())
+    assert diagram_outputs(V1 / "diagram.safetensors") == pytest.approx(expected, abs=1e-3)
