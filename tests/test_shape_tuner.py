@@ -120,3 +120,8 @@ def test_a_given_name_is_kept_only_while_it_is_true():
     assert named(CHAIR, ["square_top", "board", "beam"]) == ["rect_top", "back", "leg"]
     assert named(DESIGNS["bed"], [None, None, "board"])[2] == "board"
     assert named(DESIGNS["bed"], ["rect_top", "layer", "back"]) == ["layer", "rect_top", "back"]
+
+
+def test_a_solid_block_is_one_statement():
+    (statement,) = tuned(np.ones((32, 32, 32), bool), CHAIR)
+    assert drawn_bits([statement]).bit_count() == 32**3

@@ -35,7 +35,7 @@ class Strokes:
         self.starts = self.lengths.cumsum() - self.lengths
         self.last = self.starts + self.lengths - 1
         points, owner = np.concatenate(self.lines), np.repeat(np.arange(len(found)), self.lengths)
-        self._owner, index = owner, np.arange(len(points))
+        index = np.arange(len(points))
         self.from_ends = np.stack([index - self.starts[owner], self.last[owner] - index])
 
         def shifted(by: int) -> Array:

@@ -26,6 +26,9 @@ _TEXT_HEAT, _TEXT_HEAT_ON_FILL = 0.22, 0.6
 _SURE = 0.8
 _UNLIKELY, _NEGLIGIBLE = 1e-2, 2e-3
 _LEAST_DOUBT = 1e-4
+_MOST_WORK = 300_000
+"""Edge proposals scored: a few seconds' worth. Clutter could otherwise keep the search busy for minutes."""
+_KEPT_POOLS = 16
 
 
 class _Progress(NamedTuple):
@@ -59,6 +62,7 @@ class DiagramEpisode:
         self._progress: dict[Program, _Progress] = {(): _Progress()}
         self._offers: dict[Program, list[_Offer]] = {}
         self._pools: dict[frozenset[int], EdgePool] = {}
+        self._work, self._has_ended = 0, False
 
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
         return list(map(self._transition, states))
@@ -74,6 +78,8 @@ class DiagramEpisode:
             yield Proposal(call, offer.probability / total)
 
     def _transition(self, state: Program) -> Transition:
+        if self._work > _MOST_WORK * (1 if self._has_ended else 2):
+            return Transition(oof=1.0)
         offers = self._offers[state] = []
         functions: dict[str, float] = {}
         left = 1.0
@@ -83,6 +89,7 @@ class DiagramEpisode:
             functions[function] = functions.get(function, 0) + left * share
             if (left := left * (1 - share)) < _NEGLIGIBLE:
                 return Transition({name: each / (1 - left) for name, each in functions.items()})
+        self._has_ended |= left > max(functions.values(), default=0)
         return Transition(functions, eop=left)
 
     def _considered(self, progress: _Progress) -> Iterator[list[_Offer]]:
@@ -108,11 +115,13 @@ class DiagramEpisode:
 
     def _considered_edges(self, progress: _Progress) -> Iterator[list[_Offer]]:
         if (key := frozenset(progress.nodes)) not in self._pools:
+            self._pools = dict(list(self._pools.items())[-_KEPT_POOLS:])
             self._pools[key] = EdgePool(self._strokes, self._nodes, progress.nodes)
         pool, used = self._pools[key], [path for path, _ in progress.edges]
         rows = np.setdiff1d(np.flatnonzero(pool.allowed[:, NOTHING]), [*used, *progress.passed])
         if not len(rows):
             return
+        self._work += len(rows)
         odds, _ = self._chooser.edge_odds(pool, progress.edges, rows)
         for row, beliefs, passed in _in_turn(rows, odds, progress.passed, pool.twins):
             yield [

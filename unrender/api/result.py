@@ -67,8 +67,10 @@ class Result:
     def warning(self) -> str | None:
         """Why the program should not be trusted, if it should not."""
         if self.fit < self._language.min_fit:
+            if not self._best:
+                return f"nothing was found that the {self._language.name} language can draw"
             partial = " is partial and" if self.programs[0].partial else ""
-            cause = f"the input may not be one that the {self.language} language can draw"
+            cause = f"the input may not be one that the {self.language} language can draw, or not in so few statements"
             return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}"
         if not self.programs[0].partial:
             return None

@@ -61,5 +61,5 @@ class Report:
             "fit": case.answer.fit,
             "text": to_text(program, grammar),
             "pictures": pictures,
-            "differences": {} if language.scored_by_fit else differences,
+            "differences": {} if language.approximate or language.scored_by_fit else differences,
         }

@@ -1,5 +1,6 @@
 """Tunes a program against its target: it moves, drops and adds parts, then names them."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +11,7 @@ from unrender.languages.shape.annealer import Prices, annealed
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou, voxels_of
 from unrender.languages.shape.grammar import CENTRE
 from unrender.languages.shape.naming import deck_among, names
-from unrender.languages.shape.parts import kind_of
+from unrender.languages.shape.parts import call_in, kind_of
 from unrender.languages.shape.pruning import pruned, restored
 from unrender.languages.shape.rows import ABSENT, BOTH_EVEN, COLUMNS, DISTINCT, EVEN, FORM, NAMED, Part, row_of
 from unrender.languages.shape.stamps import voxels_in
@@ -44,6 +45,9 @@ def tuned(target: Array, program: Program, max_statements: int | None = None, tu
     room = min(max_statements or max(len(program) + _SPARE_PARTS, 8), _MOST_PARTS)
     program = _best_few(target, program, room)
     origins, bounds, height = _rows(target, program, room), surveys.bounds_of(target), surveys.deck_height(target)
+    if volume == math.prod(bounds.sizes) and drawn_bits(program) != bits_of(target):  # one solid block
+        program = (call_in("locker", bounds),)
+        origins = _rows(target, program, room)
     anneal = partial(annealed, target, surveys.slender(target), height)
     if max_statements:
         rows = anneal(_FOR_FIT, origins, turns or _TURNS_FOR_FIT, _HEAT_FOR_FIT / volume)
