@@ -56,9 +56,7 @@ def scores(truths: dict[Path, Figure], model: Path | None) -> dict[str, bool]:
         nodes, edges = (reduce(Tally.plus, kind) for kind in zip(*(each[0] for each in rows), strict=True))
         first, any_of = (sum(any(each.is_whole for each in row[:count]) for row in rows) for count in (1, 5))
         shares[name] = first / len(rows)
-        print(
-            f"{name}: node F1 {nodes.f1:.3f}, edge F1 {edges.f1:.3f}, whole {first} of {len(rows)}, {any_of} in the top 5"
-        )
+        print(f"{name}: node F1 {nodes.f1:.3f}, edge F1 {edges.f1:.3f}, whole {first} of {len(rows)}, top-5 {any_of}")
     return {
         "node F1 at least 0.97": nodes.f1 >= 0.97,
         "edge F1 at least 0.93": edges.f1 >= 0.93,

@@ -1,5 +1,7 @@
 """The diagram language: its programs, its samples, and how figures are compared."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -165,7 +167,7 @@ def test_samples_hold_every_kind_of_part_and_lie_on_their_ink():
     assert all(len({bool(edge[field]) for edge in edges}) == 2 for field in (0, 2, 3, 5, 6))
     assert 34 < np.median(list(map(unit_of, drawn))) < 46
     own, other = zip(
-        *(diagram.fits(a.problem, [a.program, b.program]) for a, b in zip(examples[:15], examples[1:], strict=False)),
+        *(diagram.fits(a.problem, [a.program, b.program]) for a, b in pairwise(examples[:16])),
         strict=True,
     )
     assert np.median(own) > 0.8 > 0.5 > np.median(other)
