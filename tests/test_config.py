@@ -10,6 +10,7 @@ from unrender.deploy.config import Config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import make_plan
 from unrender.errors import UnrenderError
+from unrender.languages.registry import load_language
 from unrender.models.modular import ModularConfig
 from unrender.models.network import network_config
 from unrender.settings import Settings
@@ -19,7 +20,8 @@ from unrender.settings import Settings
 def test_built_in_files_are_valid_by_name_and_by_path(drawing, path):
     config = load_config(path.name)
     assert config == load_config(str(path)) == load_config(path.stem)
-    assert network_config(drawing, config.model).width >= 64
+    language = load_language("diagram") if path.stem.startswith("diagram") else drawing
+    assert network_config(language, config.model).width >= 64
 
 
 def test_the_cpu_keeps_the_topology_and_gets_the_small_network(drawing):
@@ -68,7 +70,7 @@ def test_a_wrong_file_is_refused_with_the_key(tmp_path, text, cause):
         (["--cluster", "local.yaml", "--set", "model.widht=2"], "did you mean model.width"),
         (["--cluster", "local.yaml", "--set", "seed"], "KEY=VALUE"),
         (["--cluster", "local.yaml", "--language", "latin"], "the languages are: drawing"),
-        (["--cluster", "quad.yaml"], "the built-in ones are drawing.yaml, dual-3090.yaml"),
+        (["--cluster", "quad.yaml"], "diagram.yaml, drawing.yaml, dual-3090.yaml"),
         (["--cluster", "dual-3090.yaml", "--set", "learner.ranks=64"], "--set learner.device=cpu"),
     ],
 )

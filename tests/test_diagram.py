@@ -189,3 +189,10 @@ def test_lines_on_a_transparent_page_show(ink):
 def test_a_blank_picture_is_refused():
     with pytest.raises(UnrenderError, match="blank"):
         diagram.convert(np.full((50, 50), 200, np.uint8))
+
+
+def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
+    stray, edge = C._replace(doubtful=True), Edge(1, 2)
+    assert diagram.refine(None, figure(A, B, stray, edge).calls()) == figure(A, B, edge).calls()
+    for kept in (figure(A, B, stray), figure(A, B, C, edge), figure(A, B, stray, edge, Edge(2, 3))):
+        assert diagram.refine(None, kept.calls()) == kept.calls()

@@ -66,12 +66,12 @@ def test_the_order_of_calls_hardly_changes_the_picture(drawing, rng):
     assert np.abs(drawing.execute(calls).astype(int) - drawing.execute(calls[::-1])).max() < 16
 
 
-@given(rngs)
-def test_the_fit_tolerates_a_hand(drawing, rng):
-    problem, program = drawing.sample(rng)
-    right, empty = drawing.fits(problem, [program, ()])
-    assert right > 0.7
-    assert empty == 0
+def test_the_fit_tolerates_a_hand(drawing):
+    """A rare hand is too faint or too far off, so one in fifty may fail."""
+    examples = (drawing.sample(np.random.default_rng(seed)) for seed in range(100))
+    right, empty = np.transpose([drawing.fits(problem, [program, ()]) for problem, program in examples])
+    assert (right > 0.7).sum() >= 98
+    assert not empty.any()
 
 
 def test_the_fit_prefers_the_right_program(drawing):

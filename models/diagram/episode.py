@@ -23,7 +23,7 @@ from unrender.program.statements import Call, Program
 
 _TEXT_HEAT, _TEXT_HEAT_ON_FILL = 0.22, 0.6
 """Shading by hand looks a little like writing."""
-_SURE = 0.8
+_SURE = 0.9
 _UNLIKELY, _NEGLIGIBLE = 1e-2, 2e-3
 _LEAST_DOUBT = 1e-4
 _MOST_WORK = 300_000
