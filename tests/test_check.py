@@ -92,7 +92,7 @@ def test_the_command_exits_with_1_and_still_writes_the_sheet(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("language", ["drawing", "grid", "shape", GARDEN, None])
+@pytest.mark.parametrize("language", ["diagram", "drawing", "grid", "shape", GARDEN, None])
 def test_a_sound_language_passes(tmp_path, language):
     lines = unrender("check", language or written(tmp_path, more=OWN_NETWORK), "--samples", 0).stdout.splitlines()
     assert [line.split()[0] for line in lines] == ["ok"] * (QUICK_CHECKS + 2)

@@ -15,6 +15,7 @@ from unrender import solve
 from unrender.actors.launch import Launch
 from unrender.api.loading import load_policy
 from unrender.deploy.cluster_file import load_config
+from unrender.evaluation.scoring import Scores
 from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.matching import compare, link, matched
@@ -27,7 +28,7 @@ from unrender.models.diagram.node_pool import NodePool
 from unrender.models.diagram.survey import View
 from unrender.models.diagram.targets import marked
 from unrender.models.model_file import save_model
-from unrender.program.language import Problem
+from unrender.program.language import Example, Problem
 from unrender.program.policy import Request
 from unrender.search import ranking
 from unrender.search.teacher import mistake_trace
@@ -121,8 +122,8 @@ def test_the_second_stage_trains_the_chooser_and_leaves_the_maps(tmp_path):
 
 def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake():
     _, network = load_policy("diagram", None)
-    example = diagram.sample(np.random.default_rng(3))
-    lacking = example._replace(program=example.program[:-1])
+    page, true = flowchart()
+    lacking = Example(Problem(np.asarray(page)), true.calls()[:-1])
     trace = mistake_trace(diagram, lacking, network)
     assert trace and any(visit.children is None for visit in trace.visits)
     learner = type(network)(diagram, network.Config(trains="choices"))
@@ -133,9 +134,10 @@ def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake():
 
 def test_the_shipped_weights_read_unseen_samples():
     _, network = load_policy("diagram", None)
-    examples = samples(12, first=10**6)
-    right = [diagram.is_right(each, ranking.solve(diagram, network, each.problem)[0].program) for each in examples]
-    assert sum(right) >= 6
+    scores = Scores()
+    for example in samples(12, first=10**6):
+        scores.add(diagram.without_ocr(), network, example, simulations=4)
+    assert scores.tallies["node"].f1 > 0.9 and scores.tallies["edge"].f1 > 0.75
 
 
 def flowchart():
@@ -147,7 +149,7 @@ def flowchart():
     for x in (150, 250):
         pen.line((x, 70, x + 48, 70), 0, 2)
         pen.polygon((x + 50, 70, x + 41, 66, x + 41, 74), 0)
-    return page, figure(A, B, C, Edge(1, 2), Edge(2, 3))
+    return page, figure(A, B, C, Edge(1, 2, points=(150 + 70j, 200 + 70j)), Edge(2, 3, points=(250 + 70j, 300 + 70j)))
 
 
 @pytest.mark.parametrize(("scale", "is_dark"), [(0.6, False), (1, True), (10, False)])

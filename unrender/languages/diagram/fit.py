@@ -15,6 +15,7 @@ _LONGEST = 1600
 _FAINT, _STRONG = 45, 115
 _NEAR = np.ones((11, 11), np.uint8)
 _ARROWHEAD = 10
+_CROWD = 20
 
 
 class Agreement(NamedTuple):
@@ -51,7 +52,9 @@ class Ink:
 
     def fit(self, figure: Figure) -> float:
         """The share of its lines that lie on ink. Ink left over costs at most half, since it may be a ruling."""
-        lines, unsupported, unexplained = map(np.count_nonzero, self.agreement(figure))
+        lines, unsupported, unexplained = (float(np.count_nonzero(each)) for each in self.agreement(figure))
         if not lines:
             return 0.0
+        if len(figure.nodes) > _CROWD + 4 * len(figure.edges):  # letters or a texture, which lie on ink too
+            unsupported += 0.6 * (lines - unsupported)
         return float((1 - unsupported / lines) * (1 - 0.5 * unexplained / max(int(self._strong.sum()), 1)))
