@@ -43,6 +43,7 @@ def _cut(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> 
     """Mostly around some part, and in any mirror."""
     size = np.array(planes.shape[1:])
     parts = [node.box.centre for node in figure.nodes.values()] + [p for edge in figure.edges for p in edge.points[:3]]
+    parts += [label.box.centre for label in figure.labels[::3]]
     start = rng.random(2) * (size - side)
     if parts and rng.random() < 0.85:
         part = parts[rng.integers(len(parts))]
@@ -78,8 +79,9 @@ class _Canvas:
 
     def bump(self, point: complex, spread: float, channel: int) -> Array:
         """It is 1 at the nearest cell."""
-        away = abs(self.centres - point) ** 2
-        bump = np.exp((min(away.min(), self._cell**2 / 2) - away) / (2 * spread**2))
+        across, down = (self.centres[0].real - point.real) ** 2, (self.centres[:, 0].imag - point.imag) ** 2
+        peak = math.exp(min(across.min() + down.min(), self._cell**2 / 2) / (2 * spread**2))
+        bump = np.outer(peak * np.exp(-down / (2 * spread**2)), np.exp(-across / (2 * spread**2)))
         self.values[..., channel] = np.maximum(self.values[..., channel], bump)
         return bump
 
@@ -131,14 +133,24 @@ def _mark_edges(canvas: _Canvas, figure: Figure) -> None:
     index, rows, columns, away = canvas.near(points)
     off = abs((headings[index, None] - np.arange(4) + 4) % 8 - 4)  # from each axis, in eighths of a turn
     ink = ((4.8 - away) / 2.4).clip(0, 1)[:, None] * (2.2 - 2.2 * np.minimum(off, 4 - off)).clip(0, 1)
-    np.maximum.at(canvas.values[..., at.INK], (rows, columns), ink.astype(np.float32))
+    cells = rows * len(canvas.values) + columns
+    canvas.values[..., at.INK] = _gathered(np.maximum, ink, cells, len(canvas.values))
     forward = np.where(directed[index, None], off < 2, 0.5)
-    for channels, weight, value in ((at.FORWARD, ink, forward), (at.DASHED, ink.max(1), dashed[index])):
-        total, held = canvas.weights[..., channels], canvas.values[..., channels]
-        np.add.at(total, (rows, columns), weight.astype(np.float32))
-        np.add.at(held, (rows, columns), (weight * value).astype(np.float32))
-        held /= np.maximum(total, 1e-6)
-        total[:] = np.minimum(total / 2, 1)
+    for channels, weight, value in (
+        (at.FORWARD, ink, forward),
+        ([at.DASHED], ink.max(1, keepdims=True), dashed[index, None]),
+    ):
+        total, held = (_gathered(np.add, each, cells, len(canvas.values)) for each in (weight, weight * value))
+        canvas.values[..., channels] = held / np.maximum(total, 1e-6)
+        canvas.weights[..., channels] = np.minimum(total / 2, 1)
+
+
+def _gathered(how: np.ufunc, values: Array, cells: Array, side: int) -> Array:
+    """From [point, channel] to [row, column, channel]. `at` is quick only along one axis."""
+    result = np.zeros((values.shape[1], side * side))
+    for channel, column in zip(result, values.T, strict=True):
+        how.at(channel, cells, column)
+    return result.T.reshape(side, side, -1)
 
 
 def _mark_plates(canvas: _Canvas, figure: Figure) -> None:

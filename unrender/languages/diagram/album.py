@@ -44,6 +44,8 @@ class Album:
             page += (cv2.erode(page, np.ones((2, 2), np.uint8)) - page) * np.float32(dice.real(0.4, 1))
         if dice.chance(0.15):
             page *= 1 - camera.ruling(page.shape, dice) * np.float32(dice.real(0.03, 0.15) / 255)
+        if dice.chance(0.08):
+            page *= 1 - camera.margin(page.shape, dice) * np.float32(dice.real(0.1, 0.4) / 255)
         page = camera.lit(page, dice, rng) if dice.chance(0.3) else page
         greys = camera.recorded(page, dice, rng) if dice.chance(0.35) else page.clip(0, 255).astype(np.uint8)
         return Example(Problem(greys), figure.calls())

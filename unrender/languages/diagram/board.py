@@ -17,8 +17,8 @@ from unrender.languages.dice import Dice
 from unrender.program.language import Array
 
 SIDES = (1, 1j, -1, -1j)
-_MARGIN = 200 + 200j
-_SIZE = 800
+_MARGIN = 400 + 400j
+_SIZE = 900
 _CELL = 2
 _TEXT = 255
 
@@ -35,6 +35,8 @@ class Board(Dice):
         self.dashed_share = self.one_of(0, 0, 0, 0.12, 0.35)
         self.junctions: list[tuple[complex, complex]] = []
         """Arrowheads short of a node, each with its heading."""
+        self.strays: list[Array] = []
+        """Strokes that are no part of the figure."""
         self._writes_on_lines = self.chance(0.1)
         self._solid = np.zeros((_SIZE, _SIZE), np.uint8)
         self._strokes = np.zeros((_SIZE, _SIZE), np.uint8)
@@ -156,9 +158,14 @@ class Board(Dice):
                 self.figure.nodes[plate.id] = plate._replace(text=text, text_box=box)
                 return
 
-    def remark(self, text: str, near: complex) -> None:
-        if box := self._place(text, near, 0):
+    def remark(self, text: str, near: complex) -> Box | None:
+        if box := self.reserve(text, near):
             self.figure.labels.append(Label(box, text))
+        return box
+
+    def reserve(self, text: str, near: complex) -> Box | None:
+        """The room that the text would take there, if it is free."""
+        return self._place(text, near, 0)
 
     def _place(self, text: str, beside: complex, side: complex) -> Box | None:
         width, height = extent_of(text, self.letter)

@@ -19,6 +19,8 @@ def photographed(ink: Array, bounds: Box, dice: Dice, rng: np.random.Generator) 
     page = 1 - ink * np.float32(strength / 255) * (1 - abs(pressure)).clip(0.35, 1)
     if dice.chance(0.55):
         page *= 1 - ruling(ink.shape, dice) * np.float32(min(strength * dice.ratio(0.08, 0.7), 0.5) / 255)
+    if dice.chance(0.15):
+        page *= 1 - margin(ink.shape, dice) * np.float32(strength * dice.real(0.25, 0.9) / 255)
     if dice.chance(0.3):  # what shows through from the back, or was wiped off
         ghost = cv2.blur(np.roll(ink[::-1], dice.between(0, 300), 1), (dice.between(2, 6),) * 2)
         page *= 1 - ghost * np.float32(strength * dice.real(0.03, 0.16) / 255)
@@ -65,6 +67,15 @@ def ruling(shape: tuple[int, ...], dice: Dice, is_level: bool = False) -> Array:
     return lines
 
 
+def margin(shape: tuple[int, ...], dice: Dice) -> Array:
+    """A line or two across the whole page, perhaps through the figure."""
+    lines, down = np.zeros(shape, np.uint8), dice.one_of(1j, 1j, 1j, 1) * cmath.rect(1, dice.real(-0.04, 0.04))
+    through = complex(*(side * dice.real(0.03, 0.97) for side in shape[::-1]))
+    pair = np.array([0, dice.one_of(0, 0, dice.real(3, 6))])[:, None] * 1j + np.array([-1, 1]) * math.hypot(*shape)
+    polylines(lines, list(through + pair * down), 255, dice.one_of(1, 1, 2), smooth=True)
+    return lines
+
+
 def lit(page: Array, dice: Dice, rng: np.random.Generator) -> Array:
     light = np.exp(_clouds(page.shape, dice.one_of(150, 400), rng) * np.float32(dice.real(0, 0.2)))
     if dice.chance(0.3):  # the shadow of a hand or a phone, or glare
@@ -108,6 +119,12 @@ def _surroundings(shape: tuple[int, ...], bounds: Box, dice: Dice) -> Array:
             edge = half + dice.real(12, 45) + np.linspace(-2000, 2000, 2) * (1j + dice.real(-0.03, 0.03))
             beyond = np.r_[edge, edge[::-1] + dice.one_of(2000, 2000, dice.real(1, 12))]
             polygon(factor, bounds.centre + side * beyond, dice.real(15, 230), smooth=True)
+    if dice.chance(0.08):
+        side, radius, grey = dice.one_of(1, 1j, -1, -1j), dice.ratio(2.5, 9), dice.real(10, 130)
+        row = radius * dice.ratio(3, 20) * (np.arange(-30, 30) + dice.real(0, 1)) * 1j
+        hole = radius * np.exp(1j * np.linspace(0, math.tau, 16))
+        for place in row + (bounds.width if side.real else bounds.height) / 2 + radius + dice.real(10, 35):
+            polygon(factor, bounds.centre + side * place + hole, grey, smooth=True)
     for _ in range(dice.one_of(0, 0, 3, 12)):
         at = dice.real(0, shape[1]) + 1j * dice.real(0, shape[0])
         polylines(factor, [at + np.array([0, dice.miss(1.2)])], dice.real(60, 180), 1, smooth=True)

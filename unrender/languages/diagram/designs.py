@@ -9,7 +9,7 @@ from unrender.languages.diagram import wording
 from unrender.languages.diagram.board import SIDES, Board
 from unrender.languages.diagram.figure import Box, Node
 
-_STEPS = {"box": 10, "diamond": 3.5, "ellipse": 2, "parallelogram": 2, "document": 1.5, "hexagon": 0.8}
+_STEPS = {"box": 10, "diamond": 3.5, "ellipse": 2, "parallelogram": 3, "document": 1.5, "hexagon": 0.8}
 _STEPS |= {"cylinder": 0.7, "note": 0.4}
 
 
@@ -103,7 +103,7 @@ def graphical_model(board: Board) -> None:
     nodes, small = [], board.one_of("ellipse", "ellipse", "box")
     for centre in _spots(board, count, size * board.real(1.6, 2.8), "grid"):
         if board.chance(0.2):
-            nodes.append(board.add(small, Box.at(centre, *[size * board.real(0.15, 0.33)] * 2), "filled"))
+            nodes.append(board.add(small, Box.at(centre, *[size * board.real(0.11, 0.33)] * 2), "filled"))
         else:
             style, shape = (
                 board.weighted({"plain": 6, "filled": 3, "double": 0.5}),

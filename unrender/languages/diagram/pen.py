@@ -47,6 +47,8 @@ class Pen:
         self._fill = board.one_of(board.real(15, 110), board.real(15, 110), board.real(110, 255))
         self._font, self._slant, self._joined = board.one_of(*FONTS), board.real(-0.1, 0.35), board.chance(0.3)
         self._edge_ink = board.one_of(255, 255, board.real(110, 255)), board.one_of(1, 1, board.real(0.6, 1.5))
+        self._node_ink, self._marked_share = board.one_of(255, 255, 255, board.real(100, 255)), board.chance(0.1) * 0.3
+        self._shadow = board.chance(0.06) * board.real(1, 3) * (1 + 1j) * (not hand)
         self._overshoot, self._heads_midway = board.chance(0.25) * 4 * hand, board.chance(0.05 * hand)
         bounds, loose = board.figure.bounds, board.one_of(4, 15, 40, 70)
         corners = np.array([complex(x, y) for x in bounds[::2] for y in bounds[1::2]]) * self._turn
@@ -63,6 +65,7 @@ class Pen:
         edges = list(map(self._edge, figure.edges))
         for tip, heading in self._board.junctions:
             self._arrowhead(tip, heading, 30)
+        self._draw([resampled(each, 2) for each in self._board.strays])
         labels = [Label(self._write(text, box), text) for box, text in figure.labels]
         ink = cv2.resize(self._page, None, fx=1 / _OVERSAMPLE, fy=1 / _OVERSAMPLE, interpolation=cv2.INTER_AREA)
         return ink, Figure({key: nodes[key] for key in figure.nodes}, edges, labels)
@@ -87,7 +90,8 @@ class Pen:
         if node.shape == "plate" and board.chance(0.15):
             self._draw(self._dashes(ring))
         elif not (fill > 35 and not self._hand and self._short > 1):  # some styles have no border
-            self._draw([self._unclosed(ring, size), *inner], width=board.one_of(1, 1, 1, 1, 1, board.real(0.7, 1.8)))
+            width = board.one_of(1, 1, 1, 1, 1, board.real(0.7, 1.8))
+            self._draw([self._unclosed(ring, size), *inner], self._node_ink, width)
         text_box = node.text_box and self._write(node.text, node.text_box, is_light=fill > 150)
         return node._replace(box=Box.around(self._placed(ring).tolist()), text_box=text_box)
 
@@ -96,6 +100,9 @@ class Pen:
         board = self._board
         if node.shape == "plate" and not self._hand and board.chance(0.1):
             polygon(self._page, self._placed(ring) * _OVERSAMPLE, board.real(8, 35), smooth=True)
+        if self._shadow and node.shape != "plate":
+            for shift, ink in ((self._shadow, 70), (0, 0)):
+                polygon(self._page, self._placed(ring + shift) * _OVERSAMPLE, ink, smooth=True)
         if node.style != "filled":
             return 0
         is_dot = not node.text and (size < 14 or board.chance(0.6))
@@ -134,7 +141,9 @@ class Pen:
         if not self._short:  # into the nodes
             before, after = (board.real(0, self._overshoot) * step for step in (line[0] - line[1], line[-1] - line[-2]))
             shaft = np.r_[shaft[0] + before * (not edge.two_way), shaft, shaft[-1] + after * (not edge.arrow)]
-        self._draw([shaft] if edge.solid else self._dashes(shaft), *self._edge_ink)
+        is_marked = board.chance(self._marked_share)  # in another colour, or bold
+        ink = (board.real(100, 255), board.real(1, 2)) if is_marked else self._edge_ink
+        self._draw([shaft] if edge.solid else self._dashes(shaft), *ink)
         ahead = line[: len(line) * 3 // 5] if self._heads_midway and not edge.two_way else line
         for points in (ahead, line[::-1])[: edge.arrow + edge.two_way]:
             self._arrowhead(points[-1], points[-1] - points[-min(6, len(points))], len(line))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from unrender.languages.diagram import camera, wording
+from unrender.languages.diagram import camera
 from unrender.languages.diagram.board import Board
+from unrender.languages.diagram.clutter import add_clutter
 from unrender.languages.diagram.designs import DESIGNS
 from unrender.languages.diagram.ink import UNIT, unit_of
 from unrender.languages.diagram.pen import Pen
@@ -22,10 +23,7 @@ def training_unit(dice: Dice) -> float:
 def sample(rng: np.random.Generator) -> Example:
     board = Board(int(rng.integers(2**63)))
     board.weighted(DESIGNS)(board)
-    for _ in range(board.one_of(0, 0, 0, 1, 1, 3)):
-        room = board.figure.bounds.grown(30)
-        text = wording.phrase(board, board.real(1, 12), board.one_of(1, 1, 3))
-        board.remark(text, complex(board.real(room.x1, room.x2), board.real(room.y1, room.y2)))
+    add_clutter(board)
     room = board.figure.bounds.grown(50)
     scale = min(training_unit(board) / unit_of(board.figure), LONGEST / max(room.width, room.height))
     ink, figure = Pen(board, scale).inked()
