@@ -194,5 +194,7 @@ def test_a_blank_picture_is_refused():
 def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
     stray, edge = C._replace(doubtful=True), Edge(1, 2)
     assert diagram.refine(None, figure(A, B, stray, edge).calls()) == figure(A, B, edge).calls()
+    holes = [stray._replace(id=each) for each in range(3, 9)]
+    assert diagram.refine(None, figure(A, B, *holes, edge).calls()) == figure(A, B, edge).calls()
     for kept in (figure(A, B, stray), figure(A, B, C, edge), figure(A, B, stray, edge, Edge(2, 3))):
         assert diagram.refine(None, kept.calls()) == kept.calls()

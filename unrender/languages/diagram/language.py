@@ -77,12 +77,13 @@ class Diagram(Presentation):
         return frozenset(Counter(map(_gist, state)).items())
 
     def refine(self, problem: Problem, program: Program) -> Program:
-        """Among nodes that are mostly joined, a doubtful one that is not is a letter, a hole or a blot."""
+        """Where the sure nodes are mostly joined, a doubtful one that is not is a letter, a hole or a blot."""
         figure = Figure.of(program)
         joined = {end for edge in figure.edges for end in edge[:2]}
         solid = [node for node in figure.nodes.values() if node.shape != "plate"]
         strays = {node.call() for node in solid if node.doubtful and node.id not in joined}
-        if 2 * sum(node.id in joined for node in solid) <= len(solid):
+        sure = {node.id for node in solid if not node.doubtful}
+        if 2 * len(sure & joined) <= len(sure):
             return program
         return tuple(each for each in program if each not in strays)
 
