@@ -14,7 +14,7 @@ from unrender.models.diagram.node_pool import NodePool, gaps, logit
 from unrender.models.diagram.paths import Path, paths
 from unrender.program.language import Array
 
-FEATURES = 116
+FEATURES = 119
 NOTHING, FORWARD, BACKWARD, PLAIN, TWO_WAY = KINDS = range(5)
 _REACH = 20
 """Pixels. An end further than this from every node is free."""
@@ -90,10 +90,14 @@ class Strokes:
                 self.mean(abs(np.gradient(dark)), inner + 0.01) * 4,
                 self.mean(np.minimum(*(maps.at(points + side * headings)[:, at.DARKEST] for side in (8j, -8j)))) * 2,
                 self.mean(abs(2 * forward - 1), ink + 0.01),
+                is_far := np.array([path.is_far for path in found]),
+                self.mean(np.log(ink + values[:, at.RIM] + 0.01)),
+                np.log1p(self.total((dark < 0.4 * usual) & (ink < 0.3))),
             ]
         )
         peaks = maps.at(nodes.ends[:, None] + _AROUND / 2)[..., at.TIP : at.PLAIN_END + 1].max(1)[self.ends]
         rivals = (self.ends[:, :, None, None] == self.ends).any(3) & ~np.eye(len(found), dtype=bool)[:, None]
+        rivals &= (is_far[:, None] == is_far)[:, None]  # the two kinds' costs do not compare
         worth = np.log1p(costs) + 2 * (1 - peaks.sum(2).min(1).clip(max=1))
         each_end = []
         for end, onward in enumerate((forward, 1 - forward)):

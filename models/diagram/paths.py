@@ -13,13 +13,15 @@ from unrender.program.language import Array
 
 _STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
 _TURNS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}
+_STIFF_TURNS = {0: 0.0, 1: 0.4, -1: 0.4, 2: 2.0, -2: 2.0}
 _FAINT, _SURE = 0.025, 0.7
-_RIM_SHARE = 0.25
-"""Far from its ends, a long connector looks like the side of a plate."""
+_POSSIBLE, _VISIBLE = 0.02, 0.15
+"""The least belief and the least darkness of a stroke that a far path follows."""
 _GAP = 2
 """Cells that a path may stray from ink."""
 _MOST_COST = 100.0
 _PARTNERS = 4
+_CLEAR, _CHEAP, _MOST_LONE = 0.25, 8.0, 40
 _LOOP_SPAN, _LOOP_RISE = 50, 11
 """Pixels. Ends this close may also be joined by a loop, which goes at least that far from both."""
 _AROUND = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1)])
@@ -31,26 +33,65 @@ class Path(NamedTuple):
     ends: tuple[int, int]
     cells: Array
     cost: float
+    is_far: bool = False
 
 
 def paths(maps: Maps, ends: Array) -> list[Path]:
     """For each end, to the few others that are cheapest to reach, and the few that are cheapest for their distance."""
     if len(ends) < 2:
         return []
-    graph = _Graph(maps, ends)
+    graph = _Graph(_ink(maps, rim_share=0.25), ends, _TURNS, _GAP)
     searches = [graph.search(end) for end in range(len(ends))]
     costs = np.array([each.costs for each in searches])
     np.fill_diagonal(costs, np.inf)
     rates = (costs + 3) / (abs(ends[:, None] - ends) + 1)
-    partners = np.hstack([np.argsort(each)[:, :_PARTNERS] for each in (costs, rates)]).tolist()
-    nearest = [(a, b) for a, row in enumerate(partners) for b in row if costs[a, b] < np.inf]
-    pairs = {frozenset(pair): pair for pair in nearest}.values()
+    pairs = _partners(costs, costs, rates)
     found = [Path((a, b), graph.cells(searches[a], searches[a].arrivals[b]), float(costs[a, b])) for a, b in pairs]
     lengths = {frozenset(path.ends): len(path.cells) * at.FINE for path in found}
     for a, b in np.argwhere(np.triu(abs(ends[:, None] - ends) < _LOOP_SPAN, 1)).tolist():
         if lengths.get(frozenset((a, b)), np.inf) < 1.3 * abs(ends[a] - ends[b]) + 10:  # that way is a short cut
             found += graph.loops(a, b, searches[a], searches[b])
-    return found
+    return found + _far_paths(maps, ends, costs)
+
+
+def _far_paths(maps: Maps, ends: Array, costs: Array) -> list[Path]:
+    """Between clear ends that no cheap path pairs up, along any stroke that might be a connector.
+
+    Far from its ends, a long connector looks like any ruled line, and the maps lose it.
+    """
+    clear = np.flatnonzero(maps.at(ends)[:, at.TIP : at.PLAIN_END + 1].sum(1) > _CLEAR)
+    among = np.where(abs(ends[clear, None] - ends[clear]) < 10, np.inf, costs[clear][:, clear])
+    is_paired, cheap = np.zeros(len(clear), bool), np.argwhere(among < _CHEAP)
+    for pair in cheap[np.argsort(among[*cheap.T])]:
+        is_paired[pair] |= not is_paired[pair].any()
+    lone = clear[~is_paired][:_MOST_LONE]
+    if len(lone) < 2:
+        return []
+    possible = _ink(maps, rim_share=1)
+    possible = possible**0.25 * (possible > _POSSIBLE) * (maps.fine[..., at.DARKEST, None] > _VISIBLE)
+    graph = _Graph(np.maximum(possible, maps.fine[..., at.INK]), ends[lone], _STIFF_TURNS, gap=0)
+    searches = [graph.search(end) for end in range(len(lone))]
+    far = np.where(abs(ends[lone, None] - ends[lone]) < _LOOP_SPAN, np.inf, [each.costs for each in searches])
+    return [
+        Path((lone[a], lone[b]), graph.cells(searches[a], searches[a].arrivals[b]), float(far[a, b]), is_far=True)
+        for a, b in _partners(far, far)
+        if costs[lone[a], lone[b]] > _CHEAP
+    ]
+
+
+def _partners(costs: Array, *rankings: Array) -> list[tuple[int, int]]:
+    """Each end with the few that come first in each ranking, if it reaches them. Each pair comes once."""
+    firsts = np.hstack([np.argsort(each)[:, :_PARTNERS] for each in rankings]).tolist()
+    return list(
+        {frozenset((a, b)): (a, b) for a, row in enumerate(firsts) for b in row if costs[a, b] < np.inf}.values()
+    )
+
+
+def _ink(maps: Maps, rim_share: float) -> Array:
+    """A long connector may be taken for the side of a plate."""
+    ink = maps.fine[..., at.INK].copy()
+    ink[..., ::2] += rim_share * maps.fine[..., at.RIM, None]
+    return ink
 
 
 class _Search(NamedTuple):
@@ -64,12 +105,10 @@ class _Search(NamedTuple):
 
 
 class _Graph:
-    def __init__(self, maps: Maps, ends: Array) -> None:
+    def __init__(self, ink: Array, ends: Array, turns: dict[int, float], gap: int) -> None:
         self._ends = ends
-        ink = maps.fine[..., at.INK].copy()
-        ink[..., ::2] += _RIM_SHARE * maps.fine[..., at.RIM, None]
         ink = np.pad(ink, ((2, 2), (2, 2), (0, 0)))
-        near = cv2.dilate((ink > _FAINT).view(np.uint8), np.ones((2 * _GAP + 1,) * 2, np.uint8)).view(bool)
+        near = cv2.dilate((ink > _FAINT).view(np.uint8), np.ones((2 * gap + 1,) * 2, np.uint8)).view(bool)
         ink = np.maximum(ink, 0.35 * np.maximum(np.roll(ink, 1, 2), np.roll(ink, -1, 2)))
         near[[0, -1]] = near[:, [0, -1]] = False
         rows, columns, headings = np.nonzero(np.tile(near, 2))
@@ -83,9 +122,9 @@ class _Graph:
         )
         tolls = np.append(tolls, np.zeros(len(ends) + 1))
 
-        turned: Array = (headings[:, None] + np.array(list(_TURNS))) % 8
+        turned: Array = (headings[:, None] + np.array(list(turns))) % 8
         onward = numbers[rows[:, None] + _STEPS[turned, 0], columns[:, None] + _STEPS[turned, 1], turned]
-        weights = tolls[onward] + list(_TURNS.values())
+        weights = tolls[onward] + list(turns.values())
         cells = (np.column_stack([ends.imag, ends.real]) // at.FINE).astype(int)[:, None] + 2 + _AROUND
         self._doors = numbers[cells[..., 0], cells[..., 1]].reshape(len(ends), -1)
         away = abs((cells[..., 1] - 1.5 + 1j * (cells[..., 0] - 1.5)) * at.FINE - ends[:, None])
@@ -93,7 +132,7 @@ class _Graph:
         targets, weights = (np.concatenate(each, None) for each in ((onward, self._doors), (weights, self._fees)))
         kept = targets < count
         starts = np.r_[
-            np.arange(count) * len(_TURNS), onward.size + np.arange(len(ends) + 1) * self._doors.shape[1], len(kept)
+            np.arange(count) * len(turns), onward.size + np.arange(len(ends) + 1) * self._doors.shape[1], len(kept)
         ]
         size = count + len(ends) + 1
         self._matrix = csr_array(
