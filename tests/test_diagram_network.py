@@ -20,11 +20,14 @@ from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.matching import compare, link, matched
 from unrender.learner.checkpoint import Checkpoints
+from unrender.models.diagram import layout
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.edge_pool import EdgePool, Strokes
 from unrender.models.diagram.episode import DiagramEpisode
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.node_pool import NodePool
+from unrender.models.diagram.paths import paths
+from unrender.models.diagram.spotting import ends
 from unrender.models.diagram.survey import View
 from unrender.models.diagram.targets import marked
 from unrender.models.model_file import save_model
@@ -62,13 +65,21 @@ def test_perfect_maps_propose_every_node_and_every_edge():
         assert pool.nodes[key].box.iou(BUSY.nodes[true].box) > 0.95 and pool.nodes[key].shape == BUSY.nodes[true].shape
     edges = EdgePool(Strokes(maps, pool), pool, list(names))
     ways = [
-        (line, [names.get(end) for end in ends]) for line, ends in zip(edges.strokes.lines, edges.joins, strict=True)
+        (line, [names.get(end) for end in pair]) for line, pair in zip(edges.strokes.lines, edges.joins, strict=True)
     ]
     for edge in BUSY.edges:
         middle = Box.around(edge.points).centre
-        assert any(set(ends) == set(edge[:2]) and abs(Box.around(line).centre - middle) < 4 for line, ends in ways), (
+        assert any(set(pair) == set(edge[:2]) and abs(Box.around(line).centre - middle) < 4 for line, pair in ways), (
             edge
         )
+
+
+@pytest.mark.parametrize("is_drawn", [True, False])
+def test_a_long_connector_that_the_maps_lose_is_followed_if_its_stroke_is_there(is_drawn):
+    maps = perfect(figure(A, C, Edge(1, 3, points=(125 + 91j, 125 + 350j, 325 + 350j, 325 + 91j))))
+    maps.fine[40:, :, layout.INK] *= 0.04
+    maps.fine[40:, :, layout.DARKEST] *= is_drawn
+    assert [path.is_far for path in paths(maps, ends(maps))] == [True] * is_drawn
 
 
 @pytest.mark.parametrize("mirror", [(True, False), (False, True), (True, True)])
