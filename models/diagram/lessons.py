@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from unrender.languages.diagram.figure import Edge, Figure, Id
+from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
 from unrender.languages.diagram.ink import UNIT, unit_of
 from unrender.languages.diagram.matching import MIN_IOU, matched
 from unrender.languages.diagram.outlines import distances, resampled
@@ -20,6 +20,7 @@ from unrender.program.statements import Program
 
 _NEAR = 7
 """Pixels. A path is a true edge if on average each lies this close to the other."""
+_LEAST_SIDE = 16
 _ROWS_PER_STEP = 4
 _TRIED = 0.25
 """It takes a part that is this likely, so that it also sees the states that a search would try."""
@@ -35,12 +36,12 @@ class Lesson:
         view = View(mapper, example.problem.target, self._scale)
         view.add(True, True)  # a survey's maps are averages too
         maps = view.maps()
-        self._true = true.moved(lambda point: point * self._scale)
+        true = true.moved(lambda point: point * self._scale)
+        self._true = true._replace(nodes={key: _roomy(node) for key, node in true.nodes.items()})
         self._nodes = NodePool(maps)
+        self._proposed = list(map(_roomy, self._nodes.nodes))
         boxes = [node.box for node in self._true.nodes.values()]
-        self._ious = np.array([[node.box.iou(box) for box in boxes] for node in self._nodes.nodes]).reshape(
-            -1, len(boxes)
-        )
+        self._ious = np.array([[node.box.iou(box) for box in boxes] for node in self._proposed]).reshape(-1, len(boxes))
         # Until the maps find the nodes, paths would be many, slow and useless.
         is_read = (self._ious >= MIN_IOU).any(0).mean() > 0.5
         self._strokes = Strokes(maps, self._nodes) if is_read else None
@@ -51,7 +52,7 @@ class Lesson:
         nodes = self._walk_nodes(chooser, rows, rng)
         if self._strokes and self._strokes.lines and nodes:
             pool = EdgePool(self._strokes, self._nodes, nodes)
-            names = matched(Figure({each: self._nodes.nodes[each] for each in nodes}, [], []), self._true)
+            names = matched(Figure({each: self._proposed[each] for each in nodes}, [], []), self._true)
             kinds, could_be = self._kinds(pool, names)
             for known in dict.fromkeys([frozenset(), *(frozenset(e[:2] for e in Figure.of(s).edges) for s in states)]):
                 given = [index for index, edge in enumerate(self._true.edges) if edge[:2] in known]
@@ -130,6 +131,12 @@ class Lesson:
         """[path, true edge], filled in as needed. A spare column stands for no edge."""
         assert self._strokes
         return np.full((len(self._strokes.lines), len(self._true.edges) + 1), np.inf, np.float32)
+
+
+def _roomy(node: Node) -> Node:
+    """A dot that is two pixels off is the right dot, though the boxes hardly overlap."""
+    box = node.box
+    return node._replace(box=Box.at(box.centre, max(box.width, _LEAST_SIDE), max(box.height, _LEAST_SIDE)))
 
 
 def _kind(edge: Edge, first: object, line: Array) -> int:
