@@ -4,19 +4,18 @@
 mode: serial
 
 model:
-  blocks: 2
   trains: maps
 
 learner:
   threads: 1
-  batch_size: 8
+  batch_size: 6
   learning_rate: 0.0015
-  matrix_learning_rate: 0.0025
+  matrix_learning_rate: 0.003
   max_gradient_norm: 200
 
 schedule:
-  minutes: 115
-  warmup_steps: 150
+  minutes: 68
+  warmup_steps: 60
   decay_share: 0.8
 
 replay:
@@ -28,7 +27,7 @@ explorers:
   count: 1
   simulations: 1
   network_share: 0
-  data_share: 0.38
+  data_share: 0.36
 
 evaluator:
   problems: 0

@@ -126,7 +126,7 @@ def test_the_second_stage_trains_the_chooser_and_leaves_the_maps(tmp_path):
     assert all(name.startswith("mapper.") for name in maps.weights)
     save_model(tmp_path / "maps.safetensors", maps)
     whole = run("diagram", init=tmp_path / "maps.safetensors")
-    assert whole.config == {"width": 8, "blocks": 2, "crop": 224, "trains": "choices"}
+    assert whole.config == {"width": 8, "blocks": 1, "crop": 224, "trains": "choices"}
     assert all(np.array_equal(whole.weights[name], each) for name, each in maps.weights.items())
     assert any(name.startswith("chooser.") for name in whole.weights)
 
