@@ -95,12 +95,12 @@ def test_the_arguments_beyond_the_first_may_be_left_out():
         ("edge(source=1, target=1, points='1,2')", "2 to 64 points"),
         ("node(id=2, shape='box', x1=5, y1=0, x2=5, y2=9)", "x1 < x2"),
         ("node(id=2, shape='box', x1=0, y1=0, x2=1000000, y2=9)", "a number from"),
-        ("node(id=1, shape='box', x1=0, y1=0, x2=5, y2=9)", "two nodes have the id 1"),
+        ("node(id=1, shape='box', x1=0, y1=0, x2=5, y2=9)", "line 2, column 6: two nodes have the id 1"),
     ],
 )
 def test_a_bad_program_is_refused_by_its_cause(line, cause):
     with pytest.raises(UnrenderError, match=cause):
-        Figure.of(parse(f"{to_text((A.call(),), GRAMMAR)}\n{line}", GRAMMAR))
+        parse(f"{to_text((A.call(),), GRAMMAR)}\n{line}", GRAMMAR)
 
 
 @pytest.mark.parametrize(

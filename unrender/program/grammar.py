@@ -118,28 +118,34 @@ class Grammar:
         self.functions = {function.name: function for function in functions}
         self.controls = {control.name: control for control in controls}
         self.max_nesting = max_nesting
+        self._keys: set[tuple[str, str]] = set()
         for function in functions:
             for each in function.parameters:
-                if isinstance(each, Reference) and not (
-                    each.function in self.functions and each.key in self.functions[each.function].fields
-                ):
+                if not isinstance(each, Reference):
+                    continue
+                if not (each.function in self.functions and each.key in self.functions[each.function].fields):
                     raise UnrenderError(
                         f"{function.name}: {each.name} refers to {each.function}.{each.key}, not declared"
                     )
+                self._keys.add((each.function, each.key))
 
     def call(self, name: str, arguments: Mapping[str, Any], earlier: Sequence[Call] = ()) -> Call:
-        """Checks a call that follows the calls `earlier`."""
+        """Checks a call that follows the calls `earlier`. A field that others refer to holds each value once."""
         if name not in self.functions:
             raise CallError(f"unknown function {reprlib.repr(name)}; the functions are {', '.join(self.functions)}")
         call = self.functions[name].call(arguments)
         for declared, value in zip(self.functions[name].fields.values(), call.values, strict=True):
-            if isinstance(declared, Reference) and value is not None:
-                known = (
-                    self.arguments(other)[declared.key] for other in earlier if other.function == declared.function
-                )
-                if value not in known:
-                    raise CallError(f"{declared.name} must be {declared.expected}, not {value!r}", declared.name)
+            if (name, declared.name) in self._keys and value in self._values(earlier, name, declared.name):
+                raise CallError(f"two {name}s have the {declared.name} {value!r}", declared.name)
+            if value is None or not isinstance(declared, Reference):
+                continue
+            if value not in self._values(earlier, declared.function, declared.key):
+                raise CallError(f"{declared.name} must be {declared.expected}, not {value!r}", declared.name)
         return call
+
+    def _values(self, calls: Sequence[Call], function: str, key: str) -> list[Value]:
+        index = list(self.functions[function].fields).index(key)
+        return [call.values[index] for call in calls if call.function == function]
 
     def arguments(self, call: Call) -> dict[str, Any]:
         return dict(zip(self.functions[call.function].fields, call.values, strict=True))

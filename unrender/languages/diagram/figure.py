@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from unrender.errors import UnrenderError
 from unrender.program.statements import Call, Statement, written_calls
 
 Id: TypeAlias = int | str
@@ -123,8 +122,6 @@ class Figure(NamedTuple):
         for call in written_calls(program):
             v: Any = call.values
             if call.function == "node":
-                if v[0] in figure.nodes:
-                    raise UnrenderError(f"two nodes have the id {v[0]!r}")
                 figure.nodes[v[0]] = Node(v[0], v[1], Box(*v[2:6]), v[6], v[7], v[8], _box(v[9]), v[10])
             elif call.function == "edge":
                 figure.edges.append(Edge._make((*v[:7], _points(v[7]), _box(v[8]), v[9])))
