@@ -91,8 +91,17 @@ def test_the_overlay_marks_what_is_doubtful_and_what_is_unexplained(is_dark):
     assert overlay.shape[1] == pixels(DIAGRAM.picture(problem)).shape[1] == 1600
     for name, x in {"found": 150, "doubtful": 600, "unexplained ink": 1100, "text": 1425}.items():
         marked = np.abs(overlay - np.array(LEGEND[name])).max(2) < 60
-        assert np.nonzero(marked[:450])[1].mean() == pytest.approx(x, abs=15)
+        assert np.nonzero(marked[165:450])[1].mean() == pytest.approx(x, abs=15)  # below the ids
         assert marked[450:].any()
+
+
+@pytest.mark.parametrize("other", [2, "a long id\nof two lines" * 50], ids=["number", "text"])
+@pytest.mark.parametrize("corner", [0, 200])
+def test_the_overlay_shows_a_nodes_id_at_its_upper_left(other, corner):
+    problem, box = Problem(np.full((640, 640), 255, np.uint8)), Box(corner, corner, corner + 400, corner + 400)
+    first, second = (pixels(DIAGRAM.overlay(problem, [Node(key, "box", box).call()])) for key in (1, other))
+    rows, columns = np.nonzero((first != second).any(2))
+    assert len(rows) and np.abs(rows - corner).max() < 20 and np.abs(columns - corner).max() < 100
 
 
 @pytest.mark.parametrize("shape", [(12, 12), (3, 5000), (5000, 3), (500, 600)])

@@ -8,7 +8,7 @@ from unrender.languages.diagram.executor import lines_of, polygon, polylines
 from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.ink import dark_on_light, planes_of, scaled, unit_of
-from unrender.languages.diagram.outlines import details, outline
+from unrender.languages.diagram.outlines import details, outline, resampled
 from unrender.languages.diagram.printing.raster import LONGEST, dashes, tips, typeface
 from unrender.languages.diagram.routes import stroke_of
 from unrender.program.images import to_png
@@ -17,6 +17,7 @@ from unrender.program.language import Array
 LEGEND = {"found": (0, 114, 210), "doubtful": (225, 60, 170), "text": (0, 158, 115), "unexplained ink": (235, 110, 0)}
 _SHORTEST = 640
 _WIDTH = 2
+_LONGEST_ID = 12
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MAX_PANEL_COLUMNS, _MAX_PANEL_ROWS = 72, 40
 
@@ -37,11 +38,14 @@ def overlay(greys: Array, figure: Figure) -> bytes:
     masks: dict[str, Array] = {name: np.zeros(paper.shape, np.uint8) for name in LEGEND}
     unexplained = Ink(greys, figure).agreement(figure).unexplained
     masks["unexplained ink"] = cv2.resize(255 * unexplained.view(np.uint8), paper.shape[::-1])
-    _trace(figure.moved(lambda point: point * scale), masks)
+    figure = figure.moved(lambda point: point * scale)
+    _trace(figure, masks)
     for name in reversed(LEGEND):
         marked = masks[name] > 0
         page[marked] = page[marked] + (np.array(LEGEND[name]) - page[marked]) * (masks[name][marked, None] / 255)
-    page = np.pad(page, ((0, 0), (0, max(0, 18 * strip - page.shape[1])), (0, 0)), constant_values=255)
+    page = np.pad(
+        _with_ids(page, figure, strip), ((0, 0), (0, max(0, 18 * strip - page.shape[1])), (0, 0)), constant_values=255
+    )
     return to_png(np.vstack([page, _legend(page.shape[1], strip)]))
 
 
@@ -55,6 +59,25 @@ def _trace(figure: Figure, masks: dict[str, Array]) -> None:
         for head in tips(line, edge.arrow, edge.two_way, tip):
             polygon(mask, head, 255, True)
     polylines(masks["text"], list(map(_frame, figure.text_boxes)), 255, 1, True)
+
+
+def _with_ids(page: Array, figure: Figure, strip: int) -> Array:
+    """Each node's id is on a tag at the upper left of its outline, where it hides no text."""
+    image, size = Image.fromarray(page), round(max(10, min(0.3 * unit_of(figure), 0.55 * strip)))
+    pen, font, whole = ImageDraw.Draw(image), typeface(size), Box(0, 0, *image.size)
+    for node in figure.nodes.values():
+        if not node.box.overlap(whole):
+            continue
+        name = " ".join(str(node.id).split())
+        name = name if len(name) <= _LONGEST_ID else f"{name[: _LONGEST_ID - 1]}…"
+        rim = resampled(outline(node), max(node.box.width, node.box.height) / 50)
+        spot = rim[np.abs(rim - node.box.corners[0]).argmin()]
+        width, height = font.getlength(name) + 0.4 * size, 1.2 * size
+        x = max(min(spot.real - width + 0.4 * size, image.width - width), 0)
+        y = max(min(spot.imag - 0.7 * height, image.height - height), 0)
+        pen.rectangle((x, y, x + width, y + height), LEGEND["doubtful" if node.doubtful else "found"])
+        pen.text((x + width / 2, y + height / 2), name, "white", font, "mm")
+    return np.asarray(image)
 
 
 def _frame(box: Box) -> Array:
