@@ -158,6 +158,13 @@ def test_nodes_are_numbered_in_reading_order_and_keep_their_edges():
     assert found == figure(A, C._replace(id=2), Edge(None, 2), Edge(2, 1))
 
 
+def test_an_uneven_row_is_numbered_from_the_left_wherever_it_lies():
+    for top in range(50):
+        corners = [(0, top + 6), (60, top + 3), (120, top), (0, top + 400)]
+        nodes = [Node(key, "box", Box(x, y, x + 40, y + 40)) for key, (x, y) in enumerate(corners, 1)]
+        assert renumbered(figure(*nodes[::-1])) == figure(*nodes)
+
+
 def test_samples_hold_every_kind_of_part_and_lie_on_their_ink():
     examples = samples(60)
     drawn = [Figure.of(parse(to_text(each.program, GRAMMAR), GRAMMAR)) for each in examples]

@@ -58,14 +58,19 @@ def attached(figure: Figure) -> Figure:
 
 def renumbered(figure: Figure) -> Figure:
     """From 1, by rows or by columns, whichever way the figure is longer. Plates come last."""
-    bounds, band = figure.bounds, unit_of(figure)
+    bounds, band = figure.bounds, unit_of(figure) / 2
 
-    def place(node: Node) -> tuple[bool, int, float]:
+    def place(node: Node) -> tuple[float, float]:
         centre = node.box.centre
-        along, across = (centre.imag, centre.real) if bounds.height > bounds.width else (centre.real, centre.imag)
-        return node.shape == "plate", round(along / band), across
+        return (centre.imag, centre.real) if bounds.height > bounds.width else (centre.real, centre.imag)
 
-    order = sorted(figure.nodes.values(), key=place)
+    rows: list[list[Node]] = []
+    for node in sorted(figure.nodes.values(), key=place):
+        if not rows or place(node)[0] - place(rows[-1][0])[0] > band:
+            rows.append([])
+        rows[-1].append(node)
+    order = [node for row in rows for node in sorted(row, key=lambda node: place(node)[1])]
+    order.sort(key=lambda node: node.shape == "plate")
     ids = {node.id: number for number, node in enumerate(order, 1)}
     edges = [e._replace(source=None if e.source is None else ids[e.source], target=ids[e.target]) for e in figure.edges]
     return Figure(
