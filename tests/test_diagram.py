@@ -92,6 +92,7 @@ def test_the_arguments_beyond_the_first_may_be_left_out():
     ("line", "cause"),
     [
         ("edge(source=1, target=7)", "the id of an earlier node"),
+        ("node(id=2, shape=box, x1=0, y1=0, x2=5, y2=9)", "unknown name 'box'; put text in quotes"),
         ("edge(source=1, target=1, points='1,2')", "2 to 64 points"),
         ("node(id=2, shape='box', x1=5, y1=0, x2=5, y2=9)", "x1 < x2"),
         ("node(id=2, shape='box', x1=0, y1=0, x2=1000000, y2=9)", "a number from"),

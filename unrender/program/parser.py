@@ -169,8 +169,7 @@ class _Reader:
             case ast.Name(name) if name in loops:
                 return _Linear(0, {name: 1})
             case ast.Name(name):
-                hint = f"; write {name.title()}" if name.lower() in ("true", "false", "none") else ""
-                raise self._error(node, f"unknown name {name!r}{hint}")
+                raise self._error(node, f"unknown name {name!r}{self._hint(name)}")
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
                 return _scaled(self._number(operand, loops, depth), -1 if isinstance(sign, ast.USub) else 1)
             case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
@@ -187,6 +186,12 @@ class _Reader:
                     raise self._error(node, f"a number is past the limit of {MAX_NUMBER:,}")
                 return product
         raise self._error(node, "expected a value, or a sum such as 2 + 3*i")
+
+    def _hint(self, name: str) -> str:
+        if name.lower() in ("true", "false", "none"):
+            return f"; write {name.title()}"
+        fields = [each for function in self._grammar.functions.values() for each in function.fields.values()]
+        return "; put text in quotes" if any(each.accepts(name) for each in fields) else ""
 
     def _number(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
         value = self._linear(node, loops, depth + 1)
