@@ -14,7 +14,7 @@ from PIL import Image
 from tests.diagram_programs import AUTOMATON, FLOWCHART, random_program
 from tests.helpers import ROOT, unrender
 from unrender.api.formats import choose_format
-from unrender.api.loading import language_claiming, language_for, language_labelled
+from unrender.api.loading import language_claiming, language_for, language_labelled, language_of_program
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.views import LEGEND
 from unrender.languages.registry import load_language
@@ -133,3 +133,10 @@ def test_a_picture_is_a_diagram_unless_its_label_says_otherwise(tmp_path):
     (tmp_path / "a.json").write_text((ROOT / "examples" / "sketch.json").read_text())
     assert language_labelled(tmp_path) == "drawing"
     assert language_labelled(ROOT / "examples" / "grids") == "grid"
+
+
+def test_text_does_not_decide_the_language_of_a_program_that_names_none(tmp_path):
+    program = (Node(1, "box", Box(0, 0, 90, 50), text="draw a circle (or a line)").call(),)
+    (tmp_path / "a.txt").write_text(to_text(program, DIAGRAM.grammar))
+    (tmp_path / "a.json").write_text(json.dumps({"calls": calls_to_json(program, DIAGRAM.grammar)}))
+    assert [language_of_program(path, None).name for path in tmp_path.iterdir()] == ["diagram"] * 2

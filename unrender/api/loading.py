@@ -14,6 +14,9 @@ from unrender.program.files import read_program
 from unrender.program.language import Language
 from unrender.program.policy import Policy
 
+_CALLED = re.compile(r"""#.*|"function"\s*:\s*"(\w+)"|"[^"\n]*"|'[^'\n]*'|\b(\w++)\s*\(""")
+"""The name of a function in JSON, or in program text outside its strings and comments."""
+
 
 def language_for(path: Path) -> str:
     """The first built-in language that reads the file, or a file in the folder."""
@@ -39,10 +42,10 @@ def language_labelled(data: Path) -> str:
 
 
 def language_of_program(path: Path, named: str | None) -> Language:
-    """If the file names none, the language that has most of its words as functions."""
+    """If the file names none, the language that has most of the functions that it calls, in text or in JSON."""
     if named:
         return built_in_language(named)
-    words = set(re.findall(r"\w+", read_text(path)))
+    words = {in_json or in_text for in_json, in_text in _CALLED.findall(read_text(path))}
     return built_in_language(max(BUILT_IN, key=lambda name: len(words & BUILT_IN[name].grammar.functions.keys())))
 
 
