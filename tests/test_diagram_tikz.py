@@ -81,6 +81,7 @@ def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
     read = subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path, text=True)
     assert read.splitlines()[0].replace(" ", "") == plain.replace(" ", "")
     assert latex(["β 中文", "[é]"]) == r"$\beta$ \foreign{中文}\\{}[é]"
+    assert latex(['"a" f("b") 5"']) == "``a'' f(``b'') 5''"
 
 
 @needs_tex

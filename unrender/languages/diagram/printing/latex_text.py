@@ -54,6 +54,7 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
+_OPENING_QUOTE = re.compile(r'(?<![^\s(\[=])"(?=[^\s)\]])')
 
 
 def latex(lines: Sequence[str]) -> str:
@@ -65,7 +66,7 @@ def latex(lines: Sequence[str]) -> str:
 
 def _line(line: str) -> str:
     pieces = []
-    for run in _LIGATURE.split(line):
+    for run in _LIGATURE.split(_OPENING_QUOTE.sub("“", line)):
         written = ""
         for is_known, characters in itertools.groupby(run, lambda each: _character(each) is not None):
             text = "".join(characters)
