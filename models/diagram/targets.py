@@ -14,6 +14,8 @@ from unrender.program.language import Array, Example
 
 BARE = (0, 128)
 """The planes of blank paper."""
+_RARE, _RARE_WEIGHT = ("parallelogram", "document", "hexagon"), 4
+"""No real picture has these shapes, and at the usual weight they are read as boxes."""
 _NEARBY = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 
 
@@ -43,6 +45,7 @@ def _cut(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> 
     """Mostly around some part, and in any mirror."""
     size = np.array(planes.shape[1:])
     parts = [node.box.centre for node in figure.nodes.values()] + [p for edge in figure.edges for p in edge.points[:3]]
+    parts += 3 * [node.box.centre for node in figure.nodes.values() if node.shape in _RARE or node.box.area < 200]
     parts += [label.box.centre for label in figure.labels[::3]]
     start = rng.random(2) * (size - side)
     if parts and rng.random() < 0.85:
@@ -178,6 +181,6 @@ def _mark_nodes(canvas: _Canvas, figure: Figure) -> None:
             own, shares = marked
             for channels, options, value in ((at.SHAPE, at.SOLID_SHAPES, node.shape), (at.STYLE, STYLES, node.style)):
                 canvas.values[*own, channels] = [each == value for each in options]
-                canvas.weights[*own, channels] = shares[:, None]
+                canvas.weights[*own, channels] = shares[:, None] * (_RARE_WEIGHT if value in _RARE else 1)
             if node.shape == "box" and node.rounded is not None:
                 canvas.values[*own, at.ROUNDED], canvas.weights[*own, at.ROUNDED] = node.rounded, shares

@@ -19,7 +19,8 @@ def flowchart(board: Board) -> None:
     pitch = complex(width + board.real(30, 75), height * 1.3 + board.real(18, 50))
     slip, rounded = board.real(0, 6) * board.by_hand, board.one_of(0, 0, 0.2, 1)
     filled, blank, is_even = board.one_of(0, 0, 0.3, 1) * (not board.by_hand), board.chance(0.1), board.chance(0.3)
-    shapes = _STEPS if board.chance(0.75) else {board.one_of("box", "box", "ellipse"): 1}
+    varied = _STEPS if board.chance(0.6) else {shape: weight**0.4 for shape, weight in _STEPS.items()}
+    shapes = varied if board.chance(0.8) else {board.one_of("box", "box", "ellipse"): 1}
     board.arrows = board.chance(0.94)
     places: dict[complex, Node] = {}
     links = _grown(board, onward, board.one_of(2, 3, 4, *range(5, 17)))

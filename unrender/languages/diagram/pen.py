@@ -73,7 +73,8 @@ class Pen:
     def _node(self, node: Node) -> Node:
         board, centre, size = self._board, node.box.centre, min(node.box.width, node.box.height)
         feature = board.one_of(board.feature, 0.5) if node.rounded and node.shape == "box" else board.feature
-        feature = board.real(0.2, 0.55) if node.shape == "document" else feature
+        if node.shape in ("document", "parallelogram"):
+            feature = board.real(0.2, 0.6) * (1 if node.shape == "document" else min(node.box.width / size / 2.4, 1))
         skew = board.miss(0.025 * self._hand * size / max(node.box.width, node.box.height))
         ring, *inner = (resampled(each, 1.5) for each in (outline(node, feature), *details(node, feature)))
         if node.style == "double":
