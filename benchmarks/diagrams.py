@@ -1,4 +1,4 @@
-"""Scores the `diagram` model on hdBPMN's val writers, and times it on 12-megapixel photos."""
+"""Scores the `diagram` model on hdBPMN's val writers and on synthetic diagrams, and times it on 12-megapixel photos."""
 
 import argparse
 import resource
@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import torch
 from PIL import Image
 
@@ -18,26 +20,31 @@ from benchmarks.runs import verdict
 from unrender.api.loading import load_policy
 from unrender.languages.diagram import hdbpmn
 from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.matching import Comparison, compare
+from unrender.languages.diagram.grammar import SHAPES, STYLES
+from unrender.languages.diagram.matching import Comparison, compare, matched
+from unrender.languages.diagram.sampler import sample
 from unrender.program.language import Tally
 from unrender.search.ranking import solve
 
 _PLAIN = ("ex00", "ex01")
 _TIMED = 9
+_SYNTHETIC, _UNSEEN = 200, 10**6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="hdBPMN's data folder")
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--only", choices=("scores", "time"))
+    parser.add_argument("--only", choices=("scores", "synthetic", "time"))
     options = parser.parse_args()
     if not (labels := hdbpmn.labels(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
     bars: dict[str, bool] = {}
-    if options.only != "time":
+    if options.only in (None, "scores"):
         bars |= scores({path: Figure.of(label()) for path, label in labels.items()}, options.model)
-    if options.only != "scores":
+    if options.only in (None, "synthetic"):
+        synthetic(options.model)
+    if options.only in (None, "time"):
         bars |= timing(list(labels)[:: max(len(labels) // _TIMED, 1)][:_TIMED], options.model)
     verdict(bars)
 
@@ -63,6 +70,25 @@ def scores(truths: dict[Path, Figure], model: Path | None) -> dict[str, bool]:
         "35% of all graphs whole": shares["all"] >= 0.35,
         "70% of the plain flowcharts whole": shares["plain flowcharts"] >= 0.7,
     }
+
+
+def synthetic(model: Path | None) -> None:
+    """With the share of each shape and style that is told right, among the nodes that are found."""
+    language, policy = load_policy("diagram", model)
+    torch.set_num_threads(1)
+    comparisons, told = [], defaultdict(list)
+    for index in range(_SYNTHETIC):
+        example = sample(np.random.default_rng([_UNSEEN, index]))
+        found = Figure.of(solve(language.without_ocr(), policy, example.problem)[0].program)
+        true = Figure.of(example.program)
+        comparisons.append(compare(found, true))
+        for own, wanted in ((found.nodes[a], true.nodes[b]) for a, b in matched(found, true).items()):
+            told[wanted.shape].append(own.shape == wanted.shape)
+            told[wanted.style].append(own.style == wanted.style)
+    nodes, edges = (reduce(Tally.plus, kind) for kind in zip(*comparisons, strict=True))
+    whole = sum(each.is_whole for each in comparisons)
+    print(f"synthetic: node F1 {nodes.f1:.3f}, edge F1 {edges.f1:.3f}, whole {whole} of {_SYNTHETIC}")
+    print(", ".join(f"{kind} {sum(told[kind])} of {len(told[kind])}" for kind in (*SHAPES, *STYLES)))
 
 
 def timing(pictures: list[Path], model: Path | None) -> dict[str, bool]:

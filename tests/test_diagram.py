@@ -35,13 +35,14 @@ def samples(count, first=0):
 
 places, lengths = st.integers(-500, 500), st.integers(1, 300)
 boxes = st.builds(lambda x, y, width, height: Box(x, y, x + width, y + height), places, places, lengths, lengths)
+words = st.text(st.characters(codec="utf-8", exclude_characters="\a\b\f\v\t\r"), max_size=6)
 nodes = st.builds(
     Node,
     st.just(0),
     st.sampled_from(SHAPES),
     boxes,
     st.sampled_from(STYLES),
-    st.text(max_size=6),
+    words,
     st.sampled_from([None, False, True]),
     st.none() | boxes,
 )
@@ -61,10 +62,11 @@ def figures(draw):
         st.booleans(),
         st.booleans(),
         st.sampled_from(ROUTES),
+        words,
         points=st.just(()) | points,
         text_box=st.none() | boxes,
     )
-    labels = st.lists(st.builds(Label, boxes, st.text(max_size=4)), max_size=3)
+    labels = st.lists(st.builds(Label, boxes, words), max_size=3)
     return Figure({key: draw(nodes)._replace(id=key) for key in keys}, draw(st.lists(edges, max_size=4)), draw(labels))
 
 
@@ -81,6 +83,22 @@ def test_an_outline_keeps_to_its_box_and_a_ray_meets_it(node, angle):
     line = outline(node)
     assert all(map(node.box.grown(1e-6).holds, line))
     assert distances(np.array([rim(node, node.box.centre + np.exp(1j * angle))]), line)[0] < 1e-6
+
+
+def test_text_leaves_out_defaults_but_shows_an_empty_slot():
+    text = (
+        "node(id=1, shape='box', x1=0, y1=0, x2=9, y2=9, rounded=False)\n"
+        "edge(source=1, target=1, solid=False, text='', text_box='0,0 5,5')"
+    )
+    assert to_text(parse(text, GRAMMAR), GRAMMAR) == text
+
+
+@pytest.mark.parametrize("text", [r"$\alpha$", r"\beta", r"$\theta$", r"$x \rightarrow y$"])
+def test_latex_that_the_quotes_would_mangle_is_refused(text):
+    label = "label(x1=0, y1=0, x2=9, y2=9, text='{}')"
+    with pytest.raises(UnrenderError, match="backslash doubled"):
+        parse(label.format(text), GRAMMAR)
+    assert Figure.of(parse(label.format(text.replace("\\", "\\\\")), GRAMMAR)).labels[0].text == text
 
 
 def test_the_arguments_beyond_the_first_may_be_left_out():

@@ -1,5 +1,6 @@
 """The diagram network: its proposals from perfect maps, its two stages of training, and its shipped weights."""
 
+import io
 import json
 import math
 
@@ -91,7 +92,7 @@ def test_the_maps_of_a_mirror_image_are_turned_back(mirror):
         figures = iter([BUSY, BUSY.moved(flipped)])
 
         def forward(self, planes):
-            fine, coarse, _ = perfect(next(self.figures))
+            fine, coarse, *_ = perfect(next(self.figures))
             return torch.from_numpy(fine[None, ..., :-1]).logit(1e-4), torch.from_numpy(coarse[None])
 
     view = View(Oracle(1, 1), np.eye(SIDE, dtype=np.uint8), 1)
@@ -123,7 +124,7 @@ def test_the_second_stage_trains_the_chooser_and_leaves_the_maps(tmp_path):
         return Checkpoints(tmp_path / name).latest().model
 
     maps = run("diagram-maps", "model={trains: maps, width: 8, crop: 64}")
-    assert all(name.startswith("mapper.") for name in maps.weights)
+    assert {name.partition(".")[0] for name in maps.weights} == {"mapper", "looker"}
     save_model(tmp_path / "maps.safetensors", maps)
     whole = run("diagram", init=tmp_path / "maps.safetensors")
     assert whole.config == {"width": 8, "blocks": 1, "crop": 224, "trains": "choices"}
@@ -170,6 +171,17 @@ def test_a_picture_of_any_size_or_polarity_gives_its_own_pixels(scale, is_dark):
     result = solve(255 - pixels if is_dark else pixels)
     calls = [diagram.grammar.functions[each.pop("function")].call(each) for each in result.calls]
     assert compare(Figure.of(calls), true.moved(lambda point: point * scale)).is_whole
+
+
+def test_each_shape_and_style_is_told_in_the_projects_own_png():
+    kinds = [*((shape, "plain") for shape in layout.SOLID_SHAPES), ("ellipse", "double"), ("box", "filled")]
+    nodes = [
+        Node(index, shape, Box.at(complex(index % 5 * 170, index // 5 * 150), 110, 70), style, "step")
+        for index, (shape, style) in enumerate(kinds)
+    ]
+    program = figure(*nodes, *(Edge(index, index + 5) for index in range(5))).calls()
+    calls = solve(Image.open(io.BytesIO(diagram.writers["png"](program, None))), ocr=False).calls
+    assert [(each["shape"], each["style"]) for each in calls if each["function"] == "node"] == kinds
 
 
 def test_alternatives_are_different_graphs():

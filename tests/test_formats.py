@@ -162,7 +162,8 @@ def diagram_outputs(path):
     planes = (torch.arange(64 * 64 * 2) % 251).to(torch.uint8).reshape(1, 64, 64, 2)
     maps = [each.mean((0, 1, 2)) for each in network.mapper(planes)]
     choices = [each(torch.linspace(-1, 1, each[0].in_features)) for each in network.chooser.children()]
-    return torch.cat([*maps, *choices]).tolist()
+    looks = network.looker(planes[:, :48, :48], torch.tensor([[3.0, 4.0]]))
+    return torch.cat([*maps, *looks, *choices]).tolist()
 
 
 def test_a_stored_diagram_model_gives_the_same_outputs():

@@ -34,6 +34,11 @@ SHAPE = slice(13, 13 + len(SOLID_SHAPES))
 STYLE = slice(SHAPE.stop, SHAPE.stop + len(STYLES))
 COARSE_CHANNELS = STYLE.stop
 
+# The logits of a close look at a node.
+LOOK_SHAPE = slice(0, len(SOLID_SHAPES))
+LOOK_STYLE = slice(LOOK_SHAPE.stop, LOOK_SHAPE.stop + len(STYLES))
+LOOK_ROUNDED = slice(LOOK_STYLE.stop, LOOK_STYLE.stop + 2)
+
 
 class Maps(NamedTuple):
     """[row, column, channel], with probabilities in the channels that say yes or no.
@@ -44,6 +49,8 @@ class Maps(NamedTuple):
     fine: Array
     coarse: Array
     scale: float
+    looks: Array | None = None
+    """[node, logit], if the nodes that stand out have had a close look."""
 
     def at(self, points: Array) -> Array:
         """The fine map's channels under each point."""

@@ -12,6 +12,7 @@ from unrender.languages.diagram.matching import MIN_IOU, matched
 from unrender.languages.diagram.outlines import distances, resampled
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.edge_pool import BACKWARD, FORWARD, NOTHING, PLAIN, TWO_WAY, EdgePool, Strokes
+from unrender.models.diagram.looker import Looker
 from unrender.models.diagram.mapper import Mapper
 from unrender.models.diagram.node_pool import NodePool
 from unrender.models.diagram.survey import View
@@ -29,13 +30,13 @@ _TRIED = 0.25
 class Lesson:
     """One example's proposals. They hold for as long as the maps do not learn."""
 
-    def __init__(self, mapper: Mapper, example: Example) -> None:
+    def __init__(self, mapper: Mapper, looker: Looker, example: Example) -> None:
         true = Figure.of(example.program)
         oversize = unit_of(true) / UNIT
         self._scale = 1 if 0.8 < oversize < 1.25 else 1 / oversize
         view = View(mapper, example.problem.target, self._scale)
         view.add(True, True)  # a survey's maps are averages too
-        maps = view.maps()
+        maps = view.looked_at(looker)
         true = true.moved(lambda point: point * self._scale)
         self._true = true._replace(nodes={key: _roomy(node) for key, node in true.nodes.items()})
         self._nodes = NodePool(maps)

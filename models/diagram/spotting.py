@@ -13,14 +13,20 @@ from unrender.models.diagram.layout import Maps
 from unrender.program.language import Array
 
 _MOST_NODES, _MOST_TEXTS, _MOST_ENDS, _MOST_CORNERS, _MOST_PLATES = 160, 120, 500, 20, 24
+_MAPS_SAY = 0.2
+"""How much the maps' guess at a node's shape and style weighs beside a close look."""
 
 
 def solid_nodes(maps: Maps) -> list[tuple[Node, float]]:
     """Each with the height of its peak, the highest first. Ids count from 0."""
     nodes = []
     for index, (box, heat, values) in enumerate(_boxes(maps, at.NODE, at.NODE_BOX, 0.05, _MOST_NODES)):
-        shape, style = at.SOLID_SHAPES[values[at.SHAPE].argmax()], STYLES[values[at.STYLE].argmax()]
-        nodes.append((Node(index, shape, box, style, rounded=shape == "box" and bool(values[at.ROUNDED] > 0.5)), heat))
+        look = _MAPS_SAY * np.r_[values[at.SHAPE], values[at.STYLE], 0, 8 * (values[at.ROUNDED] - 0.5)]
+        if maps.looks is not None:
+            look += maps.looks[index]
+        shape, style = at.SOLID_SHAPES[look[at.LOOK_SHAPE].argmax()], STYLES[look[at.LOOK_STYLE].argmax()]
+        rounded = bool(look[at.LOOK_ROUNDED].argmax()) if shape == "box" else None
+        nodes.append((Node(index, shape, box, style, rounded=rounded), heat))
     return nodes
 
 

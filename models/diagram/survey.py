@@ -12,6 +12,7 @@ from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
 from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
+from unrender.models.diagram.looker import Looker
 from unrender.models.diagram.mapper import Mapper
 from unrender.models.diagram.spotting import ends, solid_nodes
 from unrender.models.diagram.targets import BARE
@@ -27,7 +28,7 @@ _MIRRORS = ((False, False), (True, True), (True, False), (False, True))
 _CLOSE_ENOUGH = 0.12
 
 
-def survey(mapper: Mapper, greys: Array) -> Maps:
+def survey(mapper: Mapper, looker: Looker, greys: Array) -> Maps:
     """At the scale where it sees most of a diagram, averaged over mirror images."""
     views: dict[View, float] = {}
     for pixels, enough in zip(_FIRST_PIXELS, _CONVINCING, strict=True):
@@ -38,7 +39,7 @@ def survey(mapper: Mapper, greys: Array) -> Maps:
     view = max(views, key=views.__getitem__)
     for mirror in _MIRRORS[1 : int(_MIRRORED_PIXELS / (greys.size * view.scale**2))]:
         view.add(*mirror)
-    return view.maps()
+    return view.looked_at(looker)
 
 
 def _focused(mapper: Mapper, greys: Array, scale: float, known: list["View"]) -> "View":
@@ -86,7 +87,7 @@ class View:
     def __init__(self, mapper: Mapper, greys: Array, scale: float) -> None:
         self._mapper = mapper
         self.scale = scale
-        planes = planes_of(scaled(greys, scale))
+        planes = self._unpadded = planes_of(scaled(greys, scale))
         rows, columns = planes.shape[1:]
         padded = np.full((rows + -rows % at.DEEPEST, columns + -columns % at.DEEPEST, 2), BARE, np.uint8)
         padded[:rows, :columns] = planes.transpose(1, 2, 0)
@@ -113,3 +114,7 @@ class View:
     def maps(self) -> Maps:
         fine, coarse = (torch.stack(each).mean(0).cpu().numpy() for each in zip(*self._seen, strict=True))
         return Maps(np.dstack([fine, self._darkest]), coarse, self.scale)
+
+    def looked_at(self, looker: Looker) -> Maps:
+        maps = self.maps()
+        return maps._replace(looks=looker.look(self._unpadded, [node.box for node, _ in solid_nodes(maps)]))

@@ -7,21 +7,19 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.grammar import STYLES
-from unrender.languages.diagram.ink import UNIT, planes_of, unit_of
+from unrender.languages.diagram.ink import UNIT, unit_of
 from unrender.languages.diagram.outlines import inside, outline, resampled
 from unrender.models.diagram import layout as at
-from unrender.program.language import Array, Example
+from unrender.program.language import Array
 
 BARE = (0, 128)
 """The planes of blank paper."""
-_RARE, _RARE_WEIGHT = ("parallelogram", "document", "hexagon"), 4
-"""No real picture has these shapes, and at the usual weight they are read as boxes."""
+_DOT_AREA = 200
 _NEARBY = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 
 
-def crops_of(example: Example, count: int, side: int, rng: np.random.Generator) -> list[dict[str, Array]]:
+def crops_of(planes: Array, figure: Figure, count: int, side: int, rng: np.random.Generator) -> list[dict[str, Array]]:
     """Of each: its planes, and for each map [row, column, channel] the values and their weights in the loss."""
-    planes, figure = planes_of(example.problem.target), Figure.of(example.program)
     return [marked(*_cut(planes, figure, side, rng), side) for _ in range(count)]
 
 
@@ -45,7 +43,7 @@ def _cut(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> 
     """Mostly around some part, and in any mirror."""
     size = np.array(planes.shape[1:])
     parts = [node.box.centre for node in figure.nodes.values()] + [p for edge in figure.edges for p in edge.points[:3]]
-    parts += 3 * [node.box.centre for node in figure.nodes.values() if node.shape in _RARE or node.box.area < 200]
+    parts += 3 * [node.box.centre for node in figure.nodes.values() if node.box.area < _DOT_AREA]
     parts += [label.box.centre for label in figure.labels[::3]]
     start = rng.random(2) * (size - side)
     if parts and rng.random() < 0.85:
@@ -181,6 +179,6 @@ def _mark_nodes(canvas: _Canvas, figure: Figure) -> None:
             own, shares = marked
             for channels, options, value in ((at.SHAPE, at.SOLID_SHAPES, node.shape), (at.STYLE, STYLES, node.style)):
                 canvas.values[*own, channels] = [each == value for each in options]
-                canvas.weights[*own, channels] = shares[:, None] * (_RARE_WEIGHT if value in _RARE else 1)
+                canvas.weights[*own, channels] = shares[:, None]
             if node.shape == "box" and node.rounded is not None:
                 canvas.values[*own, at.ROUNDED], canvas.weights[*own, at.ROUNDED] = node.rounded, shares

@@ -18,7 +18,7 @@ def choose_format(language: Language, named: str | None, output: Path | None = N
     chosen = _BY_NAME.get(named, named) if named else _BY_SUFFIX.get(suffix, suffix) or "text"
     if chosen not in formats:
         if named:
-            raise UnrenderError(f"unknown format {named!r}; the formats are {', '.join(formats)}")
+            raise UnrenderError(f"unknown format {named!r}; those of {language.name} are {', '.join(formats)}")
         suffixes = ", ".join(f".{each}" for each in sorted([*_BY_SUFFIX, "json", *language.writers]))
         raise UnrenderError(f"{output}: no format has this suffix; use one of {suffixes}")
     if f".{suffix}" in language.suffixes and chosen != _BY_SUFFIX.get(suffix, suffix):

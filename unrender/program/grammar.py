@@ -150,6 +150,10 @@ class Grammar:
     def arguments(self, call: Call) -> dict[str, Any]:
         return dict(zip(self.functions[call.function].fields, call.values, strict=True))
 
+    def _written(self, call: Call) -> dict[str, Any]:
+        """The arguments that program text holds."""
+        return self.arguments(call)
+
     def spellings(self, call: Call) -> list[Call]:
         """Every way of writing the call, itself first."""
         respell = self.functions[call.function].respell

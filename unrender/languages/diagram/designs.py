@@ -16,7 +16,8 @@ _STEPS |= {"cylinder": 0.7, "note": 0.4}
 def flowchart(board: Board) -> None:
     """It grows along a grid, and then gets the edges that go back or skip ahead."""
     onward, width, height = board.one_of(1j, 1j, 1), board.real(45, 100), board.real(20, 42)
-    pitch = complex(width + board.real(30, 75), height * 1.3 + board.real(18, 50))
+    pointed = board.one_of(1, 1, 1, board.real(1.3, 1.8))  # some programs stretch a slanted shape to hold its text
+    pitch = complex(width * pointed + board.real(30, 75), height * 1.3 + board.real(18, 50))
     slip, rounded = board.real(0, 6) * board.by_hand, board.one_of(0, 0, 0.2, 1)
     filled, blank, is_even = board.one_of(0, 0, 0.3, 1) * (not board.by_hand), board.chance(0.1), board.chance(0.3)
     varied = _STEPS if board.chance(0.6) else {shape: weight**0.4 for shape, weight in _STEPS.items()}
@@ -28,7 +29,8 @@ def flowchart(board: Board) -> None:
         is_end = sum(place in link for link in links) == 1 and len(shapes) > 1 and board.chance(0.6)
         shape = board.one_of("ellipse", "ellipse", "box") if is_end else board.weighted(shapes)
         across, down = (1, 1) if is_even else (board.real(0.6, 1.15), board.real(0.75, 1.2))
-        down *= board.real(1.1, 1.6) if shape in ("diamond", "cylinder", "document", "note") else 1
+        down *= board.real(1.1, 1.6) / pointed**0.6 if shape in ("diamond", "cylinder", "document", "note") else 1
+        across *= pointed if shape in ("diamond", "parallelogram", "hexagon") else 1
         box = Box.at(_at(place, pitch) + board.miss(slip), width * across, height * down)
         text = (
             "" if blank else wording.phrase(board, box.width * 0.8 / board.letter, int(box.height / board.letter / 1.7))
@@ -161,9 +163,14 @@ def graph(board: Board) -> None:
         style = "filled" if board.chance(filled) else "plain"
         text = name(index) if is_named and size > 19 and not (style == "filled" and board.by_hand) else ""
         nodes.append(board.add(shape, _roundish(board, centre, size), style, text))
-    bowed = board.one_of(0, 0, 0, 0.2)
+    bowed, parallel = board.one_of(0, 0, 0, 0.2), board.one_of(0, 0, 0, 0.2)
     for a, b in _neighbours(board, nodes, board.real(0.9, 2.1)):
-        _ = board.bent(a, b, board.real(0.25, 0.8)) if board.chance(bowed) else board.straight(a, b)
+        if board.chance(parallel):
+            angle = board.real(0.2, 0.6)
+            board.bent(a, b, angle)
+            _ = board.bent(a, b, -angle) if board.chance(0.7) else board.straight(a, b)
+        else:
+            _ = board.bent(a, b, board.real(0.25, 0.8)) if board.chance(bowed) else board.straight(a, b)
     for index, node in enumerate(nodes):
         if board.chance(bowed / 2):
             board.loop(node, cmath.rect(1, board.real(0, math.tau)))

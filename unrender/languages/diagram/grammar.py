@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from unrender.program.grammar import Constraint, Function, Grammar
 from unrender.program.parameters import Category, Real, Reference, Text
+from unrender.program.statements import Call
 
 SHAPES = ("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "cylinder", "note", "plate")
 STYLES = ("plain", "filled", "double")
@@ -21,6 +23,16 @@ class _Name(Text):
 
     def accepts(self, value: object) -> bool:
         return type(value) in (int, str)
+
+
+@dataclass(frozen=True)
+class _Words(Text):
+    """In quotes, the start of \\alpha or \\theta becomes a control character, and would be lost without a word."""
+
+    expected = "plain text in quotes, with any backslash doubled (in place of LaTeX, type the sign itself)"
+
+    def accepts(self, value: object) -> bool:
+        return type(value) is str and not re.search("[\a\b\f\v][a-z]" + "|[\t\r][a-z]" * ("$" in value), value)
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ NODE = Function(
         Category("shape", SHAPES),
         *_BOX,
         Category("style", STYLES),
-        Text("text"),
+        _Words("text"),
         Category("rounded", (None, False, True)),
         _Corners("text_box"),
         _flag("doubtful"),
@@ -77,7 +89,7 @@ EDGE = Function(
         _flag("arrow"),
         _flag("solid"),
         Category("route", ROUTES),
-        Text("text"),
+        _Words("text"),
         _flag("two_way"),
         _Points("points"),
         _Corners("text_box"),
@@ -95,6 +107,20 @@ EDGE = Function(
     },
 )
 LABEL = Function(
-    "label", [*_BOX, Text("text")], [Constraint(_ORDER, lambda x1, y1, x2, y2, _: x1 < x2 and y1 < y2)], {"text": ""}
+    "label", [*_BOX, _Words("text")], [Constraint(_ORDER, lambda x1, y1, x2, y2, _: x1 < x2 and y1 < y2)], {"text": ""}
 )
-GRAMMAR = Grammar([NODE, EDGE, LABEL])
+
+
+class _Terse(Grammar):
+    def _written(self, call: Call) -> dict[str, Any]:
+        """Defaults are left out, but for the text of an empty slot."""
+        arguments, defaults = self.arguments(call), self.functions[call.function].defaults
+        is_slot = call.function == "label" or arguments["text_box"]
+        return {
+            name: value
+            for name, value in arguments.items()
+            if name not in defaults or value != defaults[name] or (name == "text" and is_slot)
+        }
+
+
+GRAMMAR = _Terse([NODE, EDGE, LABEL])

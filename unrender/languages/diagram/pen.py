@@ -74,7 +74,7 @@ class Pen:
         board, centre, size = self._board, node.box.centre, min(node.box.width, node.box.height)
         feature = board.one_of(board.feature, 0.5) if node.rounded and node.shape == "box" else board.feature
         if node.shape in ("document", "parallelogram"):
-            feature = board.real(0.2, 0.6) * (1 if node.shape == "document" else min(node.box.width / size / 2.4, 1))
+            feature = board.real(0.2, 0.6) * (1 if node.shape == "document" else min(node.box.width / size / 2.4, 1.4))
         skew = board.miss(0.025 * self._hand * size / max(node.box.width, node.box.height))
         ring, *inner = (resampled(each, 1.5) for each in (outline(node, feature), *details(node, feature)))
         if node.style == "double":

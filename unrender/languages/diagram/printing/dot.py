@@ -52,7 +52,7 @@ def _nodes(layout: Layout) -> Iterator[str]:
 def _node(part: Part) -> str:
     node = part.node
     shape = "circle" if node.shape == "ellipse" and is_regular(node.box) else _SHAPES.get(node.shape, node.shape)
-    options = [f"shape={shape}", f"label={_quoted('' if part.label else node.text)}"]
+    options = [f"shape={shape}", "label=" + _quoted("" if part.label else "\n".join(part.lines))]
     options += [f"xlabel={_quoted(node.text)}"] * bool(part.label) + ["peripheries=2"] * (node.style == "double")
     if styles := ["rounded"] * bool(node.rounded and shape == "box") + ["filled"] * (node.style == "filled"):
         options += [f'style="{",".join(styles)}"'] + ["fillcolor=black"] * part.is_dot
