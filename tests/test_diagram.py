@@ -16,7 +16,7 @@ from unrender.languages.diagram.language import Diagram
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.outlines import distances, outline, resampled, rim
 from unrender.languages.diagram.ownership import attached, detached, renumbered
-from unrender.languages.diagram.routes import curve, route_of
+from unrender.languages.diagram.routes import between, curve, route_of
 from unrender.program.language import Example, Problem, Tally
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
@@ -83,6 +83,16 @@ def test_an_outline_keeps_to_its_box_and_a_ray_meets_it(node, angle):
     line = outline(node)
     assert all(map(node.box.grown(1e-6).holds, line))
     assert distances(np.array([rim(node, node.box.centre + np.exp(1j * angle))]), line)[0] < 1e-6
+
+
+def test_an_elbow_with_a_short_first_leg_is_one():
+    stroke = np.array([200, 197 + 16j, 188 + 21j, 10 + 21j, 16j, -190j, 10 - 196j, 90 - 196j])
+    assert route_of(resampled(stroke, 2), 40)[0] == "elbowed"
+
+
+def test_a_stroke_loses_what_runs_inside_its_nodes():
+    stroke = between(resampled(np.array([102 + 70j, 125 + 85j, 125 + 200j]), 2), A.box, Box(100, 190, 150, 220))
+    assert route_of(stroke, 40)[0] == "straight" and abs(stroke[0] - (125 + 90j)) < 3
 
 
 def test_text_leaves_out_defaults_but_shows_an_empty_slot():

@@ -12,7 +12,7 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Edge, Label
 from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.routes import route_of, simplified
+from unrender.languages.diagram.routes import between, route_of, simplified
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.edge_pool import BACKWARD, NOTHING, PLAIN, TWO_WAY, EdgePool, Strokes
 from unrender.models.diagram.layout import Maps
@@ -142,6 +142,8 @@ class DiagramEpisode:
     def _edge(self, pool: EdgePool, path: int, kind: int, belief: float) -> Call:
         way = -1 if kind == BACKWARD else 1
         (source, target), line = pool.joins[path, ::way].tolist(), self._strokes.lines[path][::way]
+        if source not in (-1, target):
+            line = between(line, *(self._nodes.nodes[each].box.grown(2) for each in (source, target)))
         route, points = ("loop", simplified(line, 0.04 * UNIT)) if source == target else route_of(line, UNIT)
         return Edge(
             None if source < 0 else source,

@@ -8,6 +8,7 @@ import numpy as np
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.ink import UNIT
+from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
 from unrender.program.language import Array
@@ -31,9 +32,12 @@ def solid_nodes(maps: Maps) -> list[tuple[Node, float]]:
 
 
 def texts(maps: Maps) -> list[tuple[Box, float]]:
+    """A small one that holds the tip of an arrow is its head."""
     kept: list[tuple[Box, float]] = []
+    tips, _ = _fine_peaks(maps, at.TIP, 0.3, _MOST_ENDS)
     for box, heat, _ in _boxes(maps, at.TEXT, at.TEXT_BOX, 0.15, _MOST_TEXTS):
-        if all(box.overlap(other) < 0.45 * min(box.area, other.area) for other, _ in kept):
+        is_head = heat < 0.6 and max(box.width, box.height) < 0.45 * UNIT and inside(tips, box.grown(2)).any()
+        if not is_head and all(box.overlap(other) < 0.45 * min(box.area, other.area) for other, _ in kept):
             kept.append((box, heat))
     return kept
 

@@ -45,6 +45,7 @@ class Pen:
         self._short = board.one_of(0, 0, board.real(0, 3), board.real(0, 7) if hand else 1)
         self._dash = board.real(3, 8) + 2 * self._width + 3 * hand, board.real(0.3, 0.7)
         self._fill = board.one_of(board.real(15, 110), board.real(15, 110), board.real(110, 255))
+        self._is_tinted = any(node.style == "filled" and node.text for node in board.figure.nodes.values())
         self._font, self._slant, self._joined = board.one_of(*FONTS), board.real(-0.1, 0.35), board.chance(0.3)
         self._edge_ink = board.one_of(255, 255, board.real(110, 255)), board.one_of(1, 1, board.real(0.6, 1.5))
         self._node_ink, self._marked_share = board.one_of(255, 255, 255, board.real(100, 255)), board.chance(0.1) * 0.3
@@ -104,6 +105,8 @@ class Pen:
         if self._shadow and node.shape != "plate":
             for shift, ink in ((self._shadow, 70), (0, 0)):
                 polygon(self._page, self._placed(ring + shift) * _OVERSAMPLE, ink, smooth=True)
+        if node.style == "double" and not self._hand and self._is_tinted:
+            polygon(self._page, self._placed(ring) * _OVERSAMPLE, min(self._fill, 110), smooth=True)
         if node.style != "filled":
             return 0
         is_dot = not node.text and (size < 14 or board.chance(0.6))

@@ -8,7 +8,7 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node, Points
 from unrender.languages.diagram.grammar import MAX_POINTS
-from unrender.languages.diagram.outlines import distances, resampled, rim
+from unrender.languages.diagram.outlines import distances, inside, resampled, rim
 from unrender.program.language import Array
 
 
@@ -63,15 +63,24 @@ def simplified(stroke: Array, tolerance: float) -> Points:
     return points if points[1:] else (complex(stroke[0]), complex(stroke[-1]))
 
 
+def between(stroke: Array, source: Box, target: Box) -> Array:
+    """Without what runs inside its two nodes, as when a path follows an outline before it leaves."""
+    first = np.flatnonzero(inside(stroke, source)).max(initial=0)
+    last = np.flatnonzero(inside(stroke, target)).min(initial=len(stroke) - 1)
+    return stroke[first : last + 1] if last - first >= 3 else stroke
+
+
 def route_of(stroke: Array, unit: float) -> tuple[str, Points]:
     """The route that a stroke between two nodes takes, and its few points. `unit` is the size of a node."""
     chord = abs(stroke[-1] - stroke[0])
     if distances(stroke, stroke[[0, -1]]).max() < max(0.1 * unit, min(0.06 * chord, 0.3 * unit)):
         return "straight", (complex(stroke[0]), complex(stroke[-1]))
     extent = Box.around(stroke)
-    corners = _squared(np.array(simplified(stroke, max(0.11 * unit, 0.015 * max(extent.width, extent.height)))), unit)
-    if corners is not None and distances(resampled(stroke, 0.1 * unit), corners).mean() < 0.06 * unit + 0.006 * chord:
-        return "elbowed", tuple(corners.tolist())
+    points, coarse = resampled(stroke, 0.1 * unit), max(0.11 * unit, 0.015 * max(extent.width, extent.height))
+    for tolerance in (coarse, 0.06 * unit):  # the first smooths a wobble away, and a short leg with it
+        corners = _squared(np.array(simplified(stroke, tolerance)), unit)
+        if corners is not None and distances(points, corners).mean() < 0.06 * unit + 0.006 * chord:
+            return "elbowed", tuple(corners.tolist())
     return "bent", simplified(stroke, 0.05 * unit)
 
 
