@@ -1,5 +1,5 @@
-# The second of the two runs that make the shipped `diagram` weights: it trains the choices among what the maps propose.
-# Give `--language diagram --init MAPS.safetensors --set explorers.data=HDBPMN`, after diagram-maps.yaml.
+# The last of the three runs that make the shipped `diagram` weights: it trains the choices among what the maps propose.
+# Give `--language diagram --init MAPS.safetensors --set explorers.data=HDBPMN`, after diagram-maps-more.yaml.
 
 mode: serial
 seed: 1

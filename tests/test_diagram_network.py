@@ -75,6 +75,12 @@ def test_perfect_maps_propose_every_node_and_every_edge():
         )
 
 
+def test_one_short_connector_is_enough():
+    maps = perfect(figure(A, B, Edge(1, 2, points=(170 + 70j, 186 + 70j))))
+    strokes = Strokes(maps, NodePool(maps))
+    assert strokes.lengths.sum() < 7 and np.isfinite(strokes.both).all()
+
+
 @pytest.mark.parametrize("is_drawn", [True, False])
 def test_a_long_connector_that_the_maps_lose_is_followed_if_its_stroke_is_there(is_drawn):
     maps = perfect(figure(A, C, Edge(1, 3, points=(125 + 91j, 125 + 350j, 325 + 350j, 325 + 91j))))
@@ -181,7 +187,10 @@ def test_each_shape_and_style_is_told_in_the_projects_own_png():
     ]
     program = figure(*nodes, *(Edge(index, index + 5) for index in range(5))).calls()
     calls = solve(Image.open(io.BytesIO(diagram.writers["png"](program, None))), ocr=False).calls
-    assert [(each["shape"], each["style"]) for each in calls if each["function"] == "node"] == kinds
+    found = sorted(
+        (each for each in calls if each["function"] == "node"), key=lambda each: (each["y1"] > 70, each["x1"])
+    )
+    assert [(each["shape"], each["style"]) for each in found] == kinds
 
 
 def test_alternatives_are_different_graphs():

@@ -59,7 +59,7 @@ class Strokes:
         goes_on = np.stack([_along(maps, points + 10 * each, each)[0] for each in (before, -after)])
         dark = values[:, at.DARKEST]
         costs, chords = np.array([path.cost for path in found]), abs(points[self.last] - points[self.starts])
-        worst = np.convolve(-np.log(ink + 0.01), np.ones(3) / 3, "same") * (self.from_ends.min(0) >= 1)
+        worst = np.convolve(-np.log(ink + 0.01), np.ones(3) / 3)[1:-1] * (self.from_ends.min(0) >= 1)
         self.both = np.column_stack(
             [
                 np.log(self.lengths / 10),
@@ -85,7 +85,7 @@ class Strokes:
                 np.log((darkness + 0.05) / (usual := np.average(dark, weights=ink**4 + 1e-9) + 0.05)),
                 self.mean(abs(dark - darkness[owner])) * 2,
                 self.mean(dark < 0.4 * usual),
-                self.most(np.convolve(dark < 0.4 * usual, np.ones(7) / 7, "same") * inner),
+                self.most(np.convolve(dark < 0.4 * usual, np.ones(7) / 7)[3:-3] * inner),
                 self.mean(dark, 1.01 - ink) / usual,
                 self.mean(abs(np.gradient(dark)), inner + 0.01) * 4,
                 self.mean(np.minimum(*(maps.at(points + side * headings)[:, at.DARKEST] for side in (8j, -8j)))) * 2,

@@ -14,7 +14,7 @@ from unrender.models.diagram.layout import Maps
 from unrender.program.language import Array
 
 _MOST_NODES, _MOST_TEXTS, _MOST_ENDS, _MOST_CORNERS, _MOST_PLATES = 160, 120, 500, 20, 24
-_MAPS_SAY = 0.2
+_MAPS_SAY = 0.5
 """How much the maps' guess at a node's shape and style weighs beside a close look."""
 
 
