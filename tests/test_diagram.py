@@ -227,6 +227,15 @@ def test_a_blank_picture_is_refused():
         diagram.convert(np.full((50, 50), 200, np.uint8))
 
 
+def test_a_doubtful_dot_between_two_arrows_is_the_head_of_the_first():
+    dot = Node(9, "ellipse", Box(121, 196, 129, 204), "filled", doubtful=True)
+    legs = Edge(1, 9, points=(125 + 90j, 125 + 196j)), Edge(9, 3, points=(129 + 200j, 325 + 200j, 325 + 90j))
+    (edge,) = Figure.of(diagram.refine(None, figure(A, C, dot, *legs).calls())).edges
+    assert (edge.source, edge.target, edge.route) == (1, 3, "elbowed")
+    for kept in (figure(A, C, dot._replace(doubtful=False), *legs), figure(A, C, dot, legs[1])):
+        assert diagram.refine(None, kept.calls()) == kept.calls()
+
+
 def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
     stray, edge = C._replace(doubtful=True), Edge(1, 2)
     assert diagram.refine(None, figure(A, B, stray, edge).calls()) == figure(A, B, edge).calls()

@@ -18,6 +18,7 @@ from unrender.languages.diagram.ink import greys_of
 from unrender.languages.diagram.matching import compare, unmatched
 from unrender.languages.diagram.ownership import attached, detached, renumbered
 from unrender.languages.diagram.presentation import Presentation
+from unrender.languages.diagram.refiner import refined
 from unrender.languages.diagram.sampler import sample
 from unrender.program import images
 from unrender.program.language import Array, Example, Problem, Tally
@@ -77,15 +78,8 @@ class Diagram(Presentation):
         return frozenset(Counter(map(_gist, state)).items())
 
     def refine(self, problem: Problem, program: Program) -> Program:
-        """Where the sure nodes are mostly joined, a doubtful one that is not is a letter, a hole or a blot."""
         figure = Figure.of(program)
-        joined = {end for edge in figure.edges for end in edge[:2]}
-        solid = [node for node in figure.nodes.values() if node.shape != "plate"]
-        strays = {node.call() for node in solid if node.doubtful and node.id not in joined}
-        sure = {node.id for node in solid if not node.doubtful}
-        if 2 * len(sure & joined) <= len(sure):
-            return program
-        return tuple(each for each in program if each not in strays)
+        return program if (better := refined(figure)) == figure else better.calls()
 
     def tidy(self, program: Program) -> Program:
         return renumbered(attached(Figure.of(program))).calls()
