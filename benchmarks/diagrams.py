@@ -110,7 +110,11 @@ def timing(pictures: list[Path], model: Path | None) -> dict[str, bool]:
     mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"a photo: median {statistics.median(each):.2f} s, slowest {max(each):.2f} s of {len(each)}")
     print(f"cold start: median {statistics.median(cold):.2f} s, slowest {max(cold):.2f} s; peak memory {mib:.0f} MiB")
-    return {"median under 3 s a photo, start-up aside": statistics.median(each) < 3, "under 1.5 GiB": mib < 1536}
+    return {
+        "median under 3 s a photo, start-up aside": statistics.median(each) < 3,
+        "median under 3 s from a cold start": statistics.median(cold) < 3,
+        "under 1.5 GiB": mib < 1536,
+    }
 
 
 if __name__ == "__main__":

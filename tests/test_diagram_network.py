@@ -223,4 +223,4 @@ def test_noise_is_solved_with_a_warning(shape):
 @pytest.mark.slow
 def test_the_shipped_weights_keep_their_scores_on_hdbpmn():
     scores = json.loads(command("evaluate", "--language=diagram", "--data", DATA / "hdbpmn", "--format=json").stdout)
-    assert scores["node_f1"] >= 0.97 and scores["edge_f1"] >= 0.92 and scores["top_1"] >= 0.31
+    assert scores["node_f1"] >= 0.975 and scores["edge_f1"] >= 0.94 and scores["top_1"] >= 0.4
