@@ -36,9 +36,9 @@ TINY = (
 EASY = [circle((4, 11), 1), circle((10, 5), 1)]
 
 
-def unrender(*arguments, status=0, **options):
+def unrender(*arguments, status=0, timeout=300, **options):
     command = [sys.executable, "-m", "unrender", *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert result.returncode == status, result.stderr
     return result
 

@@ -106,6 +106,7 @@ def test_a_picture_gives_the_same_program_however_it_is_saved(tmp_path, name):
 
 
 @needs_data
+@pytest.mark.slow
 def test_the_weights_read_real_hand_drawings():
     scores = json.loads(command("evaluate", "--data", DATA / "drawings", "--format=json").stdout)
     assert scores["top_1"] >= 0.88

@@ -193,6 +193,7 @@ def test_each_shape_and_style_is_told_in_the_projects_own_png():
     assert [(each["shape"], each["style"]) for each in found] == kinds
 
 
+@pytest.mark.slow
 def test_alternatives_are_different_graphs():
     _, network = load_policy("diagram", None)
     lists = [ranking.solve(diagram, network, each.problem, top=5) for each in samples(4)]
@@ -222,5 +223,6 @@ def test_noise_is_solved_with_a_warning(shape):
 @needs_data
 @pytest.mark.slow
 def test_the_shipped_weights_keep_their_scores_on_hdbpmn():
-    scores = json.loads(command("evaluate", "--language=diagram", "--data", DATA / "hdbpmn", "--format=json").stdout)
+    result = command("evaluate", "--language=diagram", "--data", DATA / "hdbpmn", "--format=json", timeout=1800)
+    scores = json.loads(result.stdout)
     assert scores["node_f1"] >= 0.975 and scores["edge_f1"] >= 0.94 and scores["top_1"] >= 0.4

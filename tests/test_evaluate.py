@@ -50,6 +50,7 @@ def test_the_report_stands_alone_and_shows_failures_first(data):
     assert all(source.startswith("data:") for source in re.findall('(?:src|href)="(.*?)"', page))
 
 
+@pytest.mark.slow
 def test_it_makes_its_own_problems():
     result = unrender("evaluate", "--language", "drawing", "--problems", 12, "--simulations", 2, "--format", "json")
     scores = json.loads(result.stdout)

@@ -52,6 +52,7 @@ def train_and_solve(requirement, folder, *settings):
 
 
 @pytest.mark.ray
+@pytest.mark.slow
 def test_a_wheel_built_from_the_source_archive(source, tmp_path):
     check(sys.executable, "-m", "build", "--no-isolation", source)
     train_and_solve(next((source / "dist").glob("*.whl")), tmp_path, "schedule.steps=4", "evaluator.problems=0")

@@ -35,6 +35,7 @@ def run(drawing, tmp_path):
     return tmp_path / "run"
 
 
+@pytest.mark.slow
 def test_a_run_is_repeatable_whatever_the_clock_does(drawing, tmp_path):
     common = ["schedule.steps=40", "explorers.network_share=0.3", "explorers.count=2"]
     serial(drawing, tmp_path / "a", *common).run()
@@ -46,6 +47,7 @@ def test_a_run_is_repeatable_whatever_the_clock_does(drawing, tmp_path):
 
 
 @pytest.mark.parametrize("explorers", [1, 7])
+@pytest.mark.slow
 def test_the_number_of_explorers_changes_neither_examples_nor_ratio(drawing, tmp_path, explorers):
     serial(drawing, tmp_path, "schedule.steps=150", f"explorers.count={explorers}", "explorers.network_share=0").run()
     assert 1.7 < 150 * 4 / sum(last_line(tmp_path)["explorer_traces_total"].values()) <= 2
@@ -64,6 +66,7 @@ def test_weights_are_never_older_than_the_bound_and_mistakes_get_priority(drawin
     assert {record.priority for record in snapshot.read(tmp_path / "replay" / "shard-0.msgpack")} == {1, 4}
 
 
+@pytest.mark.slow
 def test_serial_mode_needs_no_ray(tmp_path):
     code = "import sys; sys.modules['ray'] = None; from unrender.cli.main import launch; launch()"
     command = [

@@ -222,7 +222,8 @@ def test_a_file_of_several_problems_gives_the_first():
 def command(*options):
     """Gives the process, its address, and what it said before that."""
     arguments = [sys.executable, "-m", "unrender", "serve", "--language", "drawing", "--port", "0", *options]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+    interruptible = ["env", "--default-signal=INT"]  # a shell's background job hands it on as ignored
+    with subprocess.Popen([*interruptible, *arguments], stderr=subprocess.PIPE, text=True) as process:
         try:
             said = ""
             while not (address := re.search(r"http://\S+", line := process.stderr.readline())):
