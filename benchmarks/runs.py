@@ -55,7 +55,7 @@ class Run:
         command += ["--minutes", str(minutes)] if minutes else []
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                command, stdout=log, stderr=log, start_new_session=True, preexec_fn=_hear_hang_ups
+                command, stdout=log, stderr=log, start_new_session=True, preexec_fn=as_in_a_terminal
             )
 
     def __enter__(self) -> Self:
@@ -121,9 +121,10 @@ class Run:
         self.process.wait()
 
 
-def _hear_hang_ups() -> None:
-    """As in a terminal, even if this process runs under nohup."""
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+def as_in_a_terminal() -> None:
+    """Lets a child hear a hang-up and Ctrl-C, even if this process runs under nohup or as a background job."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _title(process: psutil.Process) -> str:

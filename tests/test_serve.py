@@ -17,6 +17,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from benchmarks.runs import as_in_a_terminal
 from tests import namespace
 from tests.helpers import ROOT, unrender
 from unrender.api.loading import load_policy
@@ -222,8 +223,7 @@ def test_a_file_of_several_problems_gives_the_first():
 def command(*options):
     """Gives the process, its address, and what it said before that."""
     arguments = [sys.executable, "-m", "unrender", "serve", "--language", "drawing", "--port", "0", *options]
-    interruptible = ["env", "--default-signal=INT"]  # a shell's background job hands it on as ignored
-    with subprocess.Popen([*interruptible, *arguments], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal) as process:
         try:
             said = ""
             while not (address := re.search(r"http://\S+", line := process.stderr.readline())):
