@@ -2,6 +2,7 @@ PYTHON ?= python3
 MINUTES ?= 3
 RUN_DIR ?= runs/demo
 BIN := .venv/bin
+LAYOUT := build/layout
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
 .PHONY: run test test-slow lint setup
@@ -21,12 +22,17 @@ test-slow: setup
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy -p unrender -p benchmarks -m launch
-	$(BIN)/lint-imports
+	$(BIN)/python -m tools.generic_code
+	@# mypy and import-linter need the package laid out as a wheel has it.
+	rm -rf $(LAYOUT) && mkdir -p $(LAYOUT)/unrender
+	cd $(LAYOUT)/unrender && ln -s $(addprefix ../../../,unrender/* actors deploy learner models replay) .
+	cd $(LAYOUT) && ln -s $(addprefix ../../,benchmarks tools launch.py pyproject.toml) .
+	cd $(LAYOUT) && ../../$(BIN)/mypy --cache-dir ../../.mypy_cache -p unrender -p benchmarks -p tools -m launch
+	cd $(LAYOUT) && ../../$(BIN)/lint-imports --no-cache
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml setup.py constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Unrender needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'

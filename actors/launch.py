@@ -10,25 +10,25 @@ from pathlib import Path
 import cv2
 import yaml
 from filelock import FileLock, Timeout
-
-from unrender.actors.interrupts import Interrupts
-from unrender.actors.local_ray import RaySession, ray_session
-from unrender.actors.metrics import Metrics
-from unrender.actors.monitoring import serving, write_monitoring
-from unrender.actors.placement import Placement, SerialPlacement
-from unrender.actors.supervisor import Status, Supervisor
+from unrender.actors.backends.local_ray import RaySession, ray_session
+from unrender.actors.backends.placement import Placement, SerialPlacement
+from unrender.actors.metrics.monitoring import serving, write_monitoring
+from unrender.actors.metrics.recorder import Metrics
+from unrender.actors.supervision.interrupts import Interrupts
+from unrender.actors.supervision.supervisor import Status, Supervisor
 from unrender.deploy.config import Config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import Plan, make_plan
-from unrender.errors import UnrenderError
-from unrender.files import naming, write_atomically
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.origin import starting_point
 from unrender.learner.schedule import Schedule
 from unrender.models.network import network_config
-from unrender.program.language import Language
 from unrender.replay.redis_shard import PASSWORD_VARIABLE, RedisShard, without_password
 from unrender.replay.shard import ShardUnavailableError
+
+from unrender.contracts.language import Language
+from unrender.errors import UnrenderError
+from unrender.files import naming, write_atomically
 
 _log = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ def _place(plan: Plan, run_dir: Path, stack: ExitStack) -> tuple[Placement, RayS
         cv2.setNumThreads(1)
         return SerialPlacement(), None
     session = stack.enter_context(ray_session(config, run_dir, plan.machine.cores))
-    from unrender.actors.ray_placement import RayPlacement
+    from unrender.actors.backends.ray_placement import RayPlacement
 
     placement = RayPlacement()
     if config.learner.device == "cuda" and (gpus := placement.gpus_here()) < config.learner.ranks:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from unrender.languages.diagram import hdbpmn, ocr
 from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.reading import hdbpmn, ocr
 from unrender.languages.registry import load_language
 
 

@@ -18,13 +18,13 @@ from PIL import Image
 
 from benchmarks.runs import verdict
 from unrender.api.loading import load_policy
-from unrender.languages.diagram import hdbpmn
+from unrender.contracts.language import Tally
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.grammar import SHAPES, STYLES
 from unrender.languages.diagram.matching import Comparison, compare, matched
-from unrender.languages.diagram.sampler import sample
-from unrender.program.language import Tally
-from unrender.search.ranking import solve
+from unrender.languages.diagram.reading import hdbpmn
+from unrender.languages.diagram.sampling.sampler import sample
+from unrender.search.solver import Solver
 
 _PLAIN = ("ex00", "ex01")
 _TIMED = 9
@@ -56,7 +56,9 @@ def scores(truths: dict[Path, Figure], model: Path | None) -> dict[str, bool]:
     for path, true in truths.items():
         (problem,) = language.read(path)
         assert not isinstance(problem, Exception)
-        results[path] = [compare(Figure.of(each.program), true) for each in solve(language, policy, problem, top=5)]
+        results[path] = [
+            compare(Figure.of(each.program), true) for each in Solver(language, policy, top=5).solve(problem)
+        ]
     shares = {}
     for name, prefixes in (("plain flowcharts", _PLAIN), ("all", ("",))):
         rows = [each for path, each in results.items() if path.name.startswith(prefixes)]
@@ -79,7 +81,7 @@ def synthetic(model: Path | None) -> None:
     comparisons, told = [], defaultdict(list)
     for index in range(_SYNTHETIC):
         example = sample(np.random.default_rng([_UNSEEN, index]))
-        found = Figure.of(solve(language.without_ocr(), policy, example.problem)[0].program)
+        found = Figure.of(Solver(language.for_scoring(), policy).solve(example.problem)[0].program)
         true = Figure.of(example.program)
         comparisons.append(compare(found, true))
         for own, wanted in ((found.nodes[a], true.nodes[b]) for a, b in matched(found, true).items()):

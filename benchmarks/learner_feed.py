@@ -7,17 +7,17 @@ import time
 from pathlib import Path
 
 import numpy as np
-
-from benchmarks.runs import Run, verdict
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
-from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.group import Seat
 from unrender.learner.learner import Learner
 from unrender.learner.origin import starting_point
 from unrender.replay.buffer import ReplayBuffer
-from unrender.search.teacher import guided_trace
+
+from benchmarks.runs import Run, verdict
+from unrender.languages.registry import load_language
+from unrender.search.traces import guided_trace
 
 
 def from_memory(folder: Path, settings: list[str], seconds: float) -> float:

@@ -6,9 +6,10 @@ import statistics
 from pathlib import Path
 
 from benchmarks.runs import verdict
-from unrender.cli.options import load_on_one_thread
+from unrender.cli.loading import load_on_one_thread
 from unrender.evaluation.examples import unseen_example
 from unrender.evaluation.scoring import TOP_KS, Scores
+from unrender.search.solver import Solver
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
     parser.add_argument("--min-calls", type=int, default=15)
     parser.add_argument("--simulations", type=int, nargs="+", default=[1, 4, 16, 64])
     options = parser.parse_args()
-    language, policy = load_on_one_thread(None, options.model)
+    language, policy = load_on_one_thread(None, options.model, {})
     unseen = (unseen_example(language, number) for number in itertools.count())
     hard = list(itertools.islice((each for each in unseen if len(each.program) >= options.min_calls), options.scenes))
     print("| simulations | top-1 | top-10 | top-100 | median seconds |\n|---|---|---|---|---|")
@@ -26,7 +27,7 @@ def main() -> None:
     for simulations in options.simulations:
         scores = Scores()
         for example in hard:
-            scores.add(language, policy, example, simulations)
+            scores.add(Solver(language, policy, simulations=simulations), example)
         shares = " | ".join(f"{scores.within(k) / len(hard):.1%}" for k in TOP_KS)
         print(f"| {simulations} | {shares} | {statistics.median(scores.seconds):.2f} |", flush=True)
         exact.append(scores.within(1))

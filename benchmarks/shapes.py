@@ -16,16 +16,17 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.runs import verdict
-from unrender.cli.options import load_on_one_thread
+from unrender.cli.loading import load_on_one_thread
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Policy
+from unrender.contracts.problem import Problem
 from unrender.evaluation.examples import unseen_example
+from unrender.languages.input_files import good
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou
 from unrender.languages.shape.parts import kind_of
-from unrender.languages.shape.tuner import tuned
-from unrender.program.inputs import good
-from unrender.program.language import Language, Problem
-from unrender.program.policy import Policy
+from unrender.languages.shape.refining.tuner import tuned
 from unrender.program.statements import Program
-from unrender.search.ranking import solve
+from unrender.search.solver import Solver
 
 PAPER = {"table": 0.641, "chair": 0.642, "bed": 0.501, "sofa": 0.670, "cabinet": 0.661}
 TIANS = ("synthetic_table", "synthetic_chair")
@@ -52,7 +53,7 @@ def _outcomes(
     language: Language, policy: Policy, name: str, problems: Sequence[Problem], modes: Sequence[str]
 ) -> dict[str, list[Outcome]]:
     steps: dict[str, Callable[[Problem, Program], Program]] = {
-        SEARCH: lambda problem, _: solve(language, policy, problem, tune=False)[0].program,
+        SEARCH: lambda problem, _: Solver(language, policy, tune=False).solve(problem)[0].program,
         DEFAULT: language.refine,
         EIGHT: partial(language.refine_within, max_statements=8),
         NO_NETWORK: lambda problem, _: tuned(problem.target, (), turns=_TURNS_ALONE),
@@ -130,8 +131,8 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     parser.add_argument("--no-network", action="store_true", help="tune from an empty program, with random parts")
     options = parser.parse_args()
-    language, policy = load_on_one_thread("shape", options.model)
-    solve(language, policy, unseen_example(language, 0).problem)  # compiles the tuner
+    language, policy = load_on_one_thread("shape", options.model, {})
+    Solver(language, policy).solve(unseen_example(language, 0).problem)  # compiles the tuner
     scored = partial(_outcomes, language, policy)
     checks: dict[str, bool] = {}
     modes = (NO_NETWORK,) if options.no_network else (SEARCH, DEFAULT, EIGHT)

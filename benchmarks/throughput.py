@@ -10,20 +10,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-
-from benchmarks.redis_server import RedisServer
-from unrender.actors.explorer import Explorer
-from unrender.actors.local_ray import ray_session
-from unrender.actors.placement import Job
+from unrender.actors.backends.local_ray import ray_session
+from unrender.actors.backends.placement import Job
+from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
-from unrender.languages.registry import load_language
 from unrender.learner.feed import Feed
 from unrender.learner.origin import starting_point
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
 from unrender.replay.shard import Record, Shard
+
+from benchmarks.redis_server import RedisServer
+from unrender.languages.registry import load_language
 
 LANGUAGE = load_language("drawing")
 CAPACITY = 64 << 20
@@ -78,7 +78,7 @@ def main() -> None:
         with RedisServer(folder / "redis") as server:
             time_shard("Redis", RedisShard(CAPACITY, server.url, "benchmark", 0), records)
         with ray_session(Config(), folder, cores=2):
-            from unrender.actors.ray_placement import RayPlacement
+            from unrender.actors.backends.ray_placement import RayPlacement
 
             placement, job = RayPlacement(), Job("shard", 0, partial(MemoryShard, CAPACITY, folder / "none"))
             worker = placement.start(job)

@@ -1,23 +1,29 @@
 """Finds and reads a cluster file, and lays the command line's overrides over it."""
 
+import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
-
 from unrender.deploy.config import Config
+
+from unrender.contracts.language import Learning
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
 from unrender.settings import validated
 
+_log = logging.getLogger(__name__)
 _BUILT_IN = Path(__file__).parent
 _MAX_DEPTH = 8
 
 
-def load_config(cluster: str, overrides: Sequence[str] = ()) -> Config:
-    """Later ones win: the file, its `on_cpu` group if the learner ends up on the CPU, and each KEY=VALUE."""
+def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning | None = None) -> Config:
+    """Later ones win: the file, its `on_cpu` group if the learner ends up on the CPU, and each KEY=VALUE.
+
+    With a `language`, the file's `model` keys that its network has no use for are left out.
+    """
     path = _find(cluster)
     text = read_text(path)
     with naming(path):
@@ -30,9 +36,19 @@ def load_config(cluster: str, overrides: Sequence[str] = ()) -> Config:
     changes = list(map(_override, overrides))
     config = validated(Config, _merged(values, *changes))
     if config.learner.device == "cpu":
-        return validated(Config, _merged(values, on_cpu, *changes))
-    validated(Config, _merged(on_cpu), prefix="on_cpu.")
-    return config
+        config = validated(Config, _merged(values, on_cpu, *changes))
+    else:
+        validated(Config, _merged(on_cpu), prefix="on_cpu.")
+    return _for_network(config, language, _merged(*changes).get("model", {})) if language else config
+
+
+def _for_network(config: Config, language: Learning, overridden: Container[str]) -> Config:
+    """One file serves every language, so its `model` group may hold keys of another network than this one's."""
+    from unrender.models.network import inapplicable_keys  # it imports torch
+
+    if unused := [key for key in inapplicable_keys(language, config.model) if key not in overridden]:
+        _log.info("The network of %s has no use for model.%s.", language.name, ", model.".join(unused))
+    return config.model_copy(update={"model": {key: value for key, value in config.model.items() if key not in unused}})
 
 
 def _find(cluster: str) -> Path:

@@ -5,12 +5,12 @@ import threading
 import time
 
 import numpy as np
-
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import Batch, Network
-from unrender.program.blame import blaming
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
+
+from unrender.contracts.blame import blaming
 
 _BATCHES_AHEAD = 3
 _PATIENCE_SECONDS = 2.0

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-
-from unrender.errors import UnrenderError
 from unrender.learner import group, hardware
 from unrender.learner.checkpoint import Checkpoint, Checkpoints, Progress
 from unrender.learner.config import LearnerConfig
@@ -17,8 +15,10 @@ from unrender.learner.feed import Feed, Prefetcher
 from unrender.learner.optimizer import Optimizer
 from unrender.models.model_file import Model
 from unrender.models.network import Batch, Losses, Score
-from unrender.program.language import Language
 from unrender.replay.buffer import ReplayBuffer
+
+from unrender.contracts.language import Language
+from unrender.errors import UnrenderError
 from unrender.seeds import Stream, random_state
 
 _log = logging.getLogger(__name__)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from unrender.errors import UnrenderError
 from unrender.models.network import Network, Weights, build_network
 from unrender.models.tensor_file import read_tensors, write_tensors
-from unrender.program.language import Language
+
+from unrender.contracts.language import Language
+from unrender.errors import UnrenderError
 
 FORMAT_VERSION = 1
 

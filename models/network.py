@@ -2,17 +2,20 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from unrender.arrays import Array
+from unrender.contracts.blame import blaming
+from unrender.contracts.language.learning import DEFAULT_NETWORK, Learning
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
-from unrender.program.blame import blaming
-from unrender.program.language import Array, Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode
 from unrender.settings import Settings, validated
 
 Batch: TypeAlias = dict[str, Tensor]
@@ -44,7 +47,7 @@ class Network(nn.Module, ABC):
     training_keys: ClassVar[tuple[str, ...]] = ()
     """Keys of `Config` that leave the weights' shapes alone, so that a run may set them anew."""
 
-    def __init__(self, language: Language, config: Settings) -> None:
+    def __init__(self, language: Learning, config: Settings) -> None:
         super().__init__()
         self.language = language
         self.config = config
@@ -77,17 +80,23 @@ def wide_matrices(network: nn.Module, *kinds: type[nn.Module]) -> list[Tensor]:
     return [each for each in weights if min(each.shape) >= 16]
 
 
-def network_config(language: Language, values: Mapping[str, Any]) -> Settings:
+def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:
     """Checks the `model` keys of a config against the language's network."""
     return validated(_network_class(language).Config, dict(values), prefix="model.")
 
 
-def build_network(language: Language, values: Mapping[str, Any]) -> Network:
+def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:
+    """Those of the `model` keys that size the default network, and that the language's own network lacks."""
+    default, own = pkgutil.resolve_name(DEFAULT_NETWORK).Config, _network_class(language).Config
+    return [key for key in keys if key in default.model_fields and key not in own.model_fields]
+
+
+def build_network(language: Learning, values: Mapping[str, Any]) -> Network:
     kind = _network_class(language)
     return kind(language, validated(kind.Config, dict(values), prefix="model."))
 
 
-def _network_class(language: Language) -> type[Network]:
+def _network_class(language: Learning) -> type[Network]:
     found: Any = language.network
     with blaming(language, "finding its `network`"):
         found = pkgutil.resolve_name(found) if isinstance(found, str) else found

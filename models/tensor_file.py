@@ -11,9 +11,9 @@ from pathlib import Path
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
+from unrender.arrays import Array
 from unrender.errors import UnrenderError
 from unrender.files import check_version, naming, write_atomically
-from unrender.program.language import Array
 
 
 def write_tensors(path: Path, kind: str, version: int, tensors: Mapping[str, Array], fields: Mapping[str, str]) -> None:

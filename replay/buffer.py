@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-
 from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
 
 _DRAWS_BETWEEN_STATS = 32

@@ -11,8 +11,10 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.problem import Example, Problem
+from unrender.contracts.trace import Trace, Visit
 from unrender.files import check_version
-from unrender.program.language import Array, Example, Problem, Trace, Visit
 from unrender.program.statements import Call, Loop, Program, Statement
 
 FORMAT_VERSION = 1

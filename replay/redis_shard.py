@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Any
 
 import redis
-
 from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
 
 FORMAT_VERSION = 1

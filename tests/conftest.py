@@ -1,4 +1,4 @@
-from tests import namespace  # isort: skip
+from tests.support import namespace  # isort: skip
 
 import os
 import shutil
@@ -7,10 +7,10 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
+from unrender.actors.backends.local_ray import ray_session
+from unrender.deploy.cluster_file import load_config
 
 from benchmarks.redis_server import RedisServer
-from unrender.actors.local_ray import ray_session
-from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
 
 os.environ.setdefault(
@@ -58,6 +58,6 @@ def placement(tmp_path_factory):
         with mock.patch.dict(os.environ):  # other tests start their own, from a clean environment
             os.environ.pop("CUDA_VISIBLE_DEVICES", None)
             stack.enter_context(ray_session(config, tmp_path_factory.mktemp("ray"), cores=2))
-        from unrender.actors.ray_placement import RayPlacement
+        from unrender.actors.backends.ray_placement import RayPlacement
 
         yield RayPlacement()

@@ -9,22 +9,22 @@ import pytest
 import safetensors.numpy
 import torch
 from safetensors import safe_open
+from unrender.learner.checkpoint import Checkpoints
+from unrender.models.model_file import load_model
+from unrender.models.tensor_file import write_tensors
+from unrender.replay import snapshot
+from unrender.replay.codec import decode
 
-from tests.helpers import ROOT, serial
+from tests.support.helpers import ROOT, serial
+from unrender.contracts.policy import Request
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.evaluation.curves import read_curves
 from unrender.files import NewerFormatError
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.drawing.grammar import circle, line
+from unrender.languages.program_files import read_program
 from unrender.languages.registry import load_language
-from unrender.learner.checkpoint import Checkpoints
-from unrender.models.model_file import load_model
-from unrender.models.tensor_file import write_tensors
-from unrender.program.files import read_program
-from unrender.program.language import Problem
-from unrender.program.policy import Request
-from unrender.replay import snapshot
-from unrender.replay.codec import decode
 
 V1 = Path(__file__).parent / "stored" / "v1"
 

@@ -10,7 +10,7 @@ import venv
 
 import pytest
 
-from tests.helpers import ROOT, TINY, sketch
+from tests.support.helpers import ROOT, TINY, sketch
 
 
 def check(*command, **options):
@@ -22,7 +22,7 @@ def check(*command, **options):
 @pytest.fixture
 def source(tmp_path):
     ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "runs")
-    return shutil.copytree(ROOT, tmp_path / "source", symlinks=True, ignore=ignored)
+    return shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
 
 
 def install(requirement, folder):

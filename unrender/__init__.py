@@ -1,26 +1,31 @@
 """Unrender turns a picture into a program that draws it."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unrender.errors import UnrenderError
+from unrender.errors import CancelledError, UnrenderError
 
 if TYPE_CHECKING:
     from unrender.api.result import Result
     from unrender.api.solving import solve, solve_all
 
-__all__ = ["Result", "UnrenderError", "solve", "solve_all"]
+__all__ = ["CancelledError", "Result", "UnrenderError", "solve", "solve_all"]
 __version__ = "0.1.0"
 
-# Every process of a run imports this package, and most need none of what solving does.
-_HOMES = {"Result": "unrender.api.result", "solve": "unrender.api.solving", "solve_all": "unrender.api.solving"}
+# A wheel has actors/, deploy/, learner/, models/ and replay/ inside this package. A clone has them beside it.
+if (_clone := Path(__file__).parent.parent).joinpath("launch.py").is_file() and _clone.joinpath("actors").is_dir():
+    __path__.append(str(_clone))
+
+# These are imported on first use, since every worker imports this package and most never solve.
+_LAZY_MODULES = {"Result": "unrender.api.result", "solve": "unrender.api.solving", "solve_all": "unrender.api.solving"}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _LAZY_MODULES:
         raise AttributeError(f"module 'unrender' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_LAZY_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *_LAZY_MODULES})

@@ -3,3 +3,7 @@
 
 class UnrenderError(Exception):
     """Bad input or an unusable environment. The message names the cause."""
+
+
+class CancelledError(UnrenderError):
+    """The caller stopped a solve before it had an answer."""

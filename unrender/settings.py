@@ -17,10 +17,13 @@ class Settings(BaseModel):
 S = TypeVar("S", bound=Settings)
 
 
-def validated(schema: type[S], values: Any, prefix: str = "") -> S:
-    """Builds `schema` from `values`, or raises one error that names every bad key, each after `prefix`."""
+def validated(schema: type[S], values: Any, prefix: str = "", strict: bool | None = None) -> S:
+    """Builds `schema` from `values`, or raises one error that names every bad key, each after `prefix`.
+
+    With `strict=False`, values of another type are converted, such as a string to a path.
+    """
     try:
-        return schema.model_validate(values)
+        return schema.model_validate(values, strict=strict)
     except ValidationError as error:
         lines = []
         for issue in error.errors():

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from benchmarks.paper.harness import Experiment, flags
 from unrender.evaluation.scoring import Scores
 from unrender.languages.registry import load_language
+from unrender.search.solver import Solver
 from unrender.seeds import Stream, random_state
 
 SHARES = (0.0, 0.2)
@@ -22,7 +23,7 @@ def _measure(experiment: Experiment, name: str, share: float, problems: int) -> 
     trained = experiment.trained(f"{name} {share}", language, settings)
     for number in range(problems):
         example = language.sample(random_state(0, Stream.EVALUATION, number))
-        scores.add(language, trained.network, example, simulations=1, reflect=False, tune=False)
+        scores.add(Solver(language, trained.network, simulations=1, reflect=False, tune=False), example)
     return [trained.states, 100 * scores.within(1) / problems]
 
 

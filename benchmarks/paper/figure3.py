@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import torch
 from matplotlib.figure import Figure
+from unrender.models.network import build_network
 
 from benchmarks.paper.harness import Experiment, Trained, flags
 from benchmarks.rivals.small_grid import SmallGrid
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Policy
+from unrender.contracts.problem import Example
 from unrender.evaluation.examples import unseen_example
-from unrender.models.network import build_network
-from unrender.program.language import Example, Language
-from unrender.program.policy import Policy
-from unrender.search.ranking import solve
+from unrender.search.solver import Solver
 
 BUDGETS = (1, 10, 100)
 _COMMON = ["explorers={network_share: 0, simulations: 1}", "replay={capacity_mib: 4, samples_per_insert: 4}"]
@@ -56,7 +57,7 @@ def solved_within(language: Language, policy: Policy, examples: Sequence[Example
     """For each budget, the share with a right answer at that budget or a smaller one."""
     shares, left = [], examples
     for budget in BUDGETS:
-        answers = (solve(language, policy, each.problem, budget, tune=False)[0] for each in left)
+        answers = (Solver(language, policy, simulations=budget, tune=False).solve(each.problem)[0] for each in left)
         left = [each for each, answer in zip(left, answers, strict=True) if not language.is_right(each, answer.program)]
         shares.append(1 - len(left) / len(examples))
     return shares

@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 
 from benchmarks.paper.harness import Experiment, flags
 from unrender.api.loading import load_policy
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Policy
+from unrender.contracts.problem import Example
 from unrender.evaluation.scoring import Scores
-from unrender.program.language import Example, Language
-from unrender.program.policy import Policy
 from unrender.search.ranking import SEARCHES
+from unrender.search.solver import Solver
 from unrender.seeds import Stream, random_state
 
 BUDGETS = (1, 4, 16, 64)
@@ -28,7 +30,7 @@ def _hard(language: Language, count: int, seed: int) -> list[Example]:
 def _measure(language: Language, policy: Policy, examples: Sequence[Example], search: str, budget: int) -> list[float]:
     scores, started = Scores(), time.process_time()
     for example in examples:
-        scores.add(language, policy, example, budget, reflect=False, search=search, tune=False)
+        scores.add(Solver(language, policy, simulations=budget, reflect=False, search=search, tune=False), example)
     return [each / len(examples) for each in (time.process_time() - started, scores.within(1), scores.within(100))]
 
 

@@ -14,11 +14,9 @@ from typing import NamedTuple, TypeVar
 
 import torch
 from matplotlib.figure import Figure
-
-from unrender.actors.explorer import Explorer
+from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
-from unrender.files import write_atomically
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.group import Seat
 from unrender.learner.learner import Learner
@@ -27,10 +25,12 @@ from unrender.learner.schedule import Schedule
 from unrender.models.model_file import FORMAT_VERSION, Model
 from unrender.models.network import Network, Weights
 from unrender.models.tensor_file import read_tensors, write_tensors
-from unrender.program.language import Language
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.limiter import RateLimiter
 from unrender.replay.memory import MemoryShard
+
+from unrender.contracts.language import Language
+from unrender.files import write_atomically
 
 T = TypeVar("T")
 _REPORTS = 8

@@ -13,10 +13,12 @@ from benchmarks.paper.harness import Experiment, Trained, flags, train
 from benchmarks.rivals.canonical import CanonicalOrder
 from benchmarks.rivals.paper_drawing import PaperDrawing
 from benchmarks.rivals.reward import call_f1
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example
 from unrender.evaluation.examples import labelled_examples, unseen_example
 from unrender.evaluation.scoring import TOP_KS, Scores
 from unrender.languages.drawing.language import Drawing
-from unrender.program.language import Example, Language
+from unrender.search.solver import Solver
 from unrender.seeds import Stream, random_state
 
 
@@ -135,7 +137,12 @@ def _train(row: Row, minutes: float, seed: int) -> Trained:
 def _measure(row: Row, trained: Trained, examples: Sequence[Example], simulations: int) -> Measured:
     scores, f1s = Scores(), []
     for example in examples:
-        best = scores.add(row.language, trained.network, example, simulations, False, row.search, tune=False)
+        best = scores.add(
+            Solver(
+                row.language, trained.network, simulations=simulations, reflect=False, search=row.search, tune=False
+            ),
+            example,
+        )
         f1s.append(call_f1(row.language, example.program, best.program))
     return Measured([scores.within(k) / len(examples) for k in TOP_KS], statistics.fmean(f1s))
 

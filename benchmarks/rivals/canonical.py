@@ -1,6 +1,7 @@
 """Training in one fixed order, in place of all aliases."""
 
-from unrender.program.language import Example, Language
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example
 from unrender.program.statements import Program
 
 

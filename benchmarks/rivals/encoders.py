@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
+from unrender.models.default.encoder import Conv
 
-from unrender.models.encoder import Conv
-from unrender.program.language import Array, Language
+from unrender.arrays import Array
+from unrender.contracts.language import Language
 from unrender.settings import Settings
 
 _MOST_CELLS = 16

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.program.grammar import Grammar
-from unrender.program.policy import Proposal, Request, Transition
 from unrender.program.statements import Call, Program
 
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from benchmarks.rivals.encoders import EncoderConfig, Pooling
 from benchmarks.rivals.stepwise import StepwiseNetwork, two_layers
-from unrender.program.language import Language
+from unrender.contracts.language import Language
 
 _MOST_PROPOSALS = 1000
 

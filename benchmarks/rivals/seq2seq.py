@@ -10,14 +10,16 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
+from unrender.models.network import Batch, Losses, Network
 
 from benchmarks.rivals.encoders import Encoder, EncoderConfig, Pooling, hidden_matrices
 from benchmarks.rivals.episode import Offer, OfferEpisode
 from benchmarks.rivals.reward import gains
 from benchmarks.rivals.vocabulary import EOP, vocabulary
-from unrender.models.network import Batch, Losses, Network
-from unrender.program.language import Example, Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode, Transition
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode, Transition
+from unrender.contracts.problem import Example, Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.program.statements import Program
 
 _PADDING = -1

@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 
 from benchmarks.rivals.paper import PaperNetwork
-from unrender.languages.grid import pairs
+from unrender.arrays import Array
+from unrender.contracts.problem import Example, Problem
 from unrender.languages.grid.executor import paint
 from unrender.languages.grid.grammar import COLORS, GRAMMAR, grammar
 from unrender.languages.grid.language import Grid
-from unrender.program.language import Array, Example, Problem
+from unrender.languages.grid.sampling import pairs
 from unrender.program.statements import Call, Program
 
 

@@ -8,15 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from unrender.models.network import Batch, Losses, Network
 
 from benchmarks.rivals.encoders import Encoder, EncoderConfig, hidden_matrices
 from benchmarks.rivals.episode import Offer, OfferEpisode
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode, Transition
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
-from unrender.models.network import Batch, Losses, Network
 from unrender.program.grammar import Function
-from unrender.program.language import Array, Language, Problem, Reflection, Trace
 from unrender.program.parameters import Category, Integer
-from unrender.program.policy import Episode, Transition
 from unrender.program.statements import Call, Program, Value
 
 _EOP, _OOF = -2, -1

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from benchmarks.rivals.encoders import EncoderConfig
 from benchmarks.rivals.stepwise import StepwiseNetwork, two_layers
+from unrender.contracts.language import Language
 from unrender.program.grammar import Function
-from unrender.program.language import Language
 from unrender.program.parameters import Point
 
 _BEAM = 16

@@ -12,15 +12,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from unrender.models.network import Batch, Losses, Network
 
 from benchmarks.rivals import small_grid
 from benchmarks.rivals.encoders import Encoder, EncoderConfig, Pooling, hidden_matrices
 from benchmarks.rivals.episode import Offer, OfferEpisode
-from unrender.languages.grid import pairs
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode, Transition
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.languages.grid.executor import paint, start_of
-from unrender.models.network import Batch, Losses, Network
-from unrender.program.language import Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode, Transition
+from unrender.languages.grid.sampling import pairs
 from unrender.program.statements import Call, Program
 
 NO_CALL = -1

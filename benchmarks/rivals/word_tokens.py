@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.rivals.token_network import NO_CALL, Draws, TokenConfig, TokenNetwork
-from unrender.languages.grid import pairs
-from unrender.program.language import Language
+from unrender.contracts.language import Language
+from unrender.languages.grid.sampling import pairs
 from unrender.program.statements import Call
 
 _CLOSE = 0

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-
 from unrender.models.diagram import edge_pool, node_pool
 from unrender.models.diagram.edge_pool import EdgePool
 from unrender.models.diagram.node_pool import NodePool
 from unrender.models.network import Batch
-from unrender.program.language import Array
+
+from unrender.arrays import Array
 
 
 def _perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:

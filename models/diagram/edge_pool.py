@@ -6,13 +6,13 @@ Features come in pairs, for a path as it is stored and for the same path backwar
 from collections.abc import Sequence
 
 import numpy as np
-
-from unrender.languages.diagram.ink import UNIT
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.node_pool import NodePool, gaps, logit
 from unrender.models.diagram.paths import Path, paths
-from unrender.program.language import Array
+
+from unrender.arrays import Array
+from unrender.languages.diagram.reading.ink import UNIT
 
 FEATURES = 119
 NOTHING, FORWARD, BACKWARD, PLAIN, TWO_WAY = KINDS = range(5)

@@ -9,16 +9,16 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-
-from unrender.languages.diagram.figure import Box, Edge, Label
-from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.routes import between, route_of, simplified
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.edge_pool import BACKWARD, NOTHING, PLAIN, TWO_WAY, EdgePool, Strokes
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.node_pool import NodePool
-from unrender.program.language import Array
-from unrender.program.policy import Proposal, Request, Transition
+
+from unrender.arrays import Array
+from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.languages.diagram.figure import Box, Edge, Label
+from unrender.languages.diagram.reading.ink import UNIT
+from unrender.languages.diagram.routes import between, route_of, simplified
 from unrender.program.statements import Call, Program
 
 _TEXT_HEAT, _TEXT_HEAT_ON_FILL = 0.22, 0.6

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from unrender.arrays import Array
 from unrender.languages.diagram.grammar import SHAPES, STYLES
-from unrender.program.language import Array
 
 FINE, COARSE, DEEPEST = 4, 8, 32
 """Pixels along a cell."""

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-
-from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
-from unrender.languages.diagram.ink import UNIT, unit_of
-from unrender.languages.diagram.matching import MIN_IOU, matched
-from unrender.languages.diagram.outlines import distances, resampled
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.edge_pool import BACKWARD, FORWARD, NOTHING, PLAIN, TWO_WAY, EdgePool, Strokes
 from unrender.models.diagram.looker import Looker
 from unrender.models.diagram.mapper import Mapper
 from unrender.models.diagram.node_pool import NodePool
 from unrender.models.diagram.survey import View
-from unrender.program.language import Array, Example
+
+from unrender.arrays import Array
+from unrender.contracts.problem import Example
+from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
+from unrender.languages.diagram.matching import MIN_IOU, matched
+from unrender.languages.diagram.outlines import distances, resampled
+from unrender.languages.diagram.reading.ink import UNIT, unit_of
 from unrender.program.statements import Program
 
 _NEAR = 7

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from unrender.models.default.encoder import Conv
+from unrender.models.diagram import layout as at
+from unrender.models.network import Batch
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.grammar import STYLES
-from unrender.models.diagram import layout as at
-from unrender.models.encoder import Conv
-from unrender.models.network import Batch
-from unrender.program.language import Array
 
 _SIDE = 48
 _FRAME = 1.3

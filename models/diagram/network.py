@@ -8,9 +8,6 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-
-from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.ink import planes_of
 from unrender.models.diagram import layout
 from unrender.models.diagram.chooser import Chooser
 from unrender.models.diagram.episode import DiagramEpisode
@@ -20,8 +17,14 @@ from unrender.models.diagram.mapper import Mapper
 from unrender.models.diagram.survey import survey
 from unrender.models.diagram.targets import crops_of
 from unrender.models.network import Batch, Losses, Network
-from unrender.program.language import Array, Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode
+
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
+from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.reading.ink import planes_of
 from unrender.settings import Settings
 
 _WHOLE_SHARE = 1 / 16

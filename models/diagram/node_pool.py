@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-
-from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.outlines import distances, inside, outline, resampled
 from unrender.models.diagram import layout as at
 from unrender.models.diagram import spotting
 from unrender.models.diagram.layout import Maps
-from unrender.program.language import Array
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.outlines import distances, inside, outline, resampled
+from unrender.languages.diagram.reading.ink import UNIT
 
 FEATURES = 50
 

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
-
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
-from unrender.program.language import Array
+
+from unrender.arrays import Array
 
 _STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)])
 _TURNS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}

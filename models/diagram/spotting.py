@@ -4,14 +4,14 @@ from itertools import product
 
 import cv2
 import numpy as np
-
-from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.grammar import STYLES
-from unrender.languages.diagram.ink import UNIT
-from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
-from unrender.program.language import Array
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.grammar import STYLES
+from unrender.languages.diagram.outlines import inside
+from unrender.languages.diagram.reading.ink import UNIT
 
 _MOST_NODES, _MOST_TEXTS, _MOST_ENDS, _MOST_CORNERS, _MOST_PLATES = 160, 120, 500, 20, 24
 _MAPS_SAY = 0.5

@@ -6,17 +6,17 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
-
-from unrender.languages.diagram.figure import Figure, Node
-from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
-from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import layout as at
 from unrender.models.diagram.layout import Maps
 from unrender.models.diagram.looker import Looker
 from unrender.models.diagram.mapper import Mapper
 from unrender.models.diagram.spotting import ends, solid_nodes
 from unrender.models.diagram.targets import BARE
-from unrender.program.language import Array
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.outlines import inside
+from unrender.languages.diagram.reading.ink import UNIT, planes_of, scaled, unit_of
 
 _FIRST_PIXELS = (300_000, 35_000, 800_000)
 """The sizes that it starts from, one after another until it sees a diagram."""

@@ -4,13 +4,13 @@ import math
 
 import cv2
 import numpy as np
+from unrender.models.diagram import layout as at
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.grammar import STYLES
-from unrender.languages.diagram.ink import UNIT, unit_of
 from unrender.languages.diagram.outlines import inside, outline, resampled
-from unrender.models.diagram import layout as at
-from unrender.program.language import Array
+from unrender.languages.diagram.reading.ink import UNIT, unit_of
 
 BARE = (0, 128)
 """The planes of blank paper."""

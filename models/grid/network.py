@@ -7,14 +7,17 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-
-from unrender.languages.grid.executor import paint, start_of
-from unrender.languages.grid.grammar import Box
 from unrender.models.grid.scorer import Scorer
 from unrender.models.grid.sheet import State, sheet
 from unrender.models.network import Batch, Losses, Network, wide_matrices
-from unrender.program.language import Array, Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode, Proposal, Request, Transition
+
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode, Proposal, Request, Transition
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
+from unrender.languages.grid.executor import paint, start_of
+from unrender.languages.grid.grammar import Box
 from unrender.program.statements import Call, Program
 from unrender.settings import Settings
 

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-
 from unrender.models.grid.sheet import CALL_FEATURES, CELL_FEATURES
 from unrender.models.network import Batch
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.grid.boxes import useful_boxes
-from unrender.program.language import Array
 
 CELL_FEATURES, CALL_FEATURES = 5, 12
 

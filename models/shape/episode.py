@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-
-from unrender.languages.shape.executor import bits_of, drawn_bits, voxels_of
 from unrender.models.network import Batch
 from unrender.models.shape.evidence import Asked, question_arrays, state_arrays
 from unrender.models.shape.modules import Encoder, Parameters, Transitions
 from unrender.models.shape.questions import CONTROLS, Question, follow
-from unrender.program.language import Array
-from unrender.program.policy import Proposal, Request, Transition
+
+from unrender.arrays import Array
+from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.languages.shape.executor import bits_of, drawn_bits, voxels_of
 from unrender.program.statements import Program
 
 _BEAM = 4

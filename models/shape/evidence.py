@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-
-from unrender.languages.shape.grammar import SIZE
 from unrender.models.shape.questions import NAMES, OPTIONS, WHOLE, Question
-from unrender.program.language import Array
+
+from unrender.arrays import Array
+from unrender.languages.shape.grammar import SIZE
 
 FEATURES = 50
 MOST_ANSWERS = 14

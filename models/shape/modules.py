@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-
 from unrender.models.network import Batch
 from unrender.models.shape.evidence import FEATURES
 from unrender.models.shape.questions import CONTROLS, NAMES, OPTIONS

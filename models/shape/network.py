@@ -7,16 +7,18 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-
-from unrender.languages.shape.executor import drawn_bits, voxels_of
-from unrender.languages.shape.parts import kind_of, moved
 from unrender.models.network import Batch, Losses, Network, wide_matrices
 from unrender.models.shape.episode import ShapeEpisode
 from unrender.models.shape.evidence import Asked, question_arrays, state_arrays
 from unrender.models.shape.modules import Encoder, Parameters, Transitions
 from unrender.models.shape.questions import CONTROLS, OPTIONS, answered, can_write
-from unrender.program.language import Language, Problem, Reflection, Trace
-from unrender.program.policy import Episode
+
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
+from unrender.languages.shape.executor import drawn_bits, voxels_of
+from unrender.languages.shape.parts import kind_of, moved
 from unrender.program.statements import Program
 from unrender.settings import Settings
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
-from unrender.program.language import Language
 
 LISTINGS = ("text", "json")
 """Every language has these. They hold any number of programs, where the others hold one."""

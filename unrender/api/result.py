@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from unrender.api.formats import choose_format, encoded
+from unrender.contracts.answer import Answer
+from unrender.contracts.language import Language, Presenting
+from unrender.contracts.problem import Problem
 from unrender.evaluation.pages import page
 from unrender.files import write_atomically
-from unrender.program.files import FORMAT_VERSION, calls_to_json, header
-from unrender.program.language import Language, Problem
+from unrender.languages.program_files import FORMAT_VERSION, calls_to_json, header
 from unrender.program.printer import to_text
 from unrender.program.statements import written_calls
-from unrender.search.ranking import Answer
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Solution:
     partial: bool
     doubtful: bool
     calls: list[dict[str, Any]]
+    notes: list[str]
+    doubts: list[dict[str, Any]]
+    """Each has a `call`, which is an index into `calls`, and a `reason`."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value or name not in ("notes", "doubts")}
 
 
 class Result:
@@ -39,17 +46,7 @@ class Result:
         self.input = source
         self.part = problem.name or None
         self.language = language.name
-        self.programs = [
-            Solution(
-                to_text(program, language.grammar),
-                round(fit, 4),
-                len(written_calls(program)),
-                partial,
-                partial or fit < language.min_fit,
-                calls_to_json(language.grammar.unroll(program), language.grammar),
-            )
-            for program, fit, partial in answers
-        ]
+        self.programs = [_solution(language, answer) for answer in answers]
 
     @property
     def text(self) -> str:
@@ -62,6 +59,14 @@ class Result:
     @property
     def calls(self) -> list[dict[str, Any]]:
         return self.programs[0].calls
+
+    @property
+    def notes(self) -> list[str]:
+        return self.programs[0].notes
+
+    @property
+    def doubts(self) -> list[dict[str, Any]]:
+        return self.programs[0].doubts
 
     @property
     def warning(self) -> str | None:
@@ -79,14 +84,14 @@ class Result:
 
     @property
     def advice(self) -> str | None:
-        """What the user could do to get more, such as the text of the labels."""
+        """What the user could do to get more, if anything."""
         return self._language.advice(self._best)
 
     def to(self, format: str) -> str | bytes:
         """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes."""
         form = choose_format(self._language, format)
         if form == "json":
-            programs = list(map(asdict, self.programs))
+            programs = [solution.as_json() for solution in self.programs]
             part = {"part": self.part} if self.part else {}
             line = {"input": self.input, **part, "language": self.language, "format_version": FORMAT_VERSION}
             return json.dumps({**line, "programs": programs}) + "\n"
@@ -95,8 +100,8 @@ class Result:
             name = place_of(self.input, self._problem)
             name = name if name.isprintable() else ascii(name)
             return "".join(
-                f"{header(self._language)}\n# {name}: fit {each.fit:.3f}{_remark(each)}\n{each.text}\n"
-                for each in self.programs
+                f"{header(self._language)}\n# {name}: fit {solution.fit:.3f}{_remark(solution)}\n{solution.text}\n"
+                for solution in self.programs
             )
         return self._language.writers[form](self._best, self._problem)
 
@@ -121,6 +126,20 @@ class Result:
 
 def place_of(source: str, problem: Problem) -> str:
     return f"{source}, {problem.name}" if problem.name else source
+
+
+def _solution(language: Presenting, answer: Answer) -> Solution:
+    grammar = language.grammar
+    return Solution(
+        text=to_text(answer.program, grammar),
+        fit=round(answer.fit, 4),
+        statements=len(written_calls(answer.program)),
+        partial=answer.partial,
+        doubtful=answer.partial or answer.fit < language.min_fit,
+        calls=calls_to_json(grammar.unroll(answer.program), grammar),
+        notes=list(answer.notes),
+        doubts=[doubt._asdict() for doubt in answer.doubts],
+    )
 
 
 def _remark(solution: Solution) -> str:

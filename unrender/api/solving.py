@@ -2,30 +2,28 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from threading import Event
+from typing import Any, TypeAlias
 
-from unrender.api.loading import adjusted, language_claiming, language_for, load_policy
+from unrender.api.loading import load_policy
 from unrender.api.result import Result, place_of
+from unrender.contracts.language import Language
+from unrender.contracts.policy import Policy
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.program.inputs import problems_in
-from unrender.program.language import Language
-from unrender.search import ranking
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-    from trimesh import Geometry
-
-    from unrender.program.language import Array
+from unrender.languages.detection import language_of_input, language_of_value
+from unrender.languages.input_files import problems_in
+from unrender.languages.registry import apply_options
+from unrender.search.solver import Solver
 
 _Path: TypeAlias = str | os.PathLike[str]
 
 
 def solve(
-    source: "_Path | Image | Array | Geometry | Mapping[str, Any] | tuple[Any, Any]",
+    source: object,
     *,
     language: _Path | None = None,
     model: _Path | None = None,
@@ -34,16 +32,22 @@ def solve(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
-    up: str | None = None,
-    align: bool = True,
-    ocr: bool = True,
+    cancel: Event | None = None,
+    **options: Any,
 ) -> Result:
-    """Finds the program that draws a file, a PIL image, an array, a mesh, or a pair {"input": grid, "output": grid}.
+    """Finds the program that draws a file, or an object that the language takes, such as a PIL image or an array.
 
-    The options are those of `unrender solve`. Bad input raises `UnrenderError`, and a doubtful result warns.
+    The arguments are those of `unrender solve`, and `options` are the language's own. Bad input raises
+    `UnrenderError`, and a doubtful result warns. Setting `cancel` from another thread raises `CancelledError`.
     """
-    adjust = partial(adjusted, up=up, align=align, ocr=ocr)
-    return _solved(source, True, language, model, top, simulations, max_statements, search, tune, adjust)[0]
+    chosen, policy = _load(source, language, model, options)
+    solver = Solver(
+        chosen, policy, top=top, simulations=simulations, max_statements=max_statements, search=search, tune=tune
+    )
+    name, problems = _read(chosen, source)
+    if problems[1:]:
+        warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=2)
+    return _results(solver, name, problems[:1], cancel)[0]
 
 
 def solve_all(
@@ -56,44 +60,40 @@ def solve_all(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
-    up: str | None = None,
-    align: bool = True,
-    ocr: bool = True,
+    cancel: Event | None = None,
+    **options: Any,
 ) -> list[Result]:
     """Solves each problem of a file that holds several. A bad one is skipped with a warning, unless all are bad."""
-    adjust = partial(adjusted, up=up, align=align, ocr=ocr)
-    return _solved(path, False, language, model, top, simulations, max_statements, search, tune, adjust)
+    chosen, policy = _load(path, language, model, options)
+    solver = Solver(
+        chosen, policy, top=top, simulations=simulations, max_statements=max_statements, search=search, tune=tune
+    )
+    return _results(solver, *_read(chosen, path), cancel)
 
 
-def _solved(
-    source: object,
-    first_only: bool,
-    language: _Path | None,
-    model: _Path | None,
-    top: int,
-    simulations: int | None,
-    max_statements: int | None,
-    search: str,
-    tune: bool,
-    adjust: Callable[[Language], Language],
-) -> list[Result]:
-    limits = {"simulations": simulations, "max_statements": max_statements}
-    for option, value in {"top": top, **{key: each for key, each in limits.items() if each is not None}}.items():
-        if not hasattr(value, "__index__") or value < 1:
-            raise UnrenderError(f"{option} must be at least 1 and a whole number, not {value!r}")
-    if search not in tuple(ranking.SEARCHES):
-        raise UnrenderError(f"search must be one of {', '.join(ranking.SEARCHES)}, not {search!r}")
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+def _load(
+    source: object, language: _Path | None, model: _Path | None, options: Mapping[str, object]
+) -> tuple[Language, Policy]:
     if language is None and model is None:
-        language = language_for(Path(name)) if name else language_claiming(source)
+        language = (
+            language_of_input(Path(source)) if isinstance(source, str | os.PathLike) else language_of_value(source)
+        )
     chosen, policy = load_policy(os.fspath(language) if language else None, None if model is None else Path(model))
-    chosen = adjust(chosen)
-    problems = [chosen.convert(source)] if name is None else problems_in(chosen, Path(name))
-    if first_only and problems[1:]:
-        warnings.warn(f"{name}: this is the first of {len(problems)} problems; solve_all gives all", stacklevel=3)
-        problems = problems[:1]
-    errors = [each for each in problems if isinstance(each, UnrenderError)]
-    if errors and len(errors) == len(problems):
+    return apply_options(chosen, options), policy
+
+
+def _read(language: Language, source: object) -> tuple[str, Sequence[Problem | UnrenderError]]:
+    """The name of the source, and its problems."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source), problems_in(language, Path(source))
+    return f"<{type(source).__name__}>", [language.convert(source)]
+
+
+def _results(
+    solver: Solver[Language], name: str, problems: Sequence[Problem | UnrenderError], cancel: Event | None
+) -> list[Result]:
+    errors = [problem for problem in problems if isinstance(problem, UnrenderError)]
+    if len(errors) == len(problems):
         raise errors[0]
     results = []
     for problem in problems:
@@ -101,10 +101,10 @@ def _solved(
             warnings.warn(str(problem), stacklevel=3)
             continue
         with _one_thread():
-            answers = ranking.solve(chosen, policy, problem, simulations, max_statements, top, search=search, tune=tune)
-        results.append(result := Result(name or f"<{type(source).__name__}>", chosen, problem, answers))
+            result = Result(name, solver.language, problem, solver.solve(problem, cancel))
         if result.warning:
-            warnings.warn(f"{place_of(result.input, problem)}: {result.warning}", stacklevel=3)
+            warnings.warn(f"{place_of(name, problem)}: {result.warning}", stacklevel=3)
+        results.append(result)
     return results
 
 

@@ -5,17 +5,18 @@ import math
 import numpy as np
 import torch
 
+from unrender.arrays import Array
 from unrender.checks.samples import Samples, trace_of
+from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.learner import hardware
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
-from unrender.models.layout import LatticeLayout
-from unrender.models.modular import ModularNetwork
+from unrender.models.default.layout import LatticeLayout
+from unrender.models.default.network import ModularNetwork
 from unrender.models.network import Batch, Losses, Network, build_network
-from unrender.program.language import Array, Language
 from unrender.program.statements import Call
-from unrender.search.ranking import solve
+from unrender.search.solver import Solver
 
 _TRACES, _STATES = 4, 2
 _WARMUP_STEPS, _MAX_STEPS = 10, 300
@@ -43,7 +44,7 @@ def overfits(samples: Samples) -> str:
         steady = 0 if _wrong_heads(losses) else steady + 1
         floor = history[0] / (2 if losses.heads else 10)
         if history[-1] < history[0] / 100 or (history[-1] < floor and steady >= _STEADY_STEPS):
-            solve(language, network.eval(), samples.examples[0].problem, simulations=1)
+            Solver(language, network.eval(), simulations=1).solve(samples.examples[0].problem)
             return progress
         losses.total.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), config.max_gradient_norm)

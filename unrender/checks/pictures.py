@@ -6,10 +6,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from unrender.checks.samples import Samples
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example
 from unrender.errors import UnrenderError
-from unrender.program import canvases
-from unrender.program.images import to_png
-from unrender.program.language import Example, Language
+from unrender.pictures import canvases
+from unrender.pictures.images import to_png
 from unrender.program.printer import to_text
 
 _FAINT = 16

@@ -5,11 +5,13 @@ import statistics
 
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.checks.samples import Samples, draw_samples, is_canvas, same_array, same_example, trace_of
+from unrender.contracts.blame import shown
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example
 from unrender.errors import UnrenderError
-from unrender.program.blame import shown
 from unrender.program.grammar import CallError
-from unrender.program.language import Array, Example, Language
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 from unrender.program.statements import Program, written_calls

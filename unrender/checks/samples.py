@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.blame import blaming, shown
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
+from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
-from unrender.program.blame import blaming, shown
-from unrender.program.language import Array, Example, Language, Problem, Trace
 from unrender.program.statements import Call, Loop
-from unrender.search.teacher import guided_trace
+from unrender.search.traces import guided_trace
 from unrender.seeds import Stream, random_state
 
 _FOR_TRAINING, _FOR_TESTS = 24, 8

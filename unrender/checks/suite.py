@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from unrender.checks import pictures, programs, worker
 from unrender.checks.samples import Samples, draw_samples
+from unrender.contracts.blame import blaming
+from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
-from unrender.program.blame import blaming
-from unrender.program.language import Language
 
 _TRAVELS = "the language survives being sent to a worker"
 

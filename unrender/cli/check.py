@@ -11,14 +11,16 @@ import typer
 from unrender.checks.pictures import sheet
 from unrender.checks.samples import Samples, draw_samples
 from unrender.checks.suite import run_checks
+from unrender.cli.language_flags import given_options
 from unrender.cli.output import write_out
+from unrender.contracts.blame import blaming, shown
 from unrender.errors import UnrenderError
 from unrender.files import write_atomically
-from unrender.languages.registry import load_language
-from unrender.program.blame import blaming, shown
+from unrender.languages.registry import apply_options, load_language
 
 
 def check(
+    context: typer.Context,
     language: Annotated[str, typer.Argument(metavar="LANGUAGE", help="A built-in name or a .py file.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="SHEET.png", help="Write a picture of 12 samples.")
@@ -28,7 +30,7 @@ def check(
     """Show a language's samples, test it, and overfit one batch."""
     if output and output.suffix.lower() != ".png":
         raise UnrenderError(f"{output}: a sheet is a .png file")
-    samples = draw_samples(load_language(language))
+    samples = draw_samples(apply_options(load_language(language), given_options(context)))
     _print_samples(samples, show)
     failures = 0
     for title, verdict, detail in run_checks(samples):

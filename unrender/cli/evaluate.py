@@ -2,40 +2,34 @@
 
 import json
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from unrender.api.loading import language_labelled
 from unrender.api.result import place_of
 from unrender.cli import messages
-from unrender.cli.options import (
-    LanguageName,
-    MaxStatements,
-    ModelPath,
-    NoTune,
-    SearchName,
-    Simulations,
-    Up,
-    load_on_one_thread,
-)
+from unrender.cli.flags import LanguageName, MaxStatements, ModelPath, NoTune, SearchName, Simulations
+from unrender.cli.language_flags import given_options
+from unrender.cli.loading import load_on_one_thread
+from unrender.contracts.language import Reading
+from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
 from unrender.evaluation.examples import Examples, labelled_examples, synthetic_examples
 from unrender.evaluation.report import Report
 from unrender.evaluation.scoring import Scores
 from unrender.evaluation.unlabelled import FitScores
 from unrender.files import files_in, write_atomically
+from unrender.languages.detection import language_of_data_set
+from unrender.languages.input_files import problems_in
 from unrender.languages.registry import DEFAULT_LANGUAGE
-from unrender.program.inputs import problems_in
-from unrender.program.language import Example, Language, Problem
-from unrender.search import ranking
+from unrender.search.solver import Solver
 
-_DATA_HELP = "Pictures with NAME.json beside each, a clone of hdBPMN or of Ellis's TikZ repository, grids or shapes."
+_DATA_HELP = "Inputs, with NAME.json beside each if the language needs labels, or a public data set that it knows."
 
 
 def evaluate(
+    context: typer.Context,
     language: LanguageName = None,
     data: Annotated[Path | None, typer.Option(help=_DATA_HELP)] = None,
     model: ModelPath = None,
@@ -43,7 +37,6 @@ def evaluate(
     max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
-    up: Up = None,
     problems: Annotated[int, typer.Option(min=1, help="Without --data: how many synthetic problems.")] = 200,
     form: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
     report: Annotated[Path | None, typer.Option(help="Write an HTML page of the results, failures first.")] = None,
@@ -51,31 +44,26 @@ def evaluate(
     """Score a model on real problems, or on unseen synthetic ones."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UnrenderError(f"{report}: a report is an .html file")
-    language = language or (None if model else language_labelled(data) if data else DEFAULT_LANGUAGE)
-    chosen, policy = load_on_one_thread(language, model, up, ocr=False)
+    language = language or (None if model else language_of_data_set(data) if data else DEFAULT_LANGUAGE)
+    chosen, policy = load_on_one_thread(language, model, given_options(context))
+    chosen = chosen.for_scoring()
+    solver = Solver(
+        chosen, policy, simulations=simulations, max_statements=max_statements, search=search, tune=not no_tune
+    )
     cases = Report(chosen)
     skipped: list[str] = []
     missed: list[str] = []
     if data and chosen.scored_by_fit:
-        solver = partial(
-            ranking.solve,
-            chosen,
-            policy,
-            simulations=simulations,
-            max_statements=max_statements,
-            search=search,
-            tune=not no_tune,
-        )
         fits = FitScores()
         for path, problem in _problems(chosen, data, skipped):
-            cases.add(place_of(path.name, problem), problem, None, fits.add(path, partial(solver, problem)), None)
+            cases.add(place_of(path.name, problem), problem, None, fits.add(solver, path, problem), None)
         _require(len(fits), data)
         summary, table = fits.summary(), fits.table()
     else:
         scores = Scores()
         examples = labelled_examples(chosen, data) if data else synthetic_examples(chosen, problems)
         for name, example in _read(examples, skipped):
-            answer = scores.add(chosen, policy, example, simulations, True, search, not no_tune, max_statements)
+            answer = scores.add(solver, example)
             cases.add(name, *example, answer, scores.ranks[-1])
             if data and scores.ranks[-1] != 1:
                 missed.append(name)
@@ -93,7 +81,7 @@ def evaluate(
         raise UnrenderError(f"{len(skipped)} of {total} examples were skipped, and are not in the scores")
 
 
-def _problems(language: Language, data: Path, skipped: list[str]) -> Iterator[tuple[Path, Problem]]:
+def _problems(language: Reading, data: Path, skipped: list[str]) -> Iterator[tuple[Path, Problem]]:
     """One file is held at a time. Only one bar can be shown, so it counts the files if there are several."""
     files = files_in(data, language.suffixes)
     for path in messages.progress(files, hidden=not files[1:]):

@@ -1,7 +1,7 @@
 """The `unrender` command. Each subcommand imports torch and Ray only if it needs them."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ import unrender
 from unrender.cli import messages
 from unrender.cli.check import check
 from unrender.cli.evaluate import evaluate
+from unrender.cli.language_flags import CommandWithLanguageFlags
 from unrender.cli.node import node
 from unrender.cli.render import render
 from unrender.cli.runs import export, plot
@@ -16,6 +17,19 @@ from unrender.cli.serve import serve
 from unrender.cli.solve import solve
 from unrender.cli.train import train
 from unrender.errors import UnrenderError
+from unrender.languages.registry import BUILT_IN, built_in_language
+
+
+class _CommandWithFormats(CommandWithLanguageFlags):
+    """Its help ends with the files that each built-in language reads and writes."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        rows = [
+            (language.name, f"Reads {' '.join(language.suffixes)}. Writes {', '.join(language.writers)}.")
+            for language in map(built_in_language, BUILT_IN)
+        ]
+        with formatter.section("Languages"):
+            formatter.write_dl(rows)
 
 
 def _new_app() -> typer.Typer:
@@ -42,14 +56,16 @@ def _overview(
 def main() -> None:
     app = _new_app()
     app.callback(no_args_is_help=True)(_overview)
-    for command in (solve, serve, render, evaluate, check, train, export, plot, node):
-        app.command()(command)
+    for command in (solve, serve, render, evaluate, check, train):
+        app.command(cls=_CommandWithFormats if command in (solve, render) else CommandWithLanguageFlags)(command)
+    for plain in (export, plot, node):
+        app.command()(plain)
     _run(app)
 
 
 def launch() -> None:
     app = _new_app()
-    app.command()(train)
+    app.command(cls=CommandWithLanguageFlags)(train)
     _run(app)
 
 

@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from unrender.actors.supervisor import Status
+from unrender.actors.supervision.supervisor import Status
 from unrender.cli import messages
 
 _PANEL_SECONDS = 1

@@ -7,39 +7,40 @@ import numpy as np
 import typer
 
 from unrender.api.formats import encoded
-from unrender.api.loading import language_of_program
-from unrender.cli.options import NoAlign
+from unrender.cli.language_flags import given_options
 from unrender.cli.output import refuse_overwriting
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.files import write_atomically
-from unrender.languages.registry import load_language
-from unrender.program.files import read_program
-from unrender.program.inputs import only_problem
-from unrender.program.language import Language, Problem
+from unrender.languages.detection import language_of_program
+from unrender.languages.input_files import only_problem
+from unrender.languages.program_files import read_program
+from unrender.languages.registry import apply_options, load_language
 from unrender.program.statements import Program
 
 
 def render(
+    context: typer.Context,
     program: Annotated[Path, typer.Argument(metavar="PROGRAM", help="Program text, a JSON result or a label.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Its suffix picks the format.")],
     language: Annotated[
         str | None, typer.Option(metavar="L", help="A name or a .py file. By default, the program's.")
     ] = None,
-    start: Annotated[Path | None, typer.Option(help="A pair of grids, whose input is painted on.")] = None,
-    part: Annotated[str | None, typer.Option(help='Which pair of --start, such as "train 1".')] = None,
-    no_align: NoAlign = False,
+    start: Annotated[Path | None, typer.Option(help="An input file, whose start canvas is drawn on.")] = None,
+    part: Annotated[str | None, typer.Option(help='Which problem of --start, such as "train 1".')] = None,
 ) -> None:
-    """Draw a program, or write it as TikZ, SVG, DOT, Mermaid, draw.io, OpenSCAD or a mesh."""
+    """Draw a program, or write it in another of its language's formats."""
     refuse_overwriting(filter(None, [program, start]), [output])
     chosen, statements = read_program(
         program, lambda named: load_language(language) if language else language_of_program(program, named)
     )
-    chosen = chosen.unaligned() if no_align else chosen
+    chosen = apply_options(chosen, given_options(context))
     beside_its_json = program.suffix == ".json" and output.with_suffix(".json").resolve() == program.resolve()
     if beside_its_json and output.suffix.lower() in chosen.suffixes and output.exists():
         raise UnrenderError(f"{output}: the output would replace the picture that {program.name} describes")
     if (writer := chosen.writers.get(output.suffix.lower().removeprefix("."))) is None:
-        raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{each}' for each in chosen.writers)}")
+        raise UnrenderError(f"{output}: {chosen.name} renders to {', '.join(f'.{form}' for form in chosen.writers)}")
     write_atomically(output, encoded(writer(statements, _problem(chosen, start, part, statements) if start else None)))
 
 

@@ -9,21 +9,26 @@ from typing import Annotated
 import typer
 
 from unrender.cli import messages
-from unrender.cli.options import ModelPath, NoOcr, Simulations, load_on_one_thread
+from unrender.cli.flags import ModelPath, Simulations
+from unrender.cli.language_flags import given_options
+from unrender.cli.loading import load_on_one_thread
+from unrender.languages.registry import PICTURE_LANGUAGE
+from unrender.search.solver import Solver
 from unrender.serve.listener import listen
 from unrender.serve.workbench import Workbench
 
 
 def serve(
+    context: typer.Context,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8420,
     language: Annotated[
-        str | None, typer.Option(metavar="L", help="A name or a .py file. By default, the model's, or diagram.")
+        str | None,
+        typer.Option(metavar="L", help=f"A name or a .py file. By default, the model's, or {PICTURE_LANGUAGE}."),
     ] = None,
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Offer up to this many alternatives.")] = 5,
     simulations: Simulations = None,
-    no_ocr: NoOcr = False,
     max_upload: Annotated[int, typer.Option(min=1, metavar="MIB", help="The largest file to take, in MiB.")] = 32,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
@@ -32,7 +37,8 @@ def serve(
 
     listener = listen(host, port)
     with listener.socket:
-        workbench = Workbench(*load_on_one_thread(language, model, ocr=not no_ocr), top, simulations)
+        chosen, policy = load_on_one_thread(language, model, given_options(context))
+        workbench = Workbench(Solver(chosen, policy, top=top, simulations=simulations))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that an upload being read is removed
         with serving(workbench, listener, max_upload) as jobs:
             if not listener.loopback:

@@ -2,49 +2,33 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from unrender.api.formats import LISTINGS, choose_format, encoded, suffix_of
-from unrender.api.loading import language_for
 from unrender.api.result import Result, place_of
 from unrender.cli import messages
-from unrender.cli.options import (
-    LanguageName,
-    MaxStatements,
-    ModelPath,
-    NoAlign,
-    NoOcr,
-    NoTune,
-    SearchName,
-    Simulations,
-    Up,
-    load_on_one_thread,
-)
-from unrender.cli.output import as_folder, one_for_each, part_file, refuse_overwriting, refuse_unwritable, write_out
+from unrender.cli.destination import Destination
+from unrender.cli.flags import LanguageName, MaxStatements, ModelPath, NoTune, SearchName, Simulations
+from unrender.cli.language_flags import given_options
+from unrender.cli.loading import load_on_one_thread
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.files import OVERLAY_SUFFIX, files_in, write_atomically
-from unrender.program.files import is_label
-from unrender.program.inputs import problems_in
-from unrender.program.language import Language, Problem
-from unrender.program.policy import Policy
-from unrender.search import ranking
+from unrender.files import files_in
+from unrender.languages.detection import language_of_input
+from unrender.languages.input_files import problems_in
+from unrender.search.solver import Solver
 
-_FORMAT_HELP = (
-    "text, json, png; for a picture tikz, tex, svg, and dot, mermaid, drawio (diagram) or gif (drawing); "
-    "for a shape scad, glb, ply, obj, stl, npy, binvox."
-)
+_FORMAT_HELP = "text, json, or one of the language's, which are listed below."
 _OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input."
 _OVERLAY_HELP = "A PNG of the result over the input, or a folder for them."
 
 
 def solve(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Pictures, grids, meshes, voxels, or folders.")
-    ],
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Input files, or folders of them.")],
     language: LanguageName = None,
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Give up to this many programs, best first.")] = 1,
@@ -52,126 +36,94 @@ def solve(
     max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
-    no_align: NoAlign = False,
-    no_ocr: NoOcr = False,
-    up: Up = None,
     form: Annotated[str | None, typer.Option("--format", metavar="F", help=_FORMAT_HELP)] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help=_OUTPUT_HELP)] = None,
     overlay: Annotated[str | None, typer.Option(metavar="PATH", help=_OVERLAY_HELP)] = None,
     show: Annotated[bool, typer.Option("--show", help="Draw input and result in the terminal.")] = False,
 ) -> None:
-    """Find the program that draws each picture or shape, or that turns each grid into the next."""
-    models = {
-        each: load_on_one_thread(
-            language or (None if model else language_for(each)), model, up, not no_align, not no_ocr
+    """Find the program that draws each input."""
+    solvers = {
+        path: Solver(
+            *load_on_one_thread(
+                language or (None if model else language_of_input(path)), model, given_options(context)
+            ),
+            top=top,
+            simulations=simulations,
+            max_statements=max_statements,
+            search=search,
+            tune=not no_tune,
         )
-        for each in files
+        for path in files
     }
-    solvers, failed = _expanded(files, models)
-    inputs = [path for path, *_ in solvers]
+    reporter = _Reporter(show)
+    jobs = [(path, solvers[given]) for given in files for path in _files(given, solvers[given].language, reporter)]
+    inputs = [path for path, _ in jobs]
     batch = len(inputs) > 1 or inputs != files
-    folder = as_folder(output, batch)
-    single = Path(output) if output and not folder else None
-    form = _format([chosen for chosen, _ in models.values()], form, single)
-    if len(inputs) > 1 and not folder and form not in LISTINGS:
-        raise UnrenderError(f"{form} holds one result, but there are {len(inputs)} files; give -o FOLDER/")
-    outputs = one_for_each(inputs, folder, suffix_of(form)) if folder else {}
-    overlays = _overlays(inputs, overlay, batch)
-    labels = [label for path in inputs if is_label(label := path.with_suffix(".json"))]
-    used = [Path(each) for each in (model, language) if each]
-    refuse_overwriting([*inputs, *labels, *used], [single, *outputs.values(), *overlays.values()])
-    refuse_unwritable([single, *outputs.values(), *overlays.values()])
-    cramped = f"{form} holds one result; give -o FOLDER/" if form not in LISTINGS and not folder else None
-    if overlay and not as_folder(overlay, batch):
-        cramped = "an overlay holds one result; give --overlay FOLDER/"
+    destination = Destination(inputs, [solver.language for solver in solvers.values()], form, output, overlay, batch)
+    destination.check_paths([Path(name) for name in (model, language) if name])
     # Results that go to the terminal show the progress themselves, and a bar would tear them.
-    quiet = not output and sys.stdout.isatty()
-    listings: dict[Path, list[bytes]] = {}
-    advised = set()
+    no_bar = not output and sys.stdout.isatty()
     try:
-        for path, chosen, policy in messages.progress(solvers, hidden=quiet or not batch):
-            problems = _problems(chosen, path, form, cramped)
-            for number, problem in enumerate(messages.progress(problems, hidden=quiet or batch or not problems[1:]), 1):
-                if isinstance(problem, UnrenderError):
-                    messages.error(problem)
-                    failed = True
-                    continue
-                answers = ranking.solve(
-                    chosen, policy, problem, simulations, max_statements, top, search=search, tune=not no_tune
-                )
-                result, part = Result(str(path), chosen, problem, answers), problem.name or str(number)
-                if result.warning:
-                    messages.say(f"warning: {place_of(str(path), problem)}: {result.warning}", "yellow")
-                if (advice := result.advice) and advice not in advised:
-                    advised.add(advice)
-                    messages.say(f"note: {advice}")
-                if not output:
-                    write_out(result.to(form))
-                elif problems[1:] and form not in LISTINGS:
-                    write_atomically(part_file(outputs[path], suffix_of(form), part), encoded(result.to(form)))
-                else:
-                    listings.setdefault(single or outputs[path], []).append(encoded(result.to(form)))
-                if place := overlays.get(path):
-                    write_atomically(
-                        part_file(place, OVERLAY_SUFFIX, part) if problems[1:] else place, result.overlay()
-                    )
-                if show:
-                    calls = chosen.grammar.unroll(answers[0].program)
-                    messages.say(chosen.preview(problem, calls, messages.console.width))
-            if folder:
-                _write(listings)
+        for path, solver in messages.progress(jobs, hidden=no_bar or not batch):
+            _solve_file(path, solver, destination, reporter, no_bar=no_bar or batch)
+            destination.end_input()
     finally:  # after Ctrl-C too
-        _write(listings)
-    if failed:
+        destination.flush()
+    if reporter.failed:
         raise typer.Exit(1)
 
 
-def _expanded(
-    paths: list[Path], models: dict[Path, tuple[Language, Policy]]
-) -> tuple[list[tuple[Path, Language, Policy]], bool]:
-    """Each file with what solves it. Also says whether a folder was skipped."""
-    solvers, failed = [], False
-    for path in paths:
-        language, policy = models[path]
-        try:
-            solvers += [(each, language, policy) for each in files_in(path, language.suffixes)]
-        except UnrenderError as error:
-            messages.error(error)
-            failed = True
-    return solvers, failed
+class _Reporter:
+    """Prints what goes to stderr, and remembers whether an input failed."""
+
+    def __init__(self, show: bool) -> None:
+        self.show = show
+        self.failed = False
+        self._advice_given: set[str] = set()
+
+    def error(self, error: UnrenderError) -> None:
+        messages.error(error)
+        self.failed = True
+
+    def remarks(self, place: str, result: Result) -> None:
+        if result.warning:
+            messages.say(f"warning: {place}: {result.warning}", "yellow")
+        for note in result.notes:
+            messages.say(f"note: {place}: {note}")
+        if (advice := result.advice) and advice not in self._advice_given:
+            self._advice_given.add(advice)
+            messages.say(f"note: {advice}")
 
 
-def _format(languages: list[Language], named: str | None, output: Path | None) -> str:
-    """It is enough that one of the languages has it."""
-    for language in languages[1:]:
-        with suppress(UnrenderError):
-            return choose_format(language, named, output)
-    return choose_format(languages[0], named, output)
+def _files(path: Path, language: Language, reporter: _Reporter) -> list[Path]:
+    try:
+        return files_in(path, language.suffixes)
+    except UnrenderError as error:
+        reporter.error(error)
+        return []
 
 
-def _problems(language: Language, path: Path, form: str, cramped: str | None) -> Sequence[Problem | UnrenderError]:
-    """`cramped` is why a file may hold only one, if so."""
-    if form not in (*LISTINGS, *language.writers):
-        return [UnrenderError(f"{path}: the {language.name} language has no format {form}")]
-    problems = problems_in(language, path)
-    if cramped and problems[1:]:
-        return [UnrenderError(f"{path}: it holds {len(problems)} problems, but {cramped}")]
+def _solve_file(
+    path: Path, solver: Solver[Language], destination: Destination, reporter: _Reporter, no_bar: bool
+) -> None:
+    language, problems = solver.language, _problems(path, solver.language, destination)
+    for number, problem in enumerate(messages.progress(problems, hidden=no_bar or not problems[1:]), 1):
+        if isinstance(problem, UnrenderError):
+            reporter.error(problem)
+            continue
+        answers = solver.solve(problem)
+        result = Result(str(path), language, problem, answers)
+        reporter.remarks(place_of(str(path), problem), result)
+        destination.write(path, result, problem.name or str(number) if problems[1:] else None)
+        if reporter.show:
+            messages.say(language.preview(problem, language.grammar.unroll(answers[0].program), messages.console.width))
+
+
+def _problems(path: Path, language: Language, destination: Destination) -> Sequence[Problem | UnrenderError]:
+    try:
+        destination.check_language(path, language)
+        problems = problems_in(language, path)
+        destination.check_count(path, len(problems))
+    except UnrenderError as error:
+        return [error]
     return problems
-
-
-def _write(listings: dict[Path, list[bytes]]) -> None:
-    while listings:
-        path, contents = listings.popitem()
-        write_atomically(path, b"".join(contents))
-
-
-def _overlays(inputs: list[Path], overlay: str | None, batch: bool) -> dict[Path, Path]:
-    if folder := as_folder(overlay, batch):
-        return one_for_each(inputs, folder, OVERLAY_SUFFIX)
-    if overlay is None:
-        return {}
-    if not overlay.lower().endswith(".png"):
-        raise UnrenderError(f"{overlay}: an overlay is a .png file")
-    if len(inputs) > 1:
-        raise UnrenderError(f"an overlay holds one result, but there are {len(inputs)} files; give --overlay FOLDER/")
-    return dict.fromkeys(inputs, Path(overlay))

@@ -6,18 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unrender.cli import messages
+from unrender.cli.language_flags import given_options
 from unrender.deploy.cluster_file import load_config
-from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
-from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
-from unrender.program.language import Language
+from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, apply_options, load_language
 
 if TYPE_CHECKING:
     from unrender.deploy.plan import Plan
 
 
 def train(
+    context: typer.Context,
     cluster: Annotated[str, typer.Option(metavar="FILE", help="A cluster file: a path, or a name such as local.yaml.")],
     language: Annotated[str, typer.Option(metavar="L", help="A built-in name or a .py file.")] = DEFAULT_LANGUAGE,
     run_dir: Annotated[
@@ -31,12 +30,12 @@ def train(
     """Train a model. Ctrl-C saves, and the same command resumes."""
     if minutes is not None and not 0 < minutes < math.inf:
         raise UnrenderError(f"--minutes must be above 0, not {minutes}")
-    config, chosen = load_config(cluster, overrides or []), load_language(language)
+    chosen = apply_options(load_language(language), given_options(context))
+    config = load_config(cluster, overrides or [], chosen)
     from unrender.actors.launch import Launch
     from unrender.checks.suite import require_trainable
     from unrender.cli.progress import progress_display
 
-    config = _without_foreign_keys(config, chosen, overrides or [])
     if config.explorers.data:
         chosen = chosen.with_data(Path(config.explorers.data).expanduser().absolute(), config.explorers.data_share)
     if chosen.name not in BUILT_IN:
@@ -49,18 +48,6 @@ def train(
         signal = launch.run(show)
     if signal:
         raise typer.Exit(128 + signal)
-
-
-def _without_foreign_keys(config: Config, language: Language, overrides: list[str]) -> Config:
-    """A cluster file sizes the default network, and must still serve a language that has its own."""
-    from unrender.models.modular import ModularConfig
-    from unrender.models.network import network_config
-
-    foreign = ModularConfig.model_fields.keys() - type(network_config(language, {})).model_fields.keys()
-    unused = [key for key in config.model if key in foreign and not any(key in each for each in overrides)]
-    if unused:
-        messages.say(f"The network of {language.name} has no use for model.{', model.'.join(unused)}.")
-    return config.model_copy(update={"model": {key: each for key, each in config.model.items() if key not in unused}})
 
 
 def _print_plan(plan: "Plan") -> None:

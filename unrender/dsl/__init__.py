@@ -1,10 +1,15 @@
 """All that a language file needs. It imports no torch; `unrender.dsl.network`, which does, has the network contract."""
 
+from unrender.arrays import Array
+from unrender.cancellation import raise_if_cancelled
+from unrender.contracts.answer import Doubt
+from unrender.contracts.language import Language, Tally
+from unrender.contracts.problem import Example, Problem, Reflection, Source
 from unrender.errors import UnrenderError
 from unrender.program.grammar import Constraint, Control, Function, Grammar
-from unrender.program.language import Array, Example, Language, Problem, Reflection, Tally
 from unrender.program.parameters import Category, Integer, Point, Real, Text
 from unrender.program.statements import Call, Loop, Program
+from unrender.settings import Settings
 
 __all__ = [
     "Array",
@@ -12,6 +17,7 @@ __all__ = [
     "Category",
     "Constraint",
     "Control",
+    "Doubt",
     "Example",
     "Function",
     "Grammar",
@@ -23,7 +29,10 @@ __all__ = [
     "Program",
     "Real",
     "Reflection",
+    "Settings",
+    "Source",
     "Tally",
     "Text",
     "UnrenderError",
+    "raise_if_cancelled",
 ]

@@ -1,8 +1,8 @@
 """All that a language's own network needs. It imports torch, so import it inside the language's `network` method."""
 
+from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.contracts.trace import Trace
 from unrender.models.network import Losses, Network
-from unrender.program.language import Trace
-from unrender.program.policy import Proposal, Request, Transition
 from unrender.settings import Settings
 
 __all__ = ["Losses", "Network", "Proposal", "Request", "Settings", "Trace", "Transition"]

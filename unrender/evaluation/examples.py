@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from unrender.contracts.blame import blaming
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
 from unrender.files import files_in
-from unrender.program.blame import blaming
-from unrender.program.files import label_beside
-from unrender.program.inputs import good, only_problem, problems_in
-from unrender.program.language import Example, Language, Problem
+from unrender.languages.input_files import good, only_problem, problems_in
+from unrender.languages.program_files import label_beside
 from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
 

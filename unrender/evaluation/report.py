@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from unrender.contracts.answer import Answer
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Problem
 from unrender.evaluation.pages import page
-from unrender.program.language import Language, Problem
 from unrender.program.printer import to_text
 from unrender.program.statements import Program
-from unrender.search.ranking import Answer
 
 MAX_CASES = 300
 
@@ -36,7 +37,10 @@ class Report:
 
     def html(self, title: str, table: Mapping[str, str], skipped: Sequence[str]) -> bytes:
         cases = list(map(self._shown, self._cases))
-        text = page("report.html", title=title, table=table, total=self._total, cases=cases, skipped=skipped)
+        legend = self._language.overlay_legend
+        text = page(
+            "report.html", title=title, table=table, total=self._total, cases=cases, skipped=skipped, legend=legend
+        )
         return text.encode(errors="backslashreplace")  # a file's name need not be Unicode
 
     def _shown(self, case: _Case) -> dict[str, Any]:

@@ -1,13 +1,14 @@
-"""Scores a policy on examples."""
+"""The scores of `unrender evaluate` and of the evaluator, on problems whose programs are known."""
 
 import statistics
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from unrender.program.language import Example, Language, Tally
-from unrender.program.policy import Policy
+from unrender.contracts.answer import Answer
+from unrender.contracts.language import Language, Scoring, Tally
+from unrender.contracts.problem import Example
 from unrender.program.statements import written_calls
-from unrender.search.ranking import Answer, solve
+from unrender.search.solver import Solver
 
 TOP_KS = (1, 10, 100)
 
@@ -24,22 +25,10 @@ class Scores:
     label_statements: int = 0
     tallies: dict[str, Tally] = field(default_factory=dict)
 
-    def add(
-        self,
-        language: Language,
-        policy: Policy,
-        example: Example,
-        simulations: int | None,
-        reflect: bool = True,
-        search: str = "h2mcts",
-        tune: bool = True,
-        max_statements: int | None = None,
-    ) -> Answer:
-        """Gives the best answer."""
-        started = time.perf_counter()
-        answers = solve(
-            language, policy, example.problem, simulations, max_statements, max(TOP_KS), reflect, search, tune
-        )
+    def add(self, solver: Solver[Language], example: Example) -> Answer:
+        """Solves the example, records its scores, and returns the best answer."""
+        language, started = solver.language, time.perf_counter()
+        answers = replace(solver, top=max(TOP_KS)).solve(example.problem)
         self.seconds.append(time.perf_counter() - started)
         right = (rank for rank, answer in enumerate(answers, 1) if language.is_right(example, answer.program))
         self.ranks.append(next(right, None))
@@ -66,7 +55,7 @@ class Scores:
             **{f"{kind}_f1": tally.f1 for kind, tally in self.tallies.items()},
         }
 
-    def table(self, language: Language) -> dict[str, str]:
+    def table(self, language: Scoring) -> dict[str, str]:
         """The summary, for a person. In an `exact` language a right answer is one that is short enough."""
         summary, count = self.summary(), len(self.ranks)
         right = "right" if language.scored_by_fit else "exact"

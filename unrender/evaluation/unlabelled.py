@@ -3,12 +3,14 @@
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from unrender.contracts.answer import Answer
+from unrender.contracts.language import Refining
+from unrender.contracts.problem import Problem
 from unrender.program.statements import written_calls
-from unrender.search.ranking import Answer
+from unrender.search.solver import Solver
 
 
 class _Score(NamedTuple):
@@ -24,10 +26,10 @@ class FitScores:
     def __len__(self) -> int:
         return sum(map(len, self._files.values()))
 
-    def add(self, path: Path, solve: Callable[[], list[Answer]]) -> Answer:
-        """Gives the best answer."""
+    def add(self, solver: Solver[Refining], path: Path, problem: Problem) -> Answer:
+        """Solves a problem of the file at `path`, records its scores, and returns the best answer."""
         started = time.perf_counter()
-        best = solve()[0]
+        best = solver.solve(problem)[0]
         self._files[path.name].append(_Score(best.fit, len(written_calls(best.program)), time.perf_counter() - started))
         return best
 

@@ -1,4 +1,7 @@
-"""Runs a user's language file. Its language is pickled as the file's source, so a worker needs no copy of the file."""
+"""Loads a language from a user's file.
+
+The language is pickled as the file's source and its options, so a worker needs no copy of the file.
+"""
 
 import copyreg
 import hashlib
@@ -17,10 +20,11 @@ from typing import Any
 
 import numpy as np
 
+from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.program.grammar import Grammar
-from unrender.program.language import Language
+from unrender.settings import Settings
 
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
 
@@ -41,9 +45,14 @@ def _built(filename: str, source: bytes) -> Language:
     return language
 
 
-def _received(filename: str, source: bytes) -> Language:
+def _received(filename: str, source: bytes, options: dict[str, object]) -> Language:
     with naming(filename):
-        return _built(filename, source)
+        return _built(filename, source).with_options(**options)
+
+
+def _changed_options(language: Language) -> dict[str, object]:
+    """As JSON values, since a worker cannot unpickle a class that the file defines."""
+    return language.options.model_dump(mode="json", exclude_unset=True) if language.Options.model_fields else {}
 
 
 @cache
@@ -58,7 +67,7 @@ def _defined(filename: str, source: bytes) -> type[Language]:
         linecache.cache[filename] = (len(source), None, decode_source(source).splitlines(keepends=True), filename)
         exec(code, vars(module))
     kind = _only_language(module)
-    copyreg.pickle(kind, lambda language: (_received, (filename, source)))
+    copyreg.pickle(kind, lambda language: (_received, (filename, source, _changed_options(language))))
     return kind
 
 
@@ -93,6 +102,19 @@ def _check_members(language: Language) -> None:
         raise UnrenderError('`writers` needs "png" for reports; make it a property that adds to super().writers')
     if not isinstance(language.palette, Sequence | np.ndarray) or not all(map(_is_colour, language.palette)):
         raise UnrenderError("the palette must be a list of (red, green, blue), each a whole number from 0 to 255")
+    _check_options(language)
+
+
+def _check_options(language: Language) -> None:
+    if not (isinstance(language.Options, type) and issubclass(language.Options, Settings)):
+        raise UnrenderError("`Options` must be a subclass of unrender.dsl.Settings")
+    fields = language.Options.model_fields
+    for name, field in fields.items():
+        if field.is_required():
+            raise UnrenderError(f"the option `{name}` needs a default")
+    for name in language.writer_options:
+        if name not in fields or fields[name].annotation is not bool:
+            raise UnrenderError(f"`writer_options` names {name!r}, which is not a bool field of `Options`")
 
 
 def _is_colour(value: Any) -> bool:

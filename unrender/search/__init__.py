@@ -1,1 +1,1 @@
-"""H2MCTS, and the program-guided policy that turns it into a teacher."""
+"""H2MCTS and its baselines, the traces that explorers make with it, and the solver."""

@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from pydantic import Field
 
-from unrender.program.policy import Episode, Request, Transition
+from unrender.cancellation import raise_if_cancelled
+from unrender.contracts.policy import Episode, Request, Transition
 from unrender.program.statements import Program
 from unrender.search.tree import ControlNode, Edge, Ending, EndNode, FunctionNode, ParameterNode
 from unrender.settings import Settings
@@ -84,6 +85,7 @@ class Search(ABC):
                 self._advance(node)
 
     def _open_states(self, nodes: list[ParameterNode]) -> None:
+        raise_if_cancelled()
         if nodes and self._exact:
             nodes = self._settle(nodes)
         if nodes:
@@ -91,7 +93,7 @@ class Search(ABC):
                 self._attach(node, _never_ending(transition) if self._exact else transition)
 
     def _settle(self, nodes: list[ParameterNode]) -> list[ParameterNode]:
-        """Ends the states that are solved or too long to win, and gives the rest."""
+        """Ends the states that are solved or too long to be the shortest, and returns the rest."""
         limit = self._max_statements
         for node, fit in zip(nodes, self._fit([node.state for node in nodes]), strict=True):
             if fit == 1:
@@ -99,7 +101,7 @@ class Search(ABC):
                 self._max_statements = min(self._max_statements, len(node.state) - 1)
         for node in nodes:
             if node.transition is None and len(node.state) >= self._max_statements:
-                self._attach(node, Transition(oof=1.0))
+                node.transition, node.children = Transition(), [Edge(1.0, EndNode(Ending.LIMIT))]
         if self._max_statements < limit:
             self._prune()
         return [node for node in nodes if node.transition is None]

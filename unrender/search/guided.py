@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unrender.program.language import Example, Language, Problem, Reflection, Visit
-from unrender.program.policy import Proposal, Request, Transition
+from unrender.contracts.language import Learning
+from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.contracts.problem import Example, Problem, Reflection
+from unrender.contracts.trace import Visit
 from unrender.program.statements import Loop, Program, Statement, written_calls
 
 
 class GuidedPolicy:
     """Offers all the good next statements: equally, or with random weights from `rng` so that searches differ."""
 
-    def __init__(self, language: Language, program: Program, rng: np.random.Generator | None = None) -> None:
+    def __init__(self, language: Learning, program: Program, rng: np.random.Generator | None = None) -> None:
         self._language = language
         self._program = program
         self._rng = rng
@@ -25,7 +27,7 @@ class GuidedPolicy:
 class GuidedEpisode:
     """`visits` holds each state that it was asked about, with its good children."""
 
-    def __init__(self, language: Language, example: Example, rng: np.random.Generator | None) -> None:
+    def __init__(self, language: Learning, example: Example, rng: np.random.Generator | None) -> None:
         self._language = language
         self._example = example
         self._rng = rng

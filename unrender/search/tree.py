@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from unrender.program.policy import Proposal, Request, Transition
+from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.program.statements import Program
 
 

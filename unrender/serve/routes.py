@@ -6,6 +6,7 @@ import logging
 import mimetypes
 from dataclasses import dataclass
 from importlib.resources import files
+from threading import Event
 from typing import TypeVar
 
 from aiohttp import web
@@ -36,7 +37,7 @@ class _Picture:
 
 def application(workbench: Workbench, jobs: Jobs, guard: Middleware, max_upload_mib: int) -> web.Application:
     language = workbench.language
-    static = {each.name: each.read_bytes() for each in (files(__package__) / "static").iterdir()}
+    static = {path.name: path.read_bytes() for path in (files(__package__) / "static").iterdir()}
     routes = web.RouteTableDef()
 
     @routes.get("/")
@@ -54,7 +55,7 @@ def application(workbench: Workbench, jobs: Jobs, guard: Middleware, max_upload_
                 "suffixes": language.suffixes,
                 "formats": {form: suffix_of(form) for form in workbench.formats},
                 "figure_format": workbench.figure_format,
-                "aligns": workbench.aligns,
+                "switches": [switch._asdict() for switch in workbench.switches],
                 "max_upload_mib": max_upload_mib,
             }
         )
@@ -62,13 +63,17 @@ def application(workbench: Workbench, jobs: Jobs, guard: Middleware, max_upload_
     @routes.post("/api/read")
     async def read(request: web.Request) -> web.Response:
         name = request.query.get("name", "picture")[-_MAX_NAME:]
-        reading = await jobs.do(workbench.read, name, await _content(request, max_upload_mib))
-        return web.json_response(reading._asdict() | {"picture": _png_url(reading.picture)})
+        upload = await jobs.do(workbench.read, name, await _content(request, max_upload_mib))
+        return web.json_response(upload._asdict() | {"picture": _png_url(upload.picture)})
 
     @routes.post("/api/solve")
     async def solve(request: web.Request) -> web.Response:
-        programs = await jobs.do(workbench.solve, (await _json(request, _Picture)).key)
-        return web.json_response({"programs": [{"text": each.text, "partial": each.partial} for each in programs]})
+        key, cancel = (await _json(request, _Picture)).key, Event()
+        try:
+            programs = await jobs.do(workbench.solve, key, cancel)
+        finally:
+            cancel.set()  # if the browser has given up, the search must not hold up its next request
+        return web.json_response({"programs": [{"text": found.text, "partial": found.partial} for found in programs]})
 
     @routes.post("/api/review")
     async def review(request: web.Request) -> web.Response:

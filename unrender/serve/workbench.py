@@ -1,22 +1,23 @@
-"""What the page can have done: read a picture, solve it, and review or write a program for it."""
+"""The work behind the page's requests: read a picture, solve it, and review or write a program for it."""
 
 import secrets
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
+from threading import Event
 from typing import NamedTuple
 
 from unrender.api.formats import LISTINGS, choose_format
 from unrender.api.result import Result, Solution
+from unrender.contracts.language import Configurable, Language
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.files import write_atomically
-from unrender.program.inputs import problems_in
-from unrender.program.language import Language, Problem
+from unrender.languages.input_files import problems_in
 from unrender.program.parser import parse
-from unrender.program.policy import Policy
 from unrender.program.statements import Program
-from unrender.search import ranking
+from unrender.search.solver import Solver
 
 KEPT_PICTURES = 4
 _FIRST_FORMATS = ("tikz", "tex")
@@ -28,15 +29,24 @@ class ForgottenError(UnrenderError):
 
 @dataclass(frozen=True)
 class Draft:
-    """Program text for a picture that was read."""
+    """Program text for a picture that was read. `options` holds the state of the switches."""
 
     key: str
     text: str
-    aligned: bool = True
+    options: dict[str, bool] = field(default_factory=dict)
     partial: bool = False
 
 
-class Reading(NamedTuple):
+class Switch(NamedTuple):
+    """One of the language's `writer_options`, as the page shows it."""
+
+    name: str
+    label: str
+    description: str
+    checked: bool
+
+
+class Upload(NamedTuple):
     """`picture` is a PNG of the input as the language sees it."""
 
     key: str
@@ -49,6 +59,7 @@ class Review(NamedTuple):
     fit: float
     warning: str | None
     advice: str | None
+    notes: list[str]
 
 
 class _Input(NamedTuple):
@@ -59,18 +70,15 @@ class _Input(NamedTuple):
 class Workbench:
     """Its methods must all be called from one thread."""
 
-    def __init__(self, language: Language, policy: Policy, top: int, simulations: int | None = None) -> None:
-        self.language = language
+    def __init__(self, solver: Solver[Language]) -> None:
+        self._solver = solver
+        self.language = language = solver.language
         self.formats = [*sorted(language.writers, key=(*_FIRST_FORMATS, *language.writers).index), *LISTINGS]
         self.figure_format = "svg" if "svg" in language.writers else "png"
-        self._unaligned = language.unaligned()
-        self.aligns = self._unaligned is not language
-        self._policy = policy
-        self._top = top
-        self._simulations = simulations
+        self.switches = [_switch(language, name) for name in language.writer_options]
         self._inputs: OrderedDict[str, _Input] = OrderedDict()
 
-    def read(self, name: str, content: bytes) -> Reading:
+    def read(self, name: str, content: bytes) -> Upload:
         """Of a file with several problems, it takes the first that can be read."""
         if not content:
             raise UnrenderError(f"{name}: the file is empty")
@@ -79,7 +87,7 @@ class Workbench:
             path = Path(folder, "input" + (suffix if suffix in self.language.suffixes else ""))
             write_atomically(path, content)
             problems = problems_in(self.language, path)
-        problem = next((each for each in problems if isinstance(each, Problem)), None)
+        problem = next((found for found in problems if isinstance(found, Problem)), None)
         if problem is None:
             raise UnrenderError(str(problems[0]).replace(str(path), name))
         key = secrets.token_urlsafe(16)
@@ -87,16 +95,15 @@ class Workbench:
         if len(self._inputs) > KEPT_PICTURES:
             self._inputs.popitem(last=False)
         note = f"the file holds {len(problems)} problems, and this is {problem.name or 'the first'}"
-        return Reading(key, self.language.picture(problem), note if problems[1:] else None)
+        return Upload(key, self.language.picture(problem), note if problems[1:] else None)
 
-    def solve(self, key: str) -> list[Solution]:
+    def solve(self, key: str, cancel: Event) -> list[Solution]:
         name, problem = self._input(key)
-        answers = ranking.solve(self.language, self._policy, problem, self._simulations, top=self._top)
-        return Result(name, self.language, problem, answers).programs
+        return Result(name, self.language, problem, self._solver.solve(problem, cancel)).programs
 
     def review(self, draft: Draft) -> Review:
         result = self._result(draft, parse(draft.text, self.language.grammar))
-        return Review(result.overlay(), result.fit, result.warning, result.advice)
+        return Review(result.overlay(), result.fit, result.warning, result.advice, result.notes)
 
     def write(self, draft: Draft, form: str) -> str | bytes:
         form = choose_format(self.language, form)
@@ -108,14 +115,21 @@ class Workbench:
 
     def _result(self, draft: Draft, program: Program) -> Result:
         name, problem = self._input(draft.key)
-        answer = ranking.Answer(program, self.language.fits(problem, [program])[0], draft.partial)
-        return Result(name, self._language_for(draft), problem, [answer])
+        return Result(name, self._language_for(draft), problem, [self._solver.judge(problem, program, draft.partial)])
 
     def _language_for(self, draft: Draft) -> Language:
-        return self.language if draft.aligned else self._unaligned
+        if unknown := draft.options.keys() - self.language.writer_options:  # a request must not set the others
+            raise UnrenderError(f"the page has no switch {min(unknown)!r}")
+        return self.language.with_options(**draft.options)
 
     def _input(self, key: str) -> _Input:
         if key not in self._inputs:
             raise ForgottenError("the server no longer holds this picture; send it again")
         self._inputs.move_to_end(key)
         return self._inputs[key]
+
+
+def _switch(language: Configurable, name: str) -> Switch:
+    declared = language.Options.model_fields[name]
+    label = declared.title or name.replace("_", " ").capitalize()
+    return Switch(name, label, declared.description or "", getattr(language.options, name))

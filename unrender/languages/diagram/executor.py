@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.outlines import details, outline
 from unrender.languages.diagram.routes import stroke_of
-from unrender.program.language import Array
 
 _LARGEST = 4096
 _SUBPIXEL_BITS = 3

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.diagram.executor import lines_of, polygon, polylines
 from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.ink import UNIT, planes_of, scaled, unit_of
 from unrender.languages.diagram.outlines import outline
-from unrender.program.language import Array
+from unrender.languages.diagram.reading.ink import UNIT, planes_of, scaled, unit_of
 
 _LONGEST = 1600
 _FAINT, _STRONG = 45, 115

@@ -5,23 +5,26 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from unrender.languages.diagram import hdbpmn
-from unrender.languages.diagram.album import Album
+from unrender.arrays import Array
+from unrender.contracts.language import Tally
+from unrender.contracts.problem import Example, Problem
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.grammar import GRAMMAR
-from unrender.languages.diagram.ink import greys_of
 from unrender.languages.diagram.matching import compare, unmatched
-from unrender.languages.diagram.ownership import attached, detached, renumbered
-from unrender.languages.diagram.presentation import Presentation
-from unrender.languages.diagram.refiner import refined
-from unrender.languages.diagram.sampler import sample
-from unrender.program import images
-from unrender.program.language import Array, Example, Problem, Tally
+from unrender.languages.diagram.presenting import Presentation
+from unrender.languages.diagram.reading import hdbpmn
+from unrender.languages.diagram.reading.ink import greys_of
+from unrender.languages.diagram.refining.ownership import attached, detached, renumbered
+from unrender.languages.diagram.refining.refiner import refined
+from unrender.languages.diagram.sampling.real_examples import Album
+from unrender.languages.diagram.sampling.sampler import sample
+from unrender.pictures import images
 from unrender.program.statements import Call, Program
 
 
@@ -52,7 +55,7 @@ class Diagram(Presentation):
     def sample_for_test(self, rng: np.random.Generator) -> Example:
         return sample(rng)
 
-    def with_data(self, folder: Path, share: float) -> "Diagram":
+    def with_data(self, folder: Path, share: float) -> Self:
         mixed = copy(self)
         mixed._album, mixed._real_share = Album(self, folder), share
         return mixed
@@ -80,6 +83,13 @@ class Diagram(Presentation):
     def refine(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
         return program if (better := refined(figure)) == figure else better.calls()
+
+    def cut_to_length(self, problem: Problem, program: Program, max_statements: int) -> Program:
+        """Edges refer to the nodes before them, so the last calls go."""
+        return program[:max_statements]
+
+    def for_scoring(self) -> Self:
+        return self.with_options(ocr=False)
 
     def tidy(self, program: Program) -> Program:
         return renumbered(attached(Figure.of(program))).calls()

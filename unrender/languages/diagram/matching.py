@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
+from unrender.contracts.language import Tally
 from unrender.languages.diagram.figure import Edge, Figure, Id
-from unrender.program.language import Tally
 
 MIN_IOU = 0.5
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node
-from unrender.program.language import Array
 
 _TURN = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
 _QUARTER = np.exp(1j * np.linspace(0, np.pi / 2, 6))

@@ -6,10 +6,10 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node, Points
 from unrender.languages.diagram.grammar import MAX_POINTS
 from unrender.languages.diagram.outlines import distances, inside, resampled, rim
-from unrender.program.language import Array
 
 
 def stroke_of(edge: Edge, figure: Figure) -> Array:

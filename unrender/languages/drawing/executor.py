@@ -7,8 +7,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.drawing.grammar import SIDE, UNIT, Spot, numbers, segments
-from unrender.program.language import Array
 from unrender.program.statements import Call
 
 SUBPIXEL_BITS = 4

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from unrender.program.language import Array
+from unrender.arrays import Array
 
 _TOLERANCE = 6.0
 """Pixels at which a stroke still counts 61%: a wobble costs little, a whole lattice step nearly everything."""

@@ -6,17 +6,19 @@ from types import MappingProxyType
 
 import numpy as np
 
-from unrender.languages import pictures
-from unrender.languages.drawing import animation, ellis, svg, tikz, views
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import Ink
 from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT
-from unrender.languages.drawing.hand import draw_by_hand
+from unrender.languages.drawing.reading import ellis, ink
 from unrender.languages.drawing.reflections import reflections
-from unrender.languages.drawing.scenes import sample_scene
-from unrender.program import images
+from unrender.languages.drawing.sampling.hand import draw_by_hand
+from unrender.languages.drawing.sampling.scenes import sample_scene
+from unrender.languages.drawing.writing import animation, svg, tikz, views
+from unrender.pictures import images
 from unrender.program.folding import fold
-from unrender.program.language import Array, Example, Language, Problem, Reflection
 from unrender.program.statements import Call, Program
 
 
@@ -34,6 +36,10 @@ class Drawing(Language):
         }
     )
     min_fit = 0.85
+    overlay_legend = (
+        "In the difference, the result is blue, ink that it leaves unexplained is orange, "
+        "and strokes with no ink under them are pink."
+    )
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return draw(calls) if start is None else np.maximum(start, draw(calls))
@@ -59,10 +65,10 @@ class Drawing(Language):
         return fold(GRAMMAR.unroll(program), GRAMMAR, GRAMMAR.controls["translate"])
 
     def read(self, path: Path) -> list[Problem]:
-        return [Problem(pictures.read_ink(path, SIDE))]
+        return [Problem(ink.read_ink(path, SIDE))]
 
     def convert(self, value: object) -> Problem:
-        return Problem(pictures.ink_of(value, SIDE))
+        return Problem(ink.ink_of(value, SIDE))
 
     def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
         return ellis.labels(folder)

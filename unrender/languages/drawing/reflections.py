@@ -6,10 +6,11 @@ from functools import partial
 import cv2
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.problem import Problem, Reflection
 from unrender.languages.drawing.executor import to_pixel
 from unrender.languages.drawing.fit import INKED
 from unrender.languages.drawing.grammar import LATTICE, SIDE, UNIT, Spot, mapped, numbers
-from unrender.program.language import Array, Problem, Reflection
 from unrender.program.statements import Call
 
 _SPECK_PIXELS = 3

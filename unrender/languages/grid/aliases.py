@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 
+from unrender.contracts.problem import Problem
 from unrender.languages.grid.board import Board, after, calls_of, pruned
-from unrender.program.language import Problem
 from unrender.program.statements import Call
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.problem import Problem
 from unrender.languages.grid.executor import start_of
 from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
-from unrender.program.language import Array, Problem
 from unrender.program.statements import Call
 
 _STRIDE = 32

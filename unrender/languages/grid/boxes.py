@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.problem import Problem
 from unrender.languages.grid.executor import paint, start_of
 from unrender.languages.grid.grammar import Box
-from unrender.program.language import Array, Problem
 from unrender.program.statements import Call
 
 _MOST_BLOCKS, _MOST_BORDERS = 48, 36

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.problem import Problem
 from unrender.languages.grid.grammar import Box
-from unrender.program.language import Array, Problem
 from unrender.program.statements import Call
 
 

@@ -1,20 +1,25 @@
 """The `grid` language, put together."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
-from unrender.languages.grid import aliases, pairs, reading, views
+from unrender.languages.grid import aliases
 from unrender.languages.grid.board import Board, calls_of
 from unrender.languages.grid.boxes import greedy_program
 from unrender.languages.grid.executor import paint, start_of
 from unrender.languages.grid.grammar import GRAMMAR
-from unrender.languages.grid.refiner import shortened
-from unrender.languages.grid.scenes import scene_pair
-from unrender.program.language import Array, Example, Language, Problem
+from unrender.languages.grid.reading import json_pairs
+from unrender.languages.grid.refining.refiner import shortened
+from unrender.languages.grid.sampling import pairs
+from unrender.languages.grid.sampling.scenes import scene_pair
+from unrender.languages.grid.writing import views
 from unrender.program.statements import Call, Program
 
 
@@ -62,6 +67,10 @@ class Grid(Language):
     def good_next(self, example: Example, state: Program) -> Program:
         return aliases.good_next(example.problem, GRAMMAR.unroll(example.program), GRAMMAR.unroll(state))
 
+    def simulations_for(self, problem: Problem) -> int:
+        """If even a plain solution is far past the depth limit, no descent will finish, so one is enough."""
+        return 1 if len(self.complete(problem, ())) > 2 * self.max_statements else self.simulations
+
     def state_key(self, problem: Problem, state: Program) -> Hashable:
         return (_result(state, problem) == problem.target).tobytes()
 
@@ -80,13 +89,10 @@ class Grid(Language):
         return calls_of(plan)
 
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
-        return reading.read_pairs(path)
-
-    def claims(self, value: object) -> bool:
-        return isinstance(value, Mapping | tuple)
+        return json_pairs.read_pairs(path)
 
     def convert(self, value: object) -> Problem:
-        return reading.pair_of(value)
+        return json_pairs.pair_of(value)
 
     def reference(self, problem: Problem) -> Program:
         return greedy_program(problem)

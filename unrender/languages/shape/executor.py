@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.shape.grammar import CENTRE, GRAMMAR, ROUNDS, SIZE, line_end
 from unrender.languages.shape.parts import Span, box_of, numbers
-from unrender.program.language import Array
 from unrender.program.statements import Call, Statement
 
 _COORDINATES = np.arange(SIZE) - CENTRE

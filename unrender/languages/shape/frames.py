@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from unrender.program.language import Array, Problem
+from unrender.arrays import Array
+from unrender.contracts.problem import Problem
 
-UPS = ("x", "y", "z", "-x", "-y", "-z")
 UP_BY_FORMAT = {"obj": "y", "glb": "y", "ply": "y", "binvox": "y", "stl": "z", "off": "z", "scad": "z"}
 
 

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from unrender.arrays import Array
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
-from unrender.languages.shape import reading, views
 from unrender.languages.shape.executor import bits_of, drawn_bits, fill, iou
-from unrender.languages.shape.frames import UPS
 from unrender.languages.shape.grammar import GRAMMAR
+from unrender.languages.shape.options import ShapeOptions
 from unrender.languages.shape.parts import kind_of
-from unrender.languages.shape.writers import WRITERS
-from unrender.program.language import Array, Example, Language, Problem
+from unrender.languages.shape.reading import inputs
+from unrender.languages.shape.writing import views
+from unrender.languages.shape.writing.writers import WRITERS
 from unrender.program.statements import Call, Program
 
 _SIZE_OF_NEXT = 0.4
@@ -28,13 +31,12 @@ class Shape(Language):
     simulations = 9
     network = "unrender.models.shape.network:ShapeNetwork"
     min_fit = 0.6
-    suffixes = reading.SUFFIXES
+    suffixes = inputs.SUFFIXES
     writers = WRITERS
     approximate = True
     scored_by_fit = True
-
-    def __init__(self, up: str | None = None) -> None:
-        self._up = up
+    Options = ShapeOptions
+    options: ShapeOptions
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return fill(calls, start)
@@ -44,7 +46,7 @@ class Shape(Language):
         return [iou(target, drawn_bits(program)) for program in programs]
 
     def sample(self, rng: np.random.Generator) -> Example:
-        from unrender.languages.shape.sampler import sample  # SciPy is slow to import
+        from unrender.languages.shape.sampling.sampler import sample  # SciPy is slow to import
 
         return sample(rng)
 
@@ -68,28 +70,20 @@ class Shape(Language):
         return own >= true - _FIT_TOLERANCE and Counter(map(kind_of, program)) == Counter(map(kind_of, example.program))
 
     def refine(self, problem: Problem, program: Program) -> Program:
-        from unrender.languages.shape.tuner import tuned  # Numba is slow to import
+        from unrender.languages.shape.refining.tuner import tuned  # Numba is slow to import
 
         return tuned(problem.target, program)
 
     def refine_within(self, problem: Problem, program: Program, max_statements: int) -> Program:
-        from unrender.languages.shape.tuner import tuned
+        from unrender.languages.shape.refining.tuner import tuned
 
         return tuned(problem.target, program, max_statements)
 
-    def with_up(self, up: str) -> "Shape":
-        if (axis := str(up).lower().removeprefix("+")) not in UPS:
-            raise UnrenderError(f"up must be one of {', '.join(UPS)}, not {up!r}")
-        return Shape(axis)
-
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
-        return reading.read_shapes(path, self._up)
-
-    def claims(self, value: object) -> bool:
-        return reading.is_shape(value)
+        return inputs.read_shapes(path, self.options.up)
 
     def convert(self, value: object) -> Problem:
-        return reading.shape_of(value, self._up)
+        return inputs.shape_of(value, self.options.up)
 
     def picture(self, problem: Problem) -> bytes:
         return views.picture(problem.target)

@@ -6,6 +6,7 @@ import { chosenFormat, setUpExporter, showOutput, withdrawOutput } from "./expor
 
 const TYPING_MS = 200;
 
+const options = {}; // the state of the language's switches
 let figureFormat;
 let shown = null; // { upload, picture, note, alternatives, index }
 let earlier = null; // the last one with edits that another picture replaced
@@ -13,7 +14,7 @@ let overlay = null;
 let reviewed = null; // the alternative and the text that the overlay is of
 let version = 0; // counts the changes, so that a reply to an older program is dropped
 let drawnVersion = 0;
-let drawing = null;
+let redrawing = null;
 let typing;
 
 const current = () => shown.alternatives[shown.index];
@@ -22,14 +23,13 @@ const hasEdits = (solved) => Boolean(solved?.alternatives.some(isEdited));
 
 export function setUpResults(setup) {
   figureFormat = setup.figure_format;
-  byId("aligning").hidden = !setup.aligns;
+  setup.switches.forEach(addSwitch);
   setUpEditor((text) => {
     Object.assign(current(), { text, reverted: null });
     showRevert();
     changed(TYPING_MS);
   });
   setUpExporter(setup.formats, () => changed(), settled);
-  byId("aligned").addEventListener("change", () => changed());
   byId("overlaid").addEventListener("change", showInput);
   byId("previous").addEventListener("click", () => step(-1));
   byId("next").addEventListener("click", () => step(1));
@@ -38,6 +38,19 @@ export function setUpResults(setup) {
   addEventListener("beforeunload", (event) => {
     if (hasEdits(shown) || earlier) event.preventDefault();
   });
+}
+
+function addSwitch({ name, label, description, checked }) {
+  const element = byId("switch").content.firstElementChild.cloneNode(true);
+  const box = element.querySelector("input");
+  element.title = description;
+  element.append(label);
+  options[name] = box.checked = checked;
+  box.addEventListener("change", () => {
+    options[name] = box.checked;
+    changed();
+  });
+  byId("switch").before(element);
 }
 
 export function showSolved(upload, { picture, note }, programs) {
@@ -102,8 +115,8 @@ function changed(waitMs = 0) {
 
 /** Brings the panes up to date, with one request under way at a time. */
 function settled() {
-  drawing ??= catchUp().finally(() => (drawing = null));
-  return drawing;
+  redrawing ??= catchUp().finally(() => (redrawing = null));
+  return redrawing;
 }
 
 async function catchUp() {
@@ -118,7 +131,7 @@ async function catchUp() {
 async function redraw(isStale) {
   const { upload } = shown;
   const format = chosenFormat();
-  const draft = { text: current().text, aligned: byId("aligned").checked, partial: current().partial && !isEdited(current()) };
+  const draft = { text: current().text, options: { ...options }, partial: current().partial && !isEdited(current()) };
   try {
     const figure = await imageUrl(await upload.write(draft, figureFormat));
     if (isStale()) return;
@@ -138,7 +151,7 @@ async function redraw(isStale) {
     showInput();
     say("fit", `fit ${review.fit.toFixed(2)}`);
     say("warning", sentence(review.warning));
-    say("advice", sentence(review.advice));
+    say("advice", [...review.notes, review.advice].filter(Boolean).map(sentence).join(" "));
   } catch (refusal) {
     if (isStale()) return;
     showFault(refusal);

@@ -1,0 +1,1 @@
+"""Where workers run: in this process, or in Ray actors."""

@@ -1,0 +1,1 @@
+"""Keeps the workers running."""

@@ -1,0 +1,143 @@
+"""The supervisor's side of the learner: its ranks, which train, save and restart as one."""
+
+import logging
+import uuid
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from unrender.actors.backends.placement import Job, Placement
+from unrender.actors.metrics.recorder import Metrics
+from unrender.actors.supervision.crew import Crew, Post
+from unrender.actors.supervision.shard_team import ShardTeam
+from unrender.deploy.config import Config
+from unrender.learner.checkpoint import Checkpoint, Checkpoints
+from unrender.learner.group import Seat
+from unrender.learner.learner import Learner, LearnerReport
+from unrender.learner.schedule import Schedule
+from unrender.models.model_file import Model
+
+from unrender.contracts.language import Language
+from unrender.errors import UnrenderError
+
+_log = logging.getLogger(__name__)
+
+
+class Broadcast(NamedTuple):
+    """Published weights. Two broadcasts may have the same step, if the learner went back to a checkpoint between."""
+
+    step: int
+    model: Any
+
+
+class LearnerTeam:
+    def __init__(
+        self,
+        language: Language,
+        config: Config,
+        run_dir: Path,
+        start: Checkpoint,
+        schedule: Schedule,
+        shards: ShardTeam,
+        placement: Placement,
+        crew: Crew,
+        metrics: Metrics,
+    ) -> None:
+        self._config = config
+        self._run_dir = run_dir
+        self._checkpoints = Checkpoints(run_dir)
+        self._schedule = schedule
+        self._shards = shards
+        self._placement = placement
+        self._crew = crew
+        self._metrics = metrics
+        self._build = partial(Learner, language, config.learner, self._checkpoints, shards.buffer)
+        gpus = int(config.learner.device == "cuda")
+        self.posts = [
+            Post(Job("learner", rank, self._build, gpus=gpus), placement.start, on_lost=self._lost)
+            for rank in range(config.learner.ranks)
+        ]
+        self.progress = start.progress
+        self.saved_step = start.progress.step
+        self._losses_since_save = 0
+        self._publish(start.model)
+
+    @property
+    def idle(self) -> bool:
+        return all(post.idle for post in self.posts)
+
+    @property
+    def ready(self) -> bool:
+        return all(post.ready for post in self.posts)
+
+    def tick(self) -> None:
+        if all(post.vacant for post in self.posts):
+            self._start()
+        self._metrics.ranks.set(sum(post.ready for post in self.posts))
+        config, progress = self._config, self.progress
+        max_age = config.explorers.max_weight_age_steps
+        left = self._schedule.steps_left(progress.step, progress.trained_seconds)
+        steps = int(min(config.learner.steps_per_call, left, max_age))
+        if not (steps and self.idle and self._shards.may_sample(steps * config.learner.batch_size)):
+            return
+        rates = [self._schedule.rate(progress.step + index, progress.trained_seconds) for index in range(steps)]
+        self._metrics.learning_rate.set(rates[-1] * config.learner.learning_rate)
+        publish = progress.step + steps - self.broadcast.step >= max_age
+        reports: dict[int, LearnerReport] = {}
+        for rank, post in enumerate(self.posts):
+            self._crew.call(post, "train", rates, publish and rank == 0, then=partial(self._trained, reports, rank))
+
+    def save(self) -> None:
+        """Only while idle, when the counters here match the weights there."""
+        progress = replace(self.progress)
+
+        def saved(_: object) -> None:
+            if progress.step > self.saved_step:  # saving the same step again is no way out of a loop of restarts
+                self._losses_since_save = 0
+            self.saved_step = progress.step
+            self._metrics.checkpoint_time.set_to_current_time()
+
+        self._crew.call(self.posts[0], "save", progress, then=saved)
+
+    def _start(self) -> None:
+        config = self._config
+        for old in self._run_dir.glob(".ranks-*"):
+            old.unlink(missing_ok=True)
+        meeting = self._run_dir / f".ranks-{uuid.uuid4().hex}"
+        for rank, post in enumerate(self.posts):
+            seat = Seat(rank, meeting, config.faults.start_timeout_seconds)
+            post.job = replace(post.job, build=partial(self._build, seat, config.seed, self._placement.concurrent))
+            self._crew.fill(post)
+            if post.worker is None:  # it was lost at once, and took the others with it
+                break
+
+    def _trained(self, reports: dict[int, LearnerReport], rank: int, report: LearnerReport) -> None:
+        reports[rank] = report
+        if len(reports) < len(self.posts):
+            return
+        traces = report.steps * self._config.learner.batch_size
+        states = traces * self._config.learner.states_per_trace
+        self.progress.step += report.steps
+        self.progress.states += states
+        self._shards.sampled(traces)
+        self._metrics.trained(list(reports.values()), traces, states)
+        if model := reports[0].model:
+            self._publish(model)
+
+    def _publish(self, model: Model) -> None:
+        self.broadcast = Broadcast(model.steps, self._placement.share(model))
+
+    def _lost(self, lost: Post) -> None:
+        for post in self.posts:
+            self._crew.dismiss(post)
+        self._losses_since_save += 1
+        if (times := self._losses_since_save) >= self._config.faults.max_crashes:
+            raise UnrenderError(f"the learner was lost {times} times with no checkpoint between. Last:\n{lost.cause}")
+        checkpoint = self._checkpoints.latest(set_aside=True)
+        assert checkpoint is not None
+        _log.warning("the learner goes back from step %d to step %d", self.progress.step, checkpoint.progress.step)
+        self.progress.step, self.progress.states = checkpoint.progress.step, checkpoint.progress.states
+        self.progress.trained_seconds = checkpoint.progress.trained_seconds
+        self.saved_step = checkpoint.progress.step
+        self._publish(checkpoint.model)

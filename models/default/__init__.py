@@ -1,0 +1,1 @@
+"""The default network, which is built from any language's grammar."""

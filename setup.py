@@ -1,0 +1,11 @@
+"""Installs the top-level folders as subpackages of `unrender`. pyproject.toml has everything else."""
+
+from setuptools import find_packages, setup
+
+TOP_LEVEL = ("actors", "deploy", "learner", "models", "replay")
+
+beside = find_packages(include=[pattern for folder in TOP_LEVEL for pattern in (folder, f"{folder}.*")])
+setup(
+    packages=[*find_packages(include=["unrender", "unrender.*"]), *(f"unrender.{name}" for name in beside)],
+    package_dir={"unrender": "unrender", **{f"unrender.{folder}": folder for folder in TOP_LEVEL}},
+)

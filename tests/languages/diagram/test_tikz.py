@@ -1,0 +1,189 @@
+"""A diagram's TikZ: how it reads, and what pdflatex makes of it."""
+
+import io
+import re
+import subprocess
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program
+from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.grammar import SHAPES
+from unrender.languages.diagram.writing.latex_text import FOREIGN, latex
+from unrender.languages.diagram.writing.layout import layout_of
+from unrender.languages.diagram.writing.measuring import POINT, cleaned
+from unrender.languages.registry import load_language
+
+DIAGRAM = load_language("diagram")
+needs_tex = pytest.mark.needs("pdflatex", "pdftoppm", "pdftotext")
+
+
+def tikz(program, language=DIAGRAM):
+    return language.writers["tikz"](program, None)
+
+
+def compiled(source, folder):
+    """The log."""
+    (folder / "figure.tex").write_text(source)
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "figure.tex"]
+    done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=120)
+    log = (folder / "figure.log").read_text(errors="replace")
+    assert done.returncode == 0, log[-1500:]
+    return log
+
+
+def in_one_document(snippets):
+    """With only the libraries that they ask for."""
+    libraries = "".join({each for snippet in snippets for each in re.findall(r"\\usetikzlibrary{.*?}", snippet)})
+    preamble = rf"\documentclass[tikz, border=2mm]{{standalone}}{libraries}"
+    return rf"{preamble}\begin{{document}}{''.join(snippets)}\end{{document}}"
+
+
+def cropped(ink):
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    return ink[y : y + height, x : x + width]
+
+
+def pair(*edges, target=(300, 4, 400, 56)):
+    nodes = [Node("a", "box", Box(0, 0, 100, 50)), Node("b", "box", Box(*target))]
+    return tuple(each.call() for each in (*nodes, *edges))
+
+
+def places(source):
+    return {name: (float(x), float(y)) for name, x, y in re.findall(r"\((\w+)\) at \((.*?), (.*?)\)", source)}
+
+
+@needs_tex
+def test_random_programs_with_any_text_compile(tmp_path):
+    languages = DIAGRAM, DIAGRAM.with_options(align=False)
+    snippets = [tikz(random_program(seed), languages[seed % 2]) for seed in range(30)]
+    compiled(in_one_document([tikz(()), *snippets]), tmp_path)
+    assert subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path).count(b"\f") == 31
+
+
+@needs_tex
+def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
+    codes = [
+        *range(0x500),
+        *range(0x1E00, 0x2400),
+        *range(0x27E0, 0x27F0),
+        *range(0xFB00, 0xFB08),
+        *range(0xFF00, 0xFF60),
+    ]
+    rows = ["".join(map(chr, codes[start : start + 16])) for start in range(0, len(codes), 16)]
+    plain = "a<b|c> 50% & #1 {x} --y [z]*"
+    body = "\n\n".join(latex(cleaned(row).splitlines()) for row in [plain, *rows])
+    log = compiled(rf"\documentclass{{article}}{FOREIGN}\begin{{document}}{body}\end{{document}}", tmp_path)
+    assert "Missing character" not in log
+    read = subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path, text=True)
+    assert read.splitlines()[0].replace(" ", "") == plain.replace(" ", "")
+    assert latex(["β 中文", "[é]"]) == r"$\beta$ \foreign{中文}\\{}[é]"
+    assert latex(['"a" f("b") 5"']) == "``a'' f(``b'') 5''"
+
+
+@needs_tex
+@pytest.mark.parametrize("program", [FLOWCHART, AUTOMATON], ids=["flowchart", "automaton"])
+def test_the_document_fits_a_column_and_looks_like_the_png(tmp_path, program):
+    compiled(DIAGRAM.writers["tex"](program, None), tmp_path)
+    page = subprocess.check_output(["pdftoppm", "-png", "-r", str(110 * 2.54), "figure.pdf"], cwd=tmp_path)
+    theirs, ours = (
+        cropped(np.asarray(Image.open(io.BytesIO(png)).convert("L")) < 150)
+        for png in (page, DIAGRAM.writers["png"](program, None))
+    )
+    assert theirs.shape[1] <= 8.4 * 110
+    assert theirs.shape == pytest.approx(ours.shape, abs=22)
+    theirs = cv2.resize(theirs.view(np.uint8), ours.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+    for ink, other in ((ours, theirs), (theirs, ours)):
+        assert cv2.distanceTransform((~other).view(np.uint8), cv2.DIST_L2, 5)[ink].max() < 0.35 * 110
+
+
+@needs_tex
+def test_no_shape_is_made_larger_by_its_text_than_the_layout_expects(tmp_path):
+    texts = ["", "x", "Check the order\nand its total"]
+    programs = [(Node("a", shape, Box(0, 0, 90, 50), text=text).call(),) for shape in SHAPES[:-1] for text in texts]
+    measure = r"\sbox0{%s}\typeout{size \the\wd0 \the\ht0}"
+    source = in_one_document([measure % tikz(each).strip() for each in programs])
+    log = compiled(source.replace("[tikz, border=2mm]{standalone}", r"{article}\usepackage{tikz}"), tmp_path)
+    sizes = re.findall(r"size ([\d.]+)pt([\d.]+)pt", log)
+    for program, size in zip(programs, sizes, strict=True):
+        box = layout_of(Figure.of(program)).bounds
+        assert [float(each) * POINT for each in size] == pytest.approx([box.width, box.height], abs=0.12), program
+
+
+def test_it_reads_as_a_person_would_write_it():
+    source = tikz(FLOWCHART) + tikz(AUTOMATON)
+    for line in (
+        r"\draw[->] (start) -- (read_n);",
+        r"\draw[->] (n_100) -- node[right] {yes} (n_n_2);",
+        r"\draw[<->] (print_50_5) -- (log);",
+        r"\draw[dashed] (memo) -- (set_up);",
+        r"\draw[->] (q0) to[bend left] node[above] {a} (q1);",
+        r"\draw[->] (q2) to[loop above]",
+        r"\draw[->] (n1) -| (n.south);",
+        r"\node[dot, label={left:{$\beta$}}]",
+        r"\node[round, doubled] (q2)",
+    ):
+        assert line in source
+    assert re.search(r"\(n_n_2\.west\) -- \+\+\(-[\d.]+, 0\) \|- \(n_100\);", source)
+    assert re.search(r"\(q1\.\d+\) -- .*\(q2\.\d+\);", source)
+    assert not re.search(r"\b\d+\.\d{3}", source)
+    assert not any(re.search(r"(?<!\+)\([-\d]", line) for line in source.splitlines() if r"\draw" in line)
+    assert "decision" not in tikz(AUTOMATON)
+
+
+def test_nearly_level_nodes_are_lined_up_and_share_a_size_unless_that_is_turned_off():
+    program = pair(Edge("a", "b"))
+    aligned, drawn = tikz(program), tikz(program, DIAGRAM.with_options(align=False))
+    assert places(aligned)["a"][1] == places(aligned)["b"][1]
+    assert places(drawn)["a"][1] > places(drawn)["b"][1]
+    assert (aligned.count("minimum width"), drawn.count("minimum width")) == (1, 2)
+    assert tikz(program) == aligned
+
+
+def test_a_tilted_photograph_is_set_upright():
+    turn = np.exp(0.12j)
+    nodes = [Node(f"v{i}", "ellipse", Box.at(200 * i * turn, 40, 40)) for i in range(7)]
+    edges = [Edge(f"v{i}", f"v{i + 1}", points=((200 * i + 20) * turn, (200 * i + 180) * turn)) for i in range(6)]
+    assert len({y for _, y in places(tikz([each.call() for each in (*nodes, *edges)])).values()}) == 1
+
+
+@pytest.mark.parametrize(
+    "edge",
+    [
+        Edge("a", "b", points=(100 + 25j, 300 + 30j)),
+        Edge("a", "b", route="elbowed", points=(50 + 50j, 50 + 120j, 350 + 120j, 350 + 56j)),
+        Edge("a", "b", route="bent", points=(100, 200 - 50j, 300 + 4j)),
+        Edge("b", "b", route="loop", points=(330 + 4j, 350 - 40j, 370 + 4j)),
+        Edge(None, "b", points=(450 + 30j, 400 + 30j)),
+    ],
+    ids=lambda edge: edge.route,
+)
+def test_an_edge_follows_a_node_that_was_moved_in_the_text(edge):
+    layout = layout_of(Figure.of(pair(edge, target=(600, 400, 700, 452))))
+    points, box = layout.links[0].course.points, layout.parts["b"].node.box
+    assert box.grown(0.01).holds(points[-1])
+    assert not box.grown(-0.01).holds(points[-1])
+    assert layout.parts[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).holds(points[0])
+
+
+def test_a_plate_comes_first_and_encloses_a_node_that_grew():
+    inner = Node(1, "ellipse", Box(10, 10, 40, 40), text="a text that needs far more room " * 8)
+    layout = layout_of(Figure.of([inner.call(), Node(2, "plate", Box(0, 0, 50, 50)).call()]))
+    plate, node = (part.node.box for part in layout.parts.values())
+    assert all(map(plate.holds, node.corners))
+
+
+def test_a_figure_is_spread_out_before_a_node_may_grow_into_its_neighbour():
+    texts = ["a"] * 9 + ["recommendations"]
+    nodes = [Node(i, "box", Box.at(complex(i % 2 * 100, i // 2 * 80), 80, 40), text=t) for i, t in enumerate(texts)]
+    *_, neighbour, grown = layout_of(Figure.of(each.call() for each in nodes)).parts.values()
+    assert neighbour.node.box.gap(grown.node.box) > 0.1
+
+
+def test_an_empty_slot_says_where_to_type_and_a_bare_node_does_not():
+    slot = Box(20, 10, 80, 40)
+    lines = tikz([*pair(Edge("a", "b", text_box=Box(180, 0, 220, 20))), Node("c", "box", slot, text_box=slot).call()])
+    assert ["% type" in line for line in lines.splitlines() if "{}" in line] == [False, False, True, True]

@@ -1,0 +1,98 @@
+"""The grid network, and training it with and without programs."""
+
+import numpy as np
+import pytest
+import torch
+from unrender.actors.launch import Launch
+from unrender.actors.workers.explorer import Explorer
+from unrender.deploy.cluster_file import load_config
+from unrender.deploy.config import ExplorersConfig
+from unrender.learner.checkpoint import Checkpoints
+from unrender.learner.origin import starting_point
+from unrender.models.network import build_network
+from unrender.replay.buffer import ReplayBuffer
+from unrender.replay.codec import decode
+from unrender.replay.memory import MemoryShard
+
+from tests.support.helpers import traces
+from unrender.contracts.policy import Request
+from unrender.contracts.problem import Example, Problem
+from unrender.evaluation.examples import unseen_example
+from unrender.evaluation.scoring import Scores
+from unrender.languages.grid.language import Grid
+from unrender.languages.grid.sampling.pairs import paper_pair
+from unrender.search.solver import Solver
+from unrender.search.traces import mistake_trace
+
+SMALL = {"width": 16, "blocks": 1}
+
+
+class OnlyPairs(Grid):
+    """It has no programs to give away."""
+
+    max_statements = 4
+
+    def sample(self, rng):
+        return Example(paper_pair(rng).problem, ())
+
+
+@pytest.fixture(scope="module")
+def network():
+    torch.manual_seed(0)
+    return build_network(Grid(), SMALL).eval()
+
+
+def beliefs(network, problem):
+    episode = network.begin(problem)
+    shares = episode.transitions([()])[0].functions
+    calls = {name: episode.proposals([Request((), name)])[0] for name, share in shares.items() if share}
+    assert sum(shares.values()) == pytest.approx(1)
+    return [(call, shares[name] * chance) for name in calls for call, chance in calls[name] if call.function == name]
+
+
+def test_beliefs_sum_to_one_and_ignore_colours_and_mirrors(network):
+    problem = unseen_example(Grid(), 3).problem
+    mirrored = Problem(*((9 - each)[::-1, ::-1] for each in (problem.target, problem.start)))
+    ours, theirs = (sorted(chance for _, chance in beliefs(network, each)) for each in (problem, mirrored))
+    assert len(ours) > 3 and sum(ours) == pytest.approx(1) and ours == pytest.approx(theirs, rel=1e-4)
+
+
+def test_grids_of_many_sizes_share_a_batch_without_leaking(network):
+    some = [each._replace(visits=each.visits[:1]) for each in traces(Grid(), 12)]
+    assert len({each.example.problem.target.shape for each in some}) > 2
+
+    def loss(part):
+        return network(network.batch(part, 1, np.random.default_rng(0))).total.item()
+
+    assert loss(some) == pytest.approx(np.mean([loss([each]) for each in some]), rel=1e-4)
+
+
+def test_a_detour_is_a_mistake_though_it_can_be_repaired(network):
+    grid = Grid()
+    found = [mistake_trace(grid, unseen_example(grid, number), network) for number in range(20)]
+    assert None in found and any(found)
+    assert all(visit.children is not None for trace in filter(None, found) for visit in trace.visits)
+
+
+@pytest.mark.parametrize("depth", [1, 6])
+def test_unsupervised_traces_hold_programs_that_draw_their_targets(tmp_path, depth):
+    grid, replay = OnlyPairs(), ReplayBuffer([MemoryShard(1 << 20, tmp_path / "shard")])
+    explorer = Explorer(grid, ExplorersConfig(supervised=False, search_simulations=4, search_depth=depth), replay, 0)
+    report = explorer.explore(range(16), starting_point(grid, SMALL, 0, None, None).model)
+    assert report.followed == 16 and (report.mistakes > 8) == (depth == 1)
+    examples = [decode(data).example for data in replay.sample(32, np.random.default_rng(0))]
+    assert any(calls for _, calls in examples)
+    assert all(grid.fits(problem, [calls]) == [1] for problem, calls in examples)
+
+
+@pytest.mark.slow
+def test_it_learns_from_pairs_alone(tmp_path):
+    settings = [f"model={SMALL}", "schedule.steps=100", "evaluator.problems=0", "metrics.port=0"]
+    Launch(OnlyPairs(), load_config("grid-unsupervised.yaml", settings), tmp_path).run()
+    grid, solved = Grid(), []
+    for model in (starting_point(grid, SMALL, 0, None, None).model, Checkpoints(tmp_path).latest().model):
+        scores, policy = Scores(), model.network(grid).eval()
+        for number in range(100):
+            scores.add(Solver(OnlyPairs(), policy, simulations=1, tune=False), unseen_example(grid, number))
+        solved.append(scores.within(1))
+    assert solved[0] + 15 < solved[1]

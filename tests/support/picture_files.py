@@ -1,0 +1,47 @@
+"""Ways to save a picture, by file name."""
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageOps
+
+
+def transparent(picture, colour):
+    result = Image.new("RGBA", picture.size, colour)
+    result.putalpha(ImageOps.invert(picture))
+    return result
+
+
+def turned(picture, path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture.rotate(90).save(path, exif=exif, quality=95)
+
+
+def turned_heic(picture, path):
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture.rotate(90).convert("RGB").save(path, exif=exif.tobytes(), quality=95)
+
+
+def grainy(levels, spread):
+    return Image.fromarray(np.random.default_rng(0).normal(levels, spread).clip(0, 255).astype(np.uint8))
+
+
+FORMS = {
+    "colour.png": lambda picture, path: ImageOps.colorize(picture, "navy", "ivory").save(path),
+    "dark.png": lambda picture, path: ImageOps.invert(picture).save(path),
+    "alpha.png": lambda picture, path: transparent(picture, "black").save(path),
+    "alpha-light.png": lambda picture, path: transparent(picture, "white").save(path),
+    "deep.png": lambda picture, path: Image.fromarray(np.asarray(picture).astype(np.uint16) * 257).save(path),
+    "palette.gif": lambda picture, path: picture.convert("P").save(path),
+    "large.png": lambda picture, path: picture.resize((1536, 1536), Image.Resampling.NEAREST).save(path),
+    "cmyk.jpg": lambda picture, path: picture.convert("CMYK").save(path, quality=95),
+    "turned.jpg": turned,
+    "phone.heic": lambda picture, path: pillow_heif.from_pillow(picture.convert("RGB")).save(path, quality=95),
+    "turned.heic": turned_heic,
+    "lossless.webp": lambda picture, path: picture.save(path, lossless=True),
+    "pages.tiff": lambda picture, path: picture.save(path, save_all=True, append_images=[picture.rotate(90)]),
+    "wrong-suffix.jpg": lambda picture, path: picture.save(path, "PNG"),
+    "cropped.png": lambda picture, path: picture.crop((0, 0, 256, 230)).save(path),
+}

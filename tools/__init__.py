@@ -1,0 +1,1 @@
+"""Scripts that `make lint` and `make docs` run. They are not installed."""

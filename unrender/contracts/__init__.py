@@ -1,0 +1,1 @@
+"""The interfaces between a language, a policy and the rest, and the records that they exchange."""

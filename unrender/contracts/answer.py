@@ -1,0 +1,25 @@
+"""What the solver returns."""
+
+from typing import NamedTuple
+
+from unrender.program.statements import Program
+
+
+class Doubt(NamedTuple):
+    """Marks one part of an answer as likely to be wrong. `call` is its index among the unrolled calls."""
+
+    call: int
+    reason: str
+
+
+class Answer(NamedTuple):
+    """A program with its fit. It is `partial` if the policy would rather have added a statement than ended there.
+
+    `notes` are sentences for the user about the answer as a whole.
+    """
+
+    program: Program
+    fit: float
+    partial: bool
+    notes: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()

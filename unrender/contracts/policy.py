@@ -1,0 +1,58 @@
+"""The policy contract: all that a search asks of a network, or of a known program.
+
+A state is the program written so far.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from unrender.contracts.problem import Problem, Reflection
+from unrender.program.statements import Program, Statement
+
+
+@dataclass(frozen=True)
+class Transition:
+    """What may follow a state. `functions`, `eop` (end of program) and `oof` (out of function) sum to 1.
+
+    `controls` sums to 1 by itself, with None for a bare call (Eq. 13). Left empty, the search has no control nodes.
+    `under` may give a control its own shares of the functions, which sum to 1.
+    """
+
+    functions: Mapping[str, float] = field(default_factory=dict)
+    eop: float = 0.0
+    oof: float = 0.0
+    controls: Mapping[str | None, float] = field(default_factory=dict)
+    under: Mapping[str | None, Mapping[str, float]] = field(default_factory=dict)
+
+
+class Request(NamedTuple):
+    """Asks for the parameters of `function` after `state`, inside a loop of kind `control` if there is one."""
+
+    state: Program
+    function: str
+    control: str | None = None
+
+
+class Proposal(NamedTuple):
+    """A statement, and its probability given the request."""
+
+    statement: Statement
+    probability: float
+
+
+class Episode(Protocol):
+    """A policy at work on one problem. Both methods answer a batch, row by row."""
+
+    def transitions(self, states: Sequence[Program]) -> Sequence[Transition]: ...
+
+    def proposals(self, requests: Sequence[Request]) -> Sequence[Iterable[Proposal]]:
+        """The likeliest first. The search reads only as far as it needs."""
+
+
+class Policy(Protocol):
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
+        """Does the work that all states of the problem share, such as encoding the target.
+
+        A policy that can err may also ask itself about the `reflections`, and average the answers.
+        """

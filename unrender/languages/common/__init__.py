@@ -1,0 +1,1 @@
+"""What several built-in languages share."""

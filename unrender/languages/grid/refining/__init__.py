@@ -1,0 +1,1 @@
+"""Improves what the search found."""

@@ -1,0 +1,106 @@
+"""Program files: text under a header comment, or JSON with the calls unrolled."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from unrender.contracts.language import Core
+from unrender.errors import UnrenderError
+from unrender.files import check_version, naming, read_text
+from unrender.program.grammar import Grammar
+from unrender.program.parser import MAX_CALLS, parse
+from unrender.program.statements import Call, Program
+
+_Language = TypeVar("_Language", bound=Core)
+
+FORMAT_VERSION = 1
+_HEADER = re.compile(r"^\s*# unrender (\S+) program, format (\d{1,9})\b", re.MULTILINE)
+_RESULT_START = b'{"input": '
+
+
+def header(language: Core) -> str:
+    return f"# unrender {language.name} program, format {FORMAT_VERSION}"
+
+
+def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any]]:
+    rows = []
+    for call in calls:
+        exported = grammar.functions[call.function].exported
+        rows.append({"function": call.function, **(exported(*call.values) if exported else grammar.arguments(call))})
+    return rows
+
+
+def is_label(path: Path) -> bool:
+    """Whether the file is there, and is not a result that `solve` wrote, which may be written over."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_RESULT_START)) != _RESULT_START
+    return False
+
+
+def read_program(path: Path, language_named: Callable[[str | None], _Language]) -> tuple[_Language, Program]:
+    """Reads program text, a label, or the best program of a JSON result.
+
+    `language_named` is given the language that the file names, or None. A file with no version is of format 1.
+    """
+    text = read_text(path)
+    with naming(path):
+        if not text.strip():
+            raise UnrenderError("the file is empty")
+        if text.lstrip().startswith(("{", "[")):
+            return _from_json(text, language_named)
+        headers = _HEADER.findall(text)
+        if len(headers) > 1:
+            raise UnrenderError(f"holds {len(headers)} programs; keep one")
+        name, version = headers[0] if headers else (None, 1)
+        check_version("program", int(version), FORMAT_VERSION)
+        language = language_named(name)
+        return language, parse(text, language.grammar)
+
+
+def label_beside(language: Core, path: Path) -> Program:
+    def same_language(name: str | None) -> Core:
+        if name not in (None, language.name):
+            raise UnrenderError(f"the label is for the {name} language, not for {language.name}")
+        return language
+
+    if not (label := path.with_suffix(".json")).exists():
+        raise UnrenderError(f"{path}: there is no {label.name} beside it")
+    program = read_program(label, same_language)[1]
+    if not is_label(label):
+        raise UnrenderError(f"{label}: a result of `solve` is not a label, which holds only a language and calls")
+    return program
+
+
+def _number(text: str) -> float:
+    """JSON has one kind of number, and some writers spell 3 as 3.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
+def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> tuple[_Language, Program]:
+    try:
+        document = json.loads(text, parse_float=_number)
+    except json.JSONDecodeError as error:
+        cause = "more than one JSON value; keep one" if error.msg == "Extra data" else error.msg
+        raise UnrenderError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+    except (RecursionError, ValueError):
+        raise UnrenderError("the JSON is nested too deeply, or holds too long a number") from None
+    match document:
+        case {"calls": list(rows)} | {"programs": [{"calls": list(rows)}, *_]}:
+            check_version("program", document.get("format_version", 1), FORMAT_VERSION)
+        case _:
+            raise UnrenderError('expected an object with a list of "calls", or a line of `solve --format json`')
+    language = language_named(str(document["language"]) if "language" in document else None)
+    if len(rows) > MAX_CALLS:
+        raise UnrenderError(f"the program makes more than the limit of {MAX_CALLS:,} calls")
+    calls: list[Call] = []
+    for number, row in enumerate(rows, 1):
+        with naming(f"call {number}"):
+            match row:
+                case {"function": str(name), **arguments}:
+                    calls.append(language.grammar.call(name, {str(k): v for k, v in arguments.items()}, calls))
+                case _:
+                    raise UnrenderError('expected an object with a "function"')
+    return language, tuple(calls)

@@ -1,0 +1,1 @@
+"""Pictures in general: their files, canvases as pixels, and views for a person."""

@@ -1,0 +1,60 @@
+"""Turns an example into a trace to learn from: by the guided search, or by the mistakes of another policy."""
+
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from unrender.contracts.language import Language, Learning
+from unrender.contracts.policy import Policy
+from unrender.contracts.problem import Example, Problem
+from unrender.contracts.trace import Trace, Visit
+from unrender.search.base import SearchConfig
+from unrender.search.guided import GuidedPolicy
+from unrender.search.h2mcts import H2MCTS
+from unrender.search.ranking import search_and_rank
+
+_GUIDED = SearchConfig(cutoff=0, beta=100)
+
+
+def guided_trace(language: Learning, example: Example, simulations: int, rng: np.random.Generator) -> Trace:
+    """The states on that many orders of the example's program."""
+    episode = GuidedPolicy(language, example.program, rng).begin(example.problem)
+    H2MCTS(episode, partial(language.state_key, example.problem), len(example.program), _GUIDED).simulate(simulations)
+    return Trace(example, tuple(episode.visits))
+
+
+def mistake_trace(language: Language, example: Example, policy: Policy) -> Trace | None:
+    """Follows the policy's likeliest choices (Figure 2). None if they solve the example.
+
+    The trace holds the last good state, where the policy chose wrongly or stopped too soon, and the wrong states at
+    both ends of what followed. The finished program is added, so that the same picture also shows what right is.
+    Where a wrong call can be repaired, it holds each state that the policy left by such a call.
+    """
+    problem, limit = example.problem, min(language.max_statements, len(example.program) + 2)
+    key, fit = partial(language.state_key, problem), partial(language.fits, problem)
+    search = H2MCTS(policy.begin(problem), key, limit, SearchConfig(), fit, language.exact)
+    search.simulate(1)
+    visits = [Visit(node.state, language.good_next(example, node.state)) for node in search.visited]
+    good = [visit for visit in visits if visit.children is not None]
+    wrong = [visit for visit in visits if visit.children is None]
+    if not wrong and language.is_right(example, good[-1].state):
+        return None
+    canonical = language.grammar.canonical
+    detours = [a for a, b in pairwise(good) if a.children and canonical(b.state[-1]) not in a.children]
+    finished = [Visit(example.program, ())] if good[-1].children else []
+    return Trace(example, tuple(dict.fromkeys([good[-1], *wrong[:1], *wrong[-1:], *detours, *finished, visits[0]])))
+
+
+def discovered_example(
+    language: Language, problem: Problem, policy: Policy, simulations: int, depth: int
+) -> tuple[Example, bool]:
+    """The problem with the best program that the policy's search finds, and whether that solves it.
+
+    If it does not, the target becomes what the program does draw, so that a failed search still teaches.
+    """
+    best = search_and_rank(language, policy.begin(problem), problem, simulations, depth)[0]
+    if solved := not best.partial and best.fit >= language.min_fit:
+        return Example(problem, best.program), solved
+    drawn = language.execute(language.grammar.unroll(best.program), problem.start)
+    return Example(Problem(drawn, problem.start), best.program), solved
