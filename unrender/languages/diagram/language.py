@@ -17,9 +17,11 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.grammar import GRAMMAR
 from unrender.languages.diagram.matching import compare, unmatched
+from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.presenting import Presentation
 from unrender.languages.diagram.reading import hdbpmn
 from unrender.languages.diagram.reading.ink import greys_of
+from unrender.languages.diagram.refining import DiagramRefining
 from unrender.languages.diagram.refining.ownership import attached, detached, renumbered
 from unrender.languages.diagram.refining.refiner import refined
 from unrender.languages.diagram.sampling.real_examples import Album
@@ -28,9 +30,10 @@ from unrender.pictures import images
 from unrender.program.statements import Call, Program
 
 
-class Diagram(Presentation):
+class Diagram(DiagramRefining, Presentation):
     name = "diagram"
     grammar = GRAMMAR
+    Options = DiagramOptions
     max_statements = 400
     network = "unrender.models.diagram.network:DiagramNetwork"
     suffixes = images.SUFFIXES
