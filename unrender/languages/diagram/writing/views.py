@@ -12,13 +12,13 @@ from unrender.languages.diagram.outlines import details, outline, resampled
 from unrender.languages.diagram.reading.ink import dark_on_light, planes_of, scaled, unit_of
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.writing.raster import LONGEST, dashes, tips, typeface
+from unrender.pictures import braille
 from unrender.pictures.images import to_png
 
 LEGEND = {"found": (0, 114, 210), "doubtful": (225, 60, 170), "text": (0, 158, 115), "unexplained ink": (235, 110, 0)}
 _SHORTEST = 640
 _WIDTH = 2
 _LONGEST_ID = 12
-_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MAX_PANEL_COLUMNS, _MAX_PANEL_ROWS = 72, 40
 
 
@@ -105,11 +105,4 @@ def side_by_side(greys: Array, figure: Figure, columns: int) -> str:
     ink = scaled(255 * (planes_of(scaled(greys, 6 * scale))[0] > 100).view(np.uint8), 1 / 6) > 25
     result = np.zeros(ink.shape, np.uint8)
     polylines(result, lines_of(figure.moved(lambda point: point * scale)), 1)
-    left, right = _braille(ink), _braille(result)
-    return "\n".join([f"{'input':{len(left[0])}}   result", *map(" │ ".join, zip(left, right, strict=True))])
-
-
-def _braille(dots: Array) -> list[str]:
-    dots = np.pad(dots, ((0, -len(dots) % 4), (0, dots.shape[1] % 2))).astype(int)
-    codes = np.einsum("aibj,ij->ab", dots.reshape(len(dots) // 4, 4, -1, 2), _BRAILLE_BITS)
-    return ["".join(chr(0x2800 + code) for code in row) for row in codes]
+    return braille.side_by_side({"input": ink, "result": result})

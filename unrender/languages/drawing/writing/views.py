@@ -9,13 +9,13 @@ from unrender.arrays import Array
 from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import Ink
 from unrender.languages.drawing.grammar import GRAMMAR
+from unrender.pictures import braille
 from unrender.pictures.images import to_png
 from unrender.program.statements import Call, Program
 
 _OVERLAY_SCALE = 2
 _PAPER, _EXPLAINED, _UNEXPLAINED = (255, 255, 255), (150, 150, 150), (235, 110, 0)
 _RESULT, _UNSUPPORTED = (0, 114, 210), (225, 60, 170)
-_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _MAX_PANEL_COLUMNS = 64
 
 
@@ -41,13 +41,12 @@ def _enlarged(canvas: Array) -> Array:
 
 def side_by_side(target: Array, calls: Sequence[Call], columns: int) -> str:
     width = max(8, min(_MAX_PANEL_COLUMNS, (columns - 3) // 4 * 2))
-    rows = zip(_braille(target, width), _braille(draw(calls), width), strict=True)
-    return "\n".join([f"{'input':{width}}   result", *(f"{left} │ {right}" for left, right in rows)])
+    return braille.side_by_side({"input": _dots(target, width), "result": _dots(draw(calls), width)})
 
 
-def _braille(canvas: Array, columns: int) -> list[str]:
-    """Each character holds 4 x 2 dots."""
-    dots = np.zeros((2 * columns, 2 * columns), int)
-    dots[tuple(np.array(np.nonzero(canvas > 110)) * len(dots) // len(canvas))] = 1
-    codes = np.einsum("aibj,ij->ab", dots.reshape(-1, 4, columns, 2), _BRAILLE_BITS)
-    return ["".join(chr(0x2800 + code) for code in row) for row in codes]
+def _dots(canvas: Array, columns: int) -> Array:
+    """The canvas shrunk to the dots of that many characters across. Thin strokes survive, as any ink sets its dot."""
+    side = braille.DOTS_ACROSS * columns
+    dots = np.zeros((side, side), bool)
+    dots[tuple(np.array(np.nonzero(canvas > 110)) * side // len(canvas))] = True
+    return dots
