@@ -1,1 +1,1 @@
-"""The parts of a training run, and where they run. The only package that imports Ray."""
+"""A training run: its workers, the supervisor that drives them, the backends that they run on, and its metrics."""

@@ -10,8 +10,9 @@ from pathlib import Path
 import cv2
 import yaml
 from filelock import FileLock, Timeout
-from unrender.actors.backends.local_ray import RaySession, ray_session
-from unrender.actors.backends.placement import Placement, SerialPlacement
+from unrender.actors.backends.backend import Backend
+from unrender.actors.backends.ray.session import RaySession, ray_session
+from unrender.actors.backends.serial import SerialBackend
 from unrender.actors.metrics.monitoring import serving, write_monitoring
 from unrender.actors.metrics.recorder import Metrics
 from unrender.actors.supervision.interrupts import Interrupts
@@ -20,8 +21,8 @@ from unrender.deploy.config import Config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import Plan, make_plan
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
-from unrender.learner.origin import starting_point
 from unrender.learner.schedule import Schedule
+from unrender.learner.starting_point import starting_point
 from unrender.models.network import network_config
 from unrender.replay.redis_shard import PASSWORD_VARIABLE, RedisShard, without_password
 from unrender.replay.shard import ShardUnavailableError
@@ -66,13 +67,13 @@ class Launch:
             _record(config.model_copy(update={"model": start.model.config}), run_dir / "config.yaml")
             metrics = Metrics(run_dir / "metrics.jsonl", progress)
             endpoint = stack.enter_context(serving(metrics.registry, config.metrics))
-            placement, ray = _place(plan, run_dir, stack)
+            backend, ray = _place(plan, run_dir, stack)
             interrupts.install()  # Ray has put in a handler of its own
             write_monitoring(run_dir / "monitoring", endpoint, ray)
             if ray and ray.dashboard:
                 _log.info("Ray dashboard: %s%s", ray.dashboard, f" (token in {ray.token_file})" * bool(ray.token_file))
             _log.info("Prometheus metrics: http://%s/metrics", endpoint)
-            supervisor = Supervisor(self.language, plan, run_dir, start, schedule, placement, metrics)
+            supervisor = Supervisor(self.language, plan, run_dir, start, schedule, backend, metrics)
             step = supervisor.run(lambda: interrupts.signal is not None, show)
             if interrupts.signal:
                 _log.info("Stopped, with step %d saved. The same command resumes.", step)
@@ -97,18 +98,18 @@ class Launch:
         return plan, start
 
 
-def _place(plan: Plan, run_dir: Path, stack: ExitStack) -> tuple[Placement, RaySession | None]:
+def _place(plan: Plan, run_dir: Path, stack: ExitStack) -> tuple[Backend, RaySession | None]:
     config = plan.config
     if config.mode == "serial":
         cv2.setNumThreads(1)
-        return SerialPlacement(), None
+        return SerialBackend(), None
     session = stack.enter_context(ray_session(config, run_dir, plan.machine.cores))
-    from unrender.actors.backends.ray_placement import RayPlacement
+    from unrender.actors.backends.ray.backend import RayBackend
 
-    placement = RayPlacement()
-    if config.learner.device == "cuda" and (gpus := placement.gpus_here()) < config.learner.ranks:
+    backend = RayBackend()
+    if config.learner.device == "cuda" and (gpus := backend.gpus_on_this_node()) < config.learner.ranks:
         raise UnrenderError(f"the learner needs {config.learner.ranks} GPU(s), but Ray has {gpus} on this node")
-    return placement, session
+    return backend, session
 
 
 @contextmanager

@@ -10,9 +10,9 @@ import numpy as np
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
 from unrender.learner.checkpoint import Checkpoints
-from unrender.learner.group import Seat
 from unrender.learner.learner import Learner
-from unrender.learner.origin import starting_point
+from unrender.learner.ranks import RankInfo
+from unrender.learner.starting_point import starting_point
 from unrender.replay.buffer import ReplayBuffer
 
 from benchmarks.runs import Run, verdict
@@ -25,7 +25,7 @@ def from_memory(folder: Path, settings: list[str], seconds: float) -> float:
     config = Launch(language, load_config("local.yaml", settings), folder).plan().config
     start = starting_point(language, config.model, 0, None, None)
     Checkpoints(folder).save(start)
-    learner = Learner(language, config.learner, Checkpoints(folder), ReplayBuffer([]), Seat(0, folder, 1), 0, False)
+    learner = Learner(language, config.learner, Checkpoints(folder), ReplayBuffer([]), RankInfo(0, folder, 1), 0, False)
     network, batches = start.model.network(language), []
     for _ in range(40):
         examples = [language.sample(rng) for _ in range(config.learner.batch_size)]

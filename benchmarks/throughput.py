@@ -10,13 +10,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from unrender.actors.backends.local_ray import ray_session
-from unrender.actors.backends.placement import Job
+from unrender.actors.backends.backend import WorkerSpec
+from unrender.actors.backends.ray.session import ray_session
 from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
-from unrender.learner.feed import Feed
-from unrender.learner.origin import starting_point
+from unrender.learner.batcher import Batcher
+from unrender.learner.starting_point import starting_point
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
@@ -69,22 +69,24 @@ def main() -> None:
 
         config = load_config("dual-3090.yaml")
         network = starting_point(LANGUAGE, config.model, 0, None, None).model.network(LANGUAGE)
-        feed = Feed(network, buffer, config.learner, np.random.default_rng(0))
+        feed = Batcher(network, buffer, config.learner, np.random.default_rng(0))
         print(
-            f"one rank's feed: {per_second(feed.next, config.learner.batch_size // 2):,.0f} traces/s made into batches"
+            f"one rank's batcher: {per_second(feed.next_batch, config.learner.batch_size // 2):,.0f} traces/s"
         )
 
         records = [Record(data, 1) for data in shard.sample(np.linspace(0, 0.99, 16).tolist())]
         with RedisServer(folder / "redis") as server:
             time_shard("Redis", RedisShard(CAPACITY, server.url, "benchmark", 0), records)
         with ray_session(Config(), folder, cores=2):
-            from unrender.actors.backends.ray_placement import RayPlacement
+            from unrender.actors.backends.ray.backend import RayBackend
 
-            placement, job = RayPlacement(), Job("shard", 0, partial(MemoryShard, CAPACITY, folder / "none"))
-            worker = placement.start(job)
+            backend, spec = RayBackend(), WorkerSpec("shard", 0, partial(MemoryShard, CAPACITY, folder / "none"))
+            worker = backend.start(spec)
             worker.started.result()
-            time_shard("a Ray actor", placement.shard(job), records)
-            calls = per_second(lambda: [each.result() for each in [worker.call("stats") for _ in range(32)]], 32)
+            time_shard("a Ray actor", backend.shard_client(spec), records)
+            calls = per_second(
+                lambda: [each.result() for each in [worker.call(MemoryShard.stats) for _ in range(32)]], 32
+            )
             print(f"the supervisor's side of Ray: {calls:,.0f} calls/s")
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from unrender.learner import group, hardware
+from unrender.learner import hardware, ranks
+from unrender.learner.batcher import Batcher, Prefetcher
 from unrender.learner.checkpoint import Checkpoint, Checkpoints, Progress
 from unrender.learner.config import LearnerConfig
-from unrender.learner.feed import Feed, Prefetcher
 from unrender.learner.optimizer import Optimizer
 from unrender.models.model_file import Model
 from unrender.models.network import Batch, Losses, Score
@@ -44,7 +44,7 @@ class Learner:
         config: LearnerConfig,
         checkpoints: Checkpoints,
         replay: ReplayBuffer,
-        seat: group.Seat,
+        rank_info: ranks.RankInfo,
         seed: int,
         prefetch: bool,
     ) -> None:
@@ -58,11 +58,11 @@ class Learner:
         self._network = checkpoint.model.network(language).to(config.device)  # Ray shows a rank only its own GPU
         self._optimizer = Optimizer(self._network, config, self._dtype)
         self._optimizer.load_state(checkpoint.optimizer)
-        self._joined = group.join(self._network, config, seat)
-        feed = Feed(self._network, replay, config, random_state(seed, Stream.LEARNER, seat.rank, self._step))
+        self._joined = ranks.join(self._network, config, rank_info)
+        feed = Batcher(self._network, replay, config, random_state(seed, Stream.LEARNER, rank_info.rank, self._step))
         self._feed = Prefetcher(feed, pin_memory=config.device == "cuda") if prefetch else feed
         self._held: Batch | None = None
-        _log.info("rank %d at step %d, on %s in %s", seat.rank, self._step, config.device, self._dtype)
+        _log.info("rank %d at step %d, on %s in %s", rank_info.rank, self._step, config.device, self._dtype)
 
     def train(self, rates: Sequence[float], publish: bool) -> LearnerReport:
         """Takes a step at each share of the peak learning rate. With `publish`, the report holds the model."""
@@ -71,8 +71,8 @@ class Learner:
         heads: dict[str, Tensor] = {}
         for rate in rates:
             waited -= time.perf_counter()
-            self._held = self._held or self._feed.next()
-            ready = group.all_ranks(self._held is not None, self._config)
+            self._held = self._held or self._feed.next_batch()
+            ready = ranks.all_ranks(self._held is not None, self._config)
             waited += time.perf_counter()
             if not ready or self._held is None:
                 break

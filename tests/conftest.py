@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
-from unrender.actors.backends.local_ray import ray_session
+from unrender.actors.backends.ray.session import ray_session
 from unrender.deploy.cluster_file import load_config
 
 from benchmarks.redis_server import RedisServer
@@ -51,13 +51,13 @@ def redis_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def placement(tmp_path_factory):
+def backend(tmp_path_factory):
     """A Ray for this process, which can have only one. It is told of two GPUs, which need not exist."""
     config = load_config("local.yaml", ["learner.device=cuda", "learner.ranks=2", "dashboard.port=0"])
     with ExitStack() as stack:
         with mock.patch.dict(os.environ):  # other tests start their own, from a clean environment
             os.environ.pop("CUDA_VISIBLE_DEVICES", None)
             stack.enter_context(ray_session(config, tmp_path_factory.mktemp("ray"), cores=2))
-        from unrender.actors.backends.ray_placement import RayPlacement
+        from unrender.actors.backends.ray.backend import RayBackend
 
-        yield RayPlacement()
+        yield RayBackend()

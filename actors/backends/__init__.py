@@ -1,1 +1,1 @@
-"""Where workers run: in this process, or in Ray actors."""
+"""Where workers run. `backend.py` is the contract, which `serial.py` and the `ray` package implement."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, start_http_server
-from unrender.actors.backends.local_ray import RaySession
+from unrender.actors.backends.ray.session import RaySession
 from unrender.actors.ports import LOOPBACK, choose_port
 from unrender.deploy.config import MetricsConfig
 

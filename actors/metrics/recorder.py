@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
-from unrender.actors.backends.placement import Role
+from unrender.actors.backends.backend import Role
 from unrender.actors.workers.evaluator import EvaluatorReport
 from unrender.actors.workers.explorer import ExplorerReport
 from unrender.learner.checkpoint import Progress

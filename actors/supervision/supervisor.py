@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from unrender.actors.backends.placement import Placement
+from unrender.actors.backends.backend import Backend
 from unrender.actors.metrics.recorder import Metrics, Reading
-from unrender.actors.supervision.crew import Crew
-from unrender.actors.supervision.evaluator_team import EvaluatorTeam
-from unrender.actors.supervision.explorer_team import ExplorerTeam
-from unrender.actors.supervision.learner_team import LearnerTeam
-from unrender.actors.supervision.shard_team import ShardTeam
+from unrender.actors.supervision.evaluator_coordinator import EvaluatorCoordinator
+from unrender.actors.supervision.explorer_coordinator import ExplorerCoordinator
+from unrender.actors.supervision.learner_coordinator import LearnerCoordinator
+from unrender.actors.supervision.pool import WorkerPool
+from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.deploy.plan import Plan
 from unrender.learner.checkpoint import Checkpoint
 from unrender.learner.schedule import Schedule
@@ -46,20 +46,20 @@ class Supervisor:
         run_dir: Path,
         start: Checkpoint,
         schedule: Schedule,
-        placement: Placement,
+        backend: Backend,
         metrics: Metrics,
     ) -> None:
         self._config = config = plan.config
         self._schedule = schedule
         self._metrics = metrics
-        self._crew = crew = Crew(config.faults, lambda job: metrics.restarts.labels(job.role).inc())
-        common = placement, crew, metrics
-        self._shards = shards = ShardTeam(config, run_dir, start.progress.run_id, *common)
-        self._learner = learner = LearnerTeam(language, config, run_dir, start, schedule, shards, *common)
+        self._pool = pool = WorkerPool(config.faults, lambda role: metrics.restarts.labels(role).inc())
+        common = backend, pool, metrics
+        self._shards = shards = ReplayCoordinator(config, run_dir, start.progress.run_id, *common)
+        self._learner = learner = LearnerCoordinator(language, config, run_dir, start, schedule, shards, *common)
         # On a cluster some explorers may wait for a node, and must not keep the others from starting.
         at_once = (config.explorers.count or 1) if config.ray.address else 2 * plan.machine.cores
-        self._explorers = ExplorerTeam(language, config, at_once, shards, learner, *common)
-        self._evaluator = EvaluatorTeam(language, config.evaluator, learner, *common)
+        self._explorers = ExplorerCoordinator(language, config, at_once, shards, learner, *common)
+        self._evaluator = EvaluatorCoordinator(language, config.evaluator, learner, *common)
         self._progress = start.progress
         self._trained_before = start.progress.trained_seconds
         self._training = False
@@ -96,10 +96,10 @@ class Supervisor:
         faults = self._config.faults
         if self._unsaved_seconds >= faults.checkpoint_seconds and self._learner.idle:
             self._save()
-            self._crew.wait(0)  # so that in a serial run, saving costs the learner no turn
+            self._pool.wait(0)  # so that in a serial run, saving costs the learner no turn
         for team in (self._shards, self._learner, self._explorers, self._evaluator):
             team.tick()
-        self._crew.wait(0.2)
+        self._pool.wait(0.2)
         self._keep_time()
         if self._unreported_seconds >= self._config.metrics.interval_seconds:
             self._report()
@@ -127,8 +127,8 @@ class Supervisor:
     def _rescue(self) -> None:
         """After an explorer's or the evaluator's error the learner is sound. Its save also passes the bad example."""
         with suppress(UnrenderError):
-            if self._crew.culprit and self._crew.culprit.job.role in ("explorer", "evaluator"):
-                self._crew.dismiss_all_but([*self._learner.posts, *self._shards.posts])
+            if self._pool.failed_slot and self._pool.failed_slot.spec.role in ("explorer", "evaluator"):
+                self._pool.stop_all_except([*self._learner.slots, *self._shards.slots])
                 self._finish()
             self._report()
 
@@ -140,11 +140,11 @@ class Supervisor:
     def _finish(self) -> None:
         learner = self._learner
         while learner.ready and not learner.idle:
-            self._crew.wait(0.2)
+            self._pool.wait(0.2)
         if self._training and learner.ready:
             self._save()
-        while any(post.ready and post.calls for post in (*learner.posts, *self._shards.posts)):
-            self._crew.wait(0.2)
+        while any(slot.ready and slot.pending for slot in (*learner.slots, *self._shards.slots)):
+            self._pool.wait(0.2)
 
     def _report(self) -> None:
         self._unreported_seconds = 0.0

@@ -4,7 +4,7 @@ import logging
 import time
 from typing import NamedTuple
 
-from unrender.actors.workers.follower import Follower
+from unrender.actors.workers.network_copy import NetworkCopy
 from unrender.models.model_file import Model
 
 from unrender.contracts.blame import blaming
@@ -33,10 +33,12 @@ class Evaluator:
     def __init__(self, language: Language, problems: int) -> None:
         self._language = language.for_scoring()
         self._problems = problems
-        self._follower = Follower(language)
+        self._network_copy = NetworkCopy(language)
 
     def begin(self, model: Model) -> EvaluatorReport:
-        self._solver = Solver(self._language, self._follower.update(model), simulations=1, reflect=False, tune=False)
+        self._solver = Solver(
+            self._language, self._network_copy.update(model), simulations=1, reflect=False, tune=False
+        )
         self._scores = Scores()
         return self.go_on()
 
@@ -49,5 +51,5 @@ class Evaluator:
         solve_rate = None
         if len(scores.ranks) == self._problems:
             solve_rate = scores.within(1) / self._problems
-            _log.info("step %s solves %d of %d", self._follower.version, scores.within(1), self._problems)
+            _log.info("step %s solves %d of %d", self._network_copy.version, scores.within(1), self._problems)
         return EvaluatorReport(len(scores.ranks) - before, time.perf_counter() - started, solve_rate)

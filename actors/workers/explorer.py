@@ -4,7 +4,7 @@ import logging
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
-from unrender.actors.workers.follower import Follower
+from unrender.actors.workers.network_copy import NetworkCopy
 from unrender.deploy.config import ExplorersConfig
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import encode
@@ -41,11 +41,11 @@ class Explorer:
         self._config = config
         self._replay = replay
         self._seed = seed
-        self._follower = Follower(language)
+        self._network_copy = NetworkCopy(language)
         self._logged = -float("inf")
 
     def receive(self, model: "Model") -> None:
-        self._follower.update(model)
+        self._network_copy.update(model)
 
     def explore(self, numbers: range, model: "Model | None") -> ExplorerReport:
         """Makes a trace of each of the run's examples with these numbers."""
@@ -59,7 +59,7 @@ class Explorer:
         except ShardUnavailableError as error:
             _log.info("%d traces are dropped: %s", len(records), error)
             pushed, pushed_to = 0, str(error)
-        version, busy = self._follower.version, time.perf_counter() - started
+        version, busy = self._network_copy.version, time.perf_counter() - started
         if started - self._logged > _LOG_SECONDS:
             self._logged = started
             _log.info("examples %d to %d took %.2f s, with weights of step %s", numbers[0], numbers[-1], busy, version)
@@ -67,7 +67,7 @@ class Explorer:
 
     def _record(self, number: int) -> tuple[Record, bool, bool]:
         """Also says whether the network was followed, and whether it went wrong."""
-        language, config, network = self._language, self._config, self._follower.network
+        language, config, network = self._language, self._config, self._network_copy.network
         rng = random_state(self._seed, Stream.TRAINING, number)
         what = f"example {number} of seed {self._seed}"
         with blaming(language, what):

@@ -18,10 +18,10 @@ from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
 from unrender.learner.checkpoint import Checkpoints
-from unrender.learner.group import Seat
 from unrender.learner.learner import Learner
-from unrender.learner.origin import starting_point
+from unrender.learner.ranks import RankInfo
 from unrender.learner.schedule import Schedule
+from unrender.learner.starting_point import starting_point
 from unrender.models.model_file import FORMAT_VERSION, Model
 from unrender.models.network import Network, Weights
 from unrender.models.tensor_file import read_tensors, write_tensors
@@ -64,7 +64,7 @@ def train(
         (checkpoints := Checkpoints(folder)).save(start)
         shard = MemoryShard(config.replay.shard_bytes * config.replay.shards, folder / "shard")
         replay = ReplayBuffer([shard])
-        learner = Learner(language, config.learner, checkpoints, replay, Seat(0, folder, 0), seed, prefetch=False)
+        learner = Learner(language, config.learner, checkpoints, replay, RankInfo(0, folder, 0), seed, prefetch=False)
     steps, examples = _take_turns(Explorer(language, config.explorers, replay, seed), shard, learner, config, minutes)
     states = steps * config.learner.batch_size * config.learner.states_per_trace
     return Trained(learner.model().network(language).eval(), states, examples)

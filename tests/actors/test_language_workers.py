@@ -5,7 +5,7 @@ import sys
 from functools import partial
 
 import pytest
-from unrender.actors.backends.placement import Job, WorkerLostError
+from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
 from unrender.actors.workers.evaluator import Evaluator
 
 from benchmarks.runs import Run, kill
@@ -34,18 +34,18 @@ def test_restarted_workers_run_the_code_of_the_launch(tmp_path):
     assert not (tmp_path / "__pycache__").exists()
 
 
-def test_any_other_error_is_a_lost_worker(placement):
-    worker = placement.start(Job("evaluator", 8, partial(__import__, "nowhere")))
+def test_any_other_error_is_a_lost_worker(backend):
+    worker = backend.start(WorkerSpec("evaluator", 8, partial(__import__, "nowhere")))
     with pytest.raises(WorkerLostError, match="No module named 'nowhere'"):
         worker.started.result(60)
     worker.stop()
 
 
-def test_a_library_that_a_node_lacks_is_named(tmp_path, placement, monkeypatch):
+def test_a_library_that_a_node_lacks_is_named(tmp_path, backend, monkeypatch):
     monkeypatch.setitem(sys.modules, "only_here", os)
     language = loaded(tmp_path, ("import numpy", "import only_here, numpy"))
     (tmp_path / "bars.py").unlink()
-    worker = placement.start(Job("evaluator", 7, partial(Evaluator, language, 1)))
+    worker = backend.start(WorkerSpec("evaluator", 7, partial(Evaluator, language, 1)))
     with pytest.raises(UnrenderError, match=r"evaluator-7 on .*bars\.py: line 1: ModuleNotFoundError.*only_here"):
         worker.started.result(60)
     worker.stop()

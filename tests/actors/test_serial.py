@@ -3,13 +3,14 @@
 import json
 import subprocess
 import sys
+from functools import wraps
 from pathlib import Path
 
 import numpy as np
 import pytest
 import redis
 from filelock import FileLock
-from unrender.actors.backends.placement import WorkerLostError
+from unrender.actors.backends.backend import WorkerLostError
 from unrender.actors.ports import choose_port
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.export import export
@@ -85,7 +86,7 @@ def test_serial_mode_needs_no_ray(tmp_path):
 def test_an_explorer_that_does_not_follow_the_network_needs_no_torch(tmp_path):
     code = """
 import sys, pathlib
-from unrender.actors.explorer import Explorer, ExplorersConfig, ReplayBuffer
+from unrender.actors.workers.explorer import Explorer, ExplorersConfig, ReplayBuffer
 from unrender.languages.registry import load_language
 from unrender.replay.memory import MemoryShard
 buffer = ReplayBuffer([MemoryShard(10**6, pathlib.Path("none"))])
@@ -124,7 +125,7 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(drawing, run, damage)
 def test_a_kill_in_the_middle_of_a_save_leaves_the_checkpoint_before(drawing, run):
     code = """
 import os, sys, pathlib
-from tests.helpers import serial
+from tests.support.helpers import serial
 from unrender.languages.registry import load_language
 def die_halfway(file):
     if list(pathlib.Path(sys.argv[1], "checkpoints").glob(".*.partial")):
@@ -187,6 +188,7 @@ def test_a_resume_gets_past_the_one_example_that_breaks_a_language(tmp_path):
 def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, tmp_path, monkeypatch, deaths):
     left, save = iter(range(deaths)), Learner.save
 
+    @wraps(save)
     def dying(self, progress):
         if next(left, None) is not None:
             raise WorkerLostError("out of memory")
@@ -205,6 +207,7 @@ def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, 
 def test_saving_the_same_step_again_does_not_excuse_a_learner_that_never_gets_further(drawing, tmp_path, monkeypatch):
     train, deaths = Learner.train, iter(range(3))
 
+    @wraps(train)
     def dying(self, rates, publish):
         if self.model().steps >= 4:
             assert next(deaths, None) is not None

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 import torch
-from unrender.actors.backends.placement import Job
+from unrender.actors.backends.backend import WorkerSpec
 from unrender.deploy.cluster_file import load_config
 from unrender.models.network import build_network
 
@@ -13,13 +13,13 @@ from tests.support.helpers import traces
 
 
 @pytest.mark.ray
-def test_each_rank_is_shown_a_gpu_of_its_own(placement):
-    ranks = [placement.start(Job("learner", rank, lambda: dict(os.environ), gpus=1)) for rank in range(2)]
-    shown = [rank.call("get", "CUDA_VISIBLE_DEVICES").result(60) for rank in ranks]
+def test_each_rank_is_shown_a_gpu_of_its_own(backend):
+    ranks = [backend.start(WorkerSpec("learner", rank, lambda: dict(os.environ), gpus=1)) for rank in range(2)]
+    shown = [rank.call(dict.get, "CUDA_VISIBLE_DEVICES").result(60) for rank in ranks]
     for rank in ranks:
         rank.stop()
     assert sorted(shown) == ["0", "1"]
-    assert placement.gpus_here() == 2
+    assert backend.gpus_on_this_node() == 2
 
 
 def test_the_large_network_keeps_a_step_on_its_device(drawing):

@@ -6,10 +6,10 @@ import pytest
 import torch
 from unrender.learner.checkpoint import Checkpoints, Progress
 from unrender.learner.config import LearnerConfig, ScheduleConfig
-from unrender.learner.group import Seat
 from unrender.learner.learner import Learner
-from unrender.learner.origin import starting_point
+from unrender.learner.ranks import RankInfo
 from unrender.learner.schedule import Schedule
+from unrender.learner.starting_point import starting_point
 from unrender.models.network import build_network
 from unrender.replay.buffer import ReplayBuffer
 
@@ -30,8 +30,10 @@ def start(drawing, tmp_path):
 
 
 def learner(folder, rank=0, **config):
-    seat = Seat(rank, folder / "meeting", 60)
-    return Learner(Drawing(), LearnerConfig(**config), Checkpoints(folder), ReplayBuffer([]), seat, 0, prefetch=False)
+    rank_info = RankInfo(rank, folder / "meeting", 60)
+    return Learner(
+        Drawing(), LearnerConfig(**config), Checkpoints(folder), ReplayBuffer([]), rank_info, 0, prefetch=False
+    )
 
 
 def batch(some):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 import redis
-from unrender.actors.backends.placement import Job
+from unrender.actors.backends.backend import WorkerSpec
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
@@ -18,14 +18,14 @@ CAPACITY = 100
 
 class ActorBackEnd:
     def __init__(self, request):
-        self._placement = request.getfixturevalue("placement")
+        self._backend = request.getfixturevalue("backend")
         build = partial(MemoryShard, CAPACITY, request.getfixturevalue("tmp_path") / "shard")
-        self._job = Job("shard", uuid.uuid4().int % 10**9, build)
-        self.shard = self._placement.shard(self._job)
+        self._spec = WorkerSpec("shard", uuid.uuid4().int % 10**9, build)
+        self.shard = self._backend.shard_client(self._spec)
         self.start()
 
     def start(self):
-        self._worker = self._placement.start(self._job)
+        self._worker = self._backend.start(self._spec)
         self._worker.started.result(60)
 
     def kill(self):

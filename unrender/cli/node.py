@@ -19,7 +19,7 @@ def node(
     object_store_mib: Annotated[int, typer.Option(min=80, help="Memory for weights and batches.")] = 2048,
 ) -> None:
     """Make this machine a node of a Ray cluster, until Ctrl-C. It listens on the network."""
-    from unrender.actors.backends.local_ray import become_node, ensure_token
+    from unrender.actors.backends.ray.session import become_node, ensure_token
 
     token_file = token_file.expanduser()
     if not join:

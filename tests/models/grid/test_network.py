@@ -8,7 +8,7 @@ from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import ExplorersConfig
 from unrender.learner.checkpoint import Checkpoints
-from unrender.learner.origin import starting_point
+from unrender.learner.starting_point import starting_point
 from unrender.models.network import build_network
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode

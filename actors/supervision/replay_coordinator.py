@@ -6,40 +6,41 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from unrender.actors.backends.placement import InlineWorker, Job, Placement
+from unrender.actors.backends.backend import Backend, WorkerSpec
+from unrender.actors.backends.serial import InProcessHandle
 from unrender.actors.metrics.recorder import Metrics
-from unrender.actors.supervision.crew import Crew, Post
+from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.deploy.config import Config
 from unrender.replay import snapshot
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.limiter import RateLimiter
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
-from unrender.replay.shard import ShardStats, ShardUnavailableError
+from unrender.replay.shard import Shard, ShardStats, ShardUnavailableError
 
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 2.0
 
 
-class ShardTeam:
+class ReplayCoordinator:
     def __init__(
-        self, config: Config, run_dir: Path, run_id: str, placement: Placement, crew: Crew, metrics: Metrics
+        self, config: Config, run_dir: Path, run_id: str, backend: Backend, pool: WorkerPool, metrics: Metrics
     ) -> None:
         self._config = replay = config.replay
-        self._crew = crew
+        self._pool = pool
         self._metrics = metrics
         snapshot.regroup(run_dir / "replay", replay.shards)
-        self.posts, shards = [], []
+        self.slots, shards = [], []
         for index in range(replay.shards):
             build: Callable[[], object]
             if replay.url:
                 build = partial(RedisShard, replay.shard_bytes, replay.url, run_id, index)
             else:
                 build = partial(MemoryShard, replay.shard_bytes, snapshot.path_of(run_dir / "replay", index))
-            job = Job("shard", index, build)
-            shards.append(job.build() if replay.url else placement.shard(job))
-            place = InlineWorker if replay.url else placement.start  # a Redis client needs no process of its own
-            self.posts.append(Post(job, place, on_ready=self._poll, on_lost=self._lost))
+            spec = WorkerSpec("shard", index, build)
+            shards.append(spec.build() if replay.url else backend.shard_client(spec))
+            place = InProcessHandle if replay.url else backend.start  # a Redis client needs no process of its own
+            self.slots.append(Slot(spec, place, on_ready=self._poll, on_lost=self._lost))
         self.buffer = ReplayBuffer(shards)
         self._stats: dict[int, ShardStats] = {}
         self._polled = 0.0
@@ -56,13 +57,13 @@ class ShardTeam:
         return self._silence or self._refusal
 
     def tick(self) -> None:
-        for post in self.posts:
-            if post.vacant:
-                self._crew.fill(post)
+        for slot in self.slots:
+            if slot.needs_start:
+                self._pool.start(slot)
         if time.monotonic() - self._polled > _POLL_SECONDS:
-            for post in self.posts:
-                if post.idle:
-                    self._poll(post)
+            for slot in self.slots:
+                if slot.idle:
+                    self._poll(slot)
             self._polled = time.monotonic()
 
     def may_insert(self, on_the_way: int) -> bool:
@@ -91,30 +92,30 @@ class ShardTeam:
         self._limiter.sampled(count)
 
     def save(self) -> None:
-        for post in self.posts:
-            if post.ready:
-                self._crew.call(post, "save")
+        for slot in self.slots:
+            if slot.ready:
+                self._pool.call(slot, Shard.save)
 
     def _filled(self, on_the_way: int) -> bool:
         held = sum(stats.records for stats in self._stats.values())
         return held + on_the_way >= self._config.min_traces or any(stats.evicted for stats in self._stats.values())
 
-    def _poll(self, post: Post) -> None:
-        self._crew.call(post, "stats", then=partial(self._heard, post.job.index))
+    def _poll(self, slot: Slot) -> None:
+        self._pool.call(slot, Shard.stats, then=(heard := partial(self._heard, slot.spec.index)), if_unavailable=heard)
 
-    def _lost(self, post: Post) -> None:
-        self._stats.pop(post.job.index, None)
-        self._metrics.shard(post.job.index, None, self._config.shard_bytes)
+    def _lost(self, slot: Slot) -> None:
+        self._stats.pop(slot.spec.index, None)
+        self._metrics.shard(slot.spec.index, None, self._config.shard_bytes)
 
     def _heard(self, index: int, stats: ShardStats | ShardUnavailableError) -> None:
         if isinstance(stats, ShardUnavailableError):
             if not self.trouble:
                 _log.warning("waiting for the replay buffer: %s", stats)
             self._silence = str(stats)
-            self._lost(self.posts[index])
+            self._lost(self.slots[index])
             return
         self._stats[index] = stats
         self._metrics.shard(index, stats, self._config.shard_bytes)
-        if self._silence and len(self._stats) == len(self.posts):
+        if self._silence and len(self._stats) == len(self.slots):
             _log.info("the replay buffer is back, with %d traces", sum(each.records for each in self._stats.values()))
             self._silence = ""

@@ -16,14 +16,14 @@ _BATCHES_AHEAD = 3
 _PATIENCE_SECONDS = 2.0
 
 
-class Feed:
+class Batcher:
     def __init__(self, network: Network, replay: ReplayBuffer, config: LearnerConfig, rng: np.random.Generator) -> None:
         self._network = network
         self._replay = replay
         self._config = config
         self._rng = rng
 
-    def next(self) -> Batch | None:
+    def next_batch(self) -> Batch | None:
         """One rank's share of a batch, or None while the buffer has nothing to give."""
         config, network = self._config, self._network
         traces = list(map(decode, self._replay.sample(config.batch_size // config.ranks, self._rng)))
@@ -37,13 +37,13 @@ class Feed:
 
 
 class Prefetcher:
-    """A `Feed` that works while the learner does. The order of its draws is not repeatable."""
+    """A `Batcher` that works while the learner does. The order of its draws is not repeatable."""
 
-    def __init__(self, feed: Feed, pin_memory: bool) -> None:
+    def __init__(self, feed: Batcher, pin_memory: bool) -> None:
         self._ready: queue.Queue[Batch | Exception] = queue.Queue(_BATCHES_AHEAD)
         threading.Thread(target=self._fill, args=(feed, pin_memory), name="prefetch", daemon=True).start()
 
-    def next(self) -> Batch | None:
+    def next_batch(self) -> Batch | None:
         try:
             item = self._ready.get(timeout=_PATIENCE_SECONDS)
         except queue.Empty:
@@ -52,10 +52,10 @@ class Prefetcher:
             raise item
         return item
 
-    def _fill(self, feed: Feed, pin_memory: bool) -> None:
+    def _fill(self, feed: Batcher, pin_memory: bool) -> None:
         try:
             while True:
-                if batch := feed.next():
+                if batch := feed.next_batch():
                     self._ready.put({name: each.pin_memory() for name, each in batch.items()} if pin_memory else batch)
                 else:
                     time.sleep(0.2)  # shards do not announce that they are back

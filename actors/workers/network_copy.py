@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from unrender.models.network import Network
 
 
-class Follower:
+class NetworkCopy:
     """Its version is the learner's step. Torch is imported only when the first model arrives."""
 
     def __init__(self, language: Language) -> None:

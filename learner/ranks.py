@@ -13,7 +13,7 @@ from unrender.learner.config import LearnerConfig
 
 
 @dataclass(frozen=True)
-class Seat:
+class RankInfo:
     """`meeting` is a file that does not exist yet, and is new for each start of the ranks."""
 
     rank: int
@@ -21,7 +21,7 @@ class Seat:
     timeout_seconds: float
 
 
-def join(network: nn.Module, config: LearnerConfig, seat: Seat) -> nn.Module:
+def join(network: nn.Module, config: LearnerConfig, rank_info: RankInfo) -> nn.Module:
     """The network, with its gradients averaged over the ranks."""
     if config.ranks == 1:
         return network
@@ -29,10 +29,10 @@ def join(network: nn.Module, config: LearnerConfig, seat: Seat) -> nn.Module:
         os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if config.device == "cuda" else "gloo",
-        store=distributed.FileStore(str(seat.meeting), config.ranks),  # type: ignore[attr-defined]
-        rank=seat.rank,
+        store=distributed.FileStore(str(rank_info.meeting), config.ranks),  # type: ignore[attr-defined]
+        rank=rank_info.rank,
         world_size=config.ranks,
-        timeout=timedelta(seconds=seat.timeout_seconds),
+        timeout=timedelta(seconds=rank_info.timeout_seconds),
     )
     # A batch may hold no call of some function. Its module then gets the other ranks' gradient, or none.
     return DistributedDataParallel(network, find_unused_parameters=True, forward_sync_buffers=False)

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unrender.actors.backends.placement import Job, Placement
+from unrender.actors.backends.backend import Backend, WorkerSpec
 from unrender.actors.metrics.recorder import Metrics
-from unrender.actors.supervision.crew import Crew, Post
-from unrender.actors.supervision.shard_team import ShardTeam
+from unrender.actors.supervision.pool import Slot, WorkerPool
+from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.deploy.config import Config
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
-from unrender.learner.group import Seat
 from unrender.learner.learner import Learner, LearnerReport
+from unrender.learner.ranks import RankInfo
 from unrender.learner.schedule import Schedule
 from unrender.models.model_file import Model
 
@@ -31,7 +31,7 @@ class Broadcast(NamedTuple):
     model: Any
 
 
-class LearnerTeam:
+class LearnerCoordinator:
     def __init__(
         self,
         language: Language,
@@ -39,9 +39,9 @@ class LearnerTeam:
         run_dir: Path,
         start: Checkpoint,
         schedule: Schedule,
-        shards: ShardTeam,
-        placement: Placement,
-        crew: Crew,
+        shards: ReplayCoordinator,
+        backend: Backend,
+        pool: WorkerPool,
         metrics: Metrics,
     ) -> None:
         self._config = config
@@ -49,13 +49,13 @@ class LearnerTeam:
         self._checkpoints = Checkpoints(run_dir)
         self._schedule = schedule
         self._shards = shards
-        self._placement = placement
-        self._crew = crew
+        self._backend = backend
+        self._pool = pool
         self._metrics = metrics
         self._build = partial(Learner, language, config.learner, self._checkpoints, shards.buffer)
         gpus = int(config.learner.device == "cuda")
-        self.posts = [
-            Post(Job("learner", rank, self._build, gpus=gpus), placement.start, on_lost=self._lost)
+        self.slots = [
+            Slot(WorkerSpec("learner", rank, self._build, gpus=gpus), backend.start, on_lost=self._lost)
             for rank in range(config.learner.ranks)
         ]
         self.progress = start.progress
@@ -65,16 +65,16 @@ class LearnerTeam:
 
     @property
     def idle(self) -> bool:
-        return all(post.idle for post in self.posts)
+        return all(slot.idle for slot in self.slots)
 
     @property
     def ready(self) -> bool:
-        return all(post.ready for post in self.posts)
+        return all(slot.ready for slot in self.slots)
 
     def tick(self) -> None:
-        if all(post.vacant for post in self.posts):
+        if all(slot.needs_start for slot in self.slots):
             self._start()
-        self._metrics.ranks.set(sum(post.ready for post in self.posts))
+        self._metrics.ranks.set(sum(slot.ready for slot in self.slots))
         config, progress = self._config, self.progress
         max_age = config.explorers.max_weight_age_steps
         left = self._schedule.steps_left(progress.step, progress.trained_seconds)
@@ -85,8 +85,10 @@ class LearnerTeam:
         self._metrics.learning_rate.set(rates[-1] * config.learner.learning_rate)
         publish = progress.step + steps - self.broadcast.step >= max_age
         reports: dict[int, LearnerReport] = {}
-        for rank, post in enumerate(self.posts):
-            self._crew.call(post, "train", rates, publish and rank == 0, then=partial(self._trained, reports, rank))
+        for rank, slot in enumerate(self.slots):
+            self._pool.call(
+                slot, Learner.train, rates, publish and rank == 0, then=partial(self._trained, reports, rank)
+            )
 
     def save(self) -> None:
         """Only while idle, when the counters here match the weights there."""
@@ -98,23 +100,23 @@ class LearnerTeam:
             self.saved_step = progress.step
             self._metrics.checkpoint_time.set_to_current_time()
 
-        self._crew.call(self.posts[0], "save", progress, then=saved)
+        self._pool.call(self.slots[0], Learner.save, progress, then=saved)
 
     def _start(self) -> None:
         config = self._config
         for old in self._run_dir.glob(".ranks-*"):
             old.unlink(missing_ok=True)
         meeting = self._run_dir / f".ranks-{uuid.uuid4().hex}"
-        for rank, post in enumerate(self.posts):
-            seat = Seat(rank, meeting, config.faults.start_timeout_seconds)
-            post.job = replace(post.job, build=partial(self._build, seat, config.seed, self._placement.concurrent))
-            self._crew.fill(post)
-            if post.worker is None:  # it was lost at once, and took the others with it
+        for rank, slot in enumerate(self.slots):
+            rank_info = RankInfo(rank, meeting, config.faults.start_timeout_seconds)
+            slot.spec = replace(slot.spec, build=partial(self._build, rank_info, config.seed, self._backend.concurrent))
+            self._pool.start(slot)
+            if slot.handle is None:  # it was lost at once, and took the others with it
                 break
 
     def _trained(self, reports: dict[int, LearnerReport], rank: int, report: LearnerReport) -> None:
         reports[rank] = report
-        if len(reports) < len(self.posts):
+        if len(reports) < len(self.slots):
             return
         traces = report.steps * self._config.learner.batch_size
         states = traces * self._config.learner.states_per_trace
@@ -126,14 +128,16 @@ class LearnerTeam:
             self._publish(model)
 
     def _publish(self, model: Model) -> None:
-        self.broadcast = Broadcast(model.steps, self._placement.share(model))
+        self.broadcast = Broadcast(model.steps, self._backend.share(model))
 
-    def _lost(self, lost: Post) -> None:
-        for post in self.posts:
-            self._crew.dismiss(post)
+    def _lost(self, lost: Slot) -> None:
+        for slot in self.slots:
+            self._pool.stop(slot)
         self._losses_since_save += 1
         if (times := self._losses_since_save) >= self._config.faults.max_crashes:
-            raise UnrenderError(f"the learner was lost {times} times with no checkpoint between. Last:\n{lost.cause}")
+            raise UnrenderError(
+                f"the learner was lost {times} times with no checkpoint between. Last:\n{lost.last_failure}"
+            )
         checkpoint = self._checkpoints.latest(set_aside=True)
         assert checkpoint is not None
         _log.warning("the learner goes back from step %d to step %d", self.progress.step, checkpoint.progress.step)

@@ -3,8 +3,8 @@
 from concurrent.futures import Future
 
 import pytest
-from unrender.actors.backends.placement import Job, WorkerLostError
-from unrender.actors.supervision.crew import Crew, Post
+from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
+from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.deploy.config import FaultsConfig
 
 from benchmarks.runs import wait_for
@@ -12,7 +12,7 @@ from unrender.errors import UnrenderError
 
 
 class Puppet:
-    def __init__(self, job):
+    def __init__(self, spec):
         self.started, self.calls, self.stopped = Future(), [], False
         self.started.set_result(None)
 
@@ -26,47 +26,47 @@ class Puppet:
 
 def hire(**config):
     restarts = []
-    crew, post = Crew(FaultsConfig(**config), restarts.append), Post(Job("explorer", 3, object), Puppet)
-    crew.fill(post)
-    crew.wait(0)
-    return crew, post, restarts
+    pool, slot = WorkerPool(FaultsConfig(**config), restarts.append), Slot(WorkerSpec("explorer", 3, object), Puppet)
+    pool.start(slot)
+    pool.wait(0)
+    return pool, slot, restarts
 
 
 def test_answers_come_in_the_order_of_the_calls():
-    (crew, post, _), answers = hire(), []
+    (pool, slot, _), answers = hire(), []
     for _ in range(2):
-        crew.call(post, "work", then=answers.append)
-    post.worker.calls[1].set_result("second")
-    crew.wait(0)
-    post.worker.calls[0].set_result("first")
-    wait_for(lambda: crew.wait(0) or post.idle, "both answers", 5)
+        pool.call(slot, object.__repr__, then=answers.append)
+    slot.handle.calls[1].set_result("second")
+    pool.wait(0)
+    slot.handle.calls[0].set_result("first")
+    wait_for(lambda: pool.wait(0) or slot.idle, "both answers", 5)
     assert answers == ["first", "second"]
 
 
 def test_a_silent_worker_is_stopped_and_its_late_answer_ignored():
-    (crew, post, restarts), answers = hire(call_timeout_seconds=0.1), []
-    worker = post.worker
-    crew.call(post, "work", then=answers.append)
-    wait_for(lambda: crew.wait(0) or post.vacant, "the time-out", 10)
+    (pool, slot, restarts), answers = hire(call_timeout_seconds=0.1), []
+    worker = slot.handle
+    pool.call(slot, object.__repr__, then=answers.append)
+    wait_for(lambda: pool.wait(0) or slot.needs_start, "the time-out", 10)
     worker.calls[0].set_result("late")
-    crew.wait(0)
+    pool.wait(0)
     assert (worker.stopped, len(restarts), answers) == (True, 1, [])
 
 
 def test_only_deaths_with_no_work_between_stop_the_run():
-    crew, post, _ = hire(max_crashes=2)
+    pool, slot, _ = hire(max_crashes=2)
 
     def work(dies):
-        crew.call(post, "work")
-        future = post.worker.calls[-1]
+        pool.call(slot, object.__repr__)
+        future = slot.handle.calls[-1]
         future.set_exception(WorkerLostError("out of memory")) if dies else future.set_result(None)
-        crew.wait(0)
+        pool.wait(0)
         if dies:
-            crew.fill(post)
-            crew.wait(0)
+            pool.start(slot)
+            pool.wait(0)
 
     for dies in (True, False, True):
         work(dies)
     with pytest.raises(UnrenderError, match=r"(?s)explorer-3 died 2 times.*out of memory"):
         work(True)
-    assert crew.culprit is post
+    assert pool.failed_slot is slot

@@ -1,0 +1,180 @@
+"""The Ray backend: each worker runs in a named Ray actor. Import this module only inside `ray_session`.
+
+Ray restarts no actor. The supervisor does, so that it can count restarts and restart all learner ranks together.
+"""
+
+import logging
+import os
+import pickle
+import socket
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Generic, cast
+
+import ray
+from ray import cloudpickle
+from ray.exceptions import ActorDiedError, RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+from unrender.actors.backends.backend import Arguments, Returned, Value, Worker, WorkerLostError, WorkerSpec, invoke
+from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
+
+import unrender
+from unrender.errors import UnrenderError
+from unrender.files import naming
+
+_SHARD_TIMEOUT_SECONDS = 20
+_LOW_PRIORITY_ROLES = ("explorer", "evaluator")
+_LOW_PRIORITY_NICENESS = 5
+
+
+class _WorkerActor:
+    """The Ray actor that holds one worker.
+
+    It builds the worker in a call, because Ray would report an error in the constructor only as the actor's death.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._worker: object = None
+        self._must_lower_priority = False
+
+    def __repr__(self) -> str:
+        """Ray shows this in its dashboard, and may ask for it before the constructor has run."""
+        return getattr(self, "_name", "starting")
+
+    def build(self, pickled_spec: bytes, version: str) -> None:
+        """Unpickling a language runs its file. If Ray did the unpickling, an error there would look like a crash."""
+        if version != unrender.__version__:
+            raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
+        logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
+        with naming(f"{self._name} on {socket.gethostname()}"):
+            spec: WorkerSpec[object] = pickle.loads(pickled_spec)
+        self._must_lower_priority = spec.role in _LOW_PRIORITY_ROLES
+        self._worker = spec.build()
+        logging.info("ready, as process %d", os.getpid())
+
+    def call(self, method: Callable[..., Returned], *arguments: object) -> Returned:
+        if self._worker is None:  # a shard's clients find its actor by name, and may do so before it is built
+            raise ShardUnavailableError(f"{self._name} is starting")
+        result = invoke(self._worker, method, *arguments)
+        self._lower_priority_once()
+        return result
+
+    def ping(self) -> None:
+        self._lower_priority_once()
+
+    def _lower_priority_once(self) -> None:
+        """Lets the learner go first where cores are short. This waits until the first call, which may import torch."""
+        if self._must_lower_priority:
+            self._must_lower_priority = False
+            os.nice(_LOW_PRIORITY_NICENESS)
+
+
+class _RayHandle(Generic[Worker]):
+    """A `WorkerHandle` whose worker lives in a Ray actor."""
+
+    def __init__(self, spec: WorkerSpec[Worker], actor: Any) -> None:
+        self._actor = actor
+        self.started: Future[None] = _as_future(actor.build.remote(cloudpickle.dumps(spec), unrender.__version__))
+
+    def call(self, method: Callable[[Worker, *Arguments], Returned], *arguments: *Arguments) -> Future[Returned]:
+        return _as_future(self._actor.call.remote(method, *arguments))
+
+    def ping(self) -> Future[None]:
+        return _as_future(self._actor.ping.remote())
+
+    def stop(self) -> None:
+        with suppress(RayError, ValueError):
+            ray.kill(self._actor)
+
+
+def _as_future(reference: Any) -> Future[Any]:
+    """Turns Ray's reference to a call's result into a future that raises none of Ray's exceptions."""
+    future: Future[Any] = Future()
+
+    def finish(done: Future[Any]) -> None:
+        if (error := done.exception()) is None:
+            future.set_result(done.result())
+        else:
+            future.set_exception(_translated(error))
+
+    reference.future().add_done_callback(finish)
+    return future
+
+
+def _translated(error: BaseException) -> Exception:
+    """Returns the worker's own exception if it is of a kind that the supervisor handles, or else a lost worker."""
+    if isinstance(error, RayTaskError):
+        if isinstance(error.cause, UnrenderError | ShardUnavailableError):
+            return error.cause
+        return WorkerLostError(f"{error.cause!r}\n{error}")
+    if isinstance(error, ActorDiedError):
+        return WorkerLostError(f"its process or its node died\n{error}")
+    return WorkerLostError(str(error) or repr(error))
+
+
+class _ShardClient:
+    """A `Shard` that forwards to an actor. After a failure it looks the name up again, to find the restarted actor."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._actor: Any = None
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return _ShardClient, (self._name,)
+
+    def push(self, records: Sequence[Record]) -> ShardStats:
+        return self._call(Shard.push, records)
+
+    def sample(self, positions: Sequence[float]) -> list[bytes]:
+        return self._call(Shard.sample, positions)
+
+    def stats(self) -> ShardStats:
+        return self._call(Shard.stats)
+
+    def save(self) -> None:
+        self._call(Shard.save)
+
+    def _call(self, method: Callable[[Shard, *Arguments], Returned], *arguments: *Arguments) -> Returned:
+        try:
+            self._actor = self._actor or ray.get_actor(self._name)
+            return ray.get(self._actor.call.remote(method, *arguments), timeout=_SHARD_TIMEOUT_SECONDS)
+        except (RayError, ValueError) as error:
+            self._actor = None
+            raise ShardUnavailableError(f"{self._name} does not answer ({type(error).__name__})") from None
+
+
+class RayBackend:
+    """Explorers spread over the cluster. All other workers stay on this node, which has the run directory."""
+
+    concurrent = True
+
+    def __init__(self) -> None:
+        self._on_this_node = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+        self._actor_classes: dict[str, Any] = {}
+
+    def start(self, spec: WorkerSpec[Worker]) -> _RayHandle[Worker]:
+        if spec.role not in self._actor_classes:  # the class gives its name to the process title and the dashboard
+            self._actor_classes[spec.role] = ray.remote(type(spec.role.title(), (_WorkerActor,), {}))
+        actor_class = self._actor_classes[spec.role].options(
+            name=spec.name,
+            num_cpus=spec.cpus,
+            num_gpus=spec.gpus,
+            scheduling_strategy="SPREAD" if spec.role == "explorer" else self._on_this_node,
+            enable_task_events=False,  # Ray would keep a record of each call, and its memory would climb for hours
+        )
+        try:
+            return _RayHandle(spec, actor_class.remote(spec.name))
+        except (RayError, ValueError) as error:  # the actor that it replaces may still hold the name
+            raise WorkerLostError(str(error)) from None
+
+    def shard_client(self, spec: WorkerSpec[Shard]) -> Shard:
+        return _ShardClient(spec.name)
+
+    def share(self, value: Value) -> Value:
+        return cast(Value, ray.put(value))  # Ray swaps a reference among a call's arguments for its value
+
+    def gpus_on_this_node(self) -> int:
+        node = next(node for node in ray.nodes() if node["NodeID"] == self._on_this_node.node_id)
+        return int(node["Resources"].get("GPU", 0))
