@@ -74,12 +74,6 @@ class Network(nn.Module, ABC):
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
-def wide_matrices(network: nn.Module, *kinds: type[nn.Module]) -> list[Tensor]:
-    """The usual `hidden_matrices`: of linear layers and those of other `kinds`, all but narrow inputs and outputs."""
-    weights = (each.get_parameter("weight") for each in network.modules() if isinstance(each, (nn.Linear, *kinds)))
-    return [each for each in weights if min(each.shape) >= 16]
-
-
 def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:
     """Checks the `model` keys of a config against the language's network."""
     return validated(_network_class(language).Config, dict(values), prefix="model.")

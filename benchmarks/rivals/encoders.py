@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from unrender.models.default.encoder import Conv
+from unrender.models.common.layers import Conv
 
 from unrender.arrays import Array
 from unrender.contracts.language import Language

@@ -3,29 +3,12 @@
 Features are [batch, width, y, x] with one cell to a lattice point. No layer mixes the rows of a batch.
 """
 
-import math
-
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
+from unrender.models.common.layers import Conv
 
 CANVAS_CELL = 4
 """Pixels along a cell of the canvas, which is clean and so can be read coarsely."""
-
-
-class Conv(nn.Module):
-    """A 3 x 3 convolution whose weight is stored as a matrix, as Muon needs. It is then channels-last too."""
-
-    def __init__(self, inputs: int, outputs: int, stride: int = 1, dilation: int = 1, gain: float = 1.0) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.randn(outputs, 9 * inputs) * gain * math.sqrt(2 / (9 * inputs)))
-        self.bias = nn.Parameter(torch.zeros(outputs))
-        self._stride = stride
-        self._dilation = dilation
-
-    def forward(self, features: Tensor) -> Tensor:
-        kernel = self.weight.unflatten(1, (3, 3, -1)).permute(0, 3, 1, 2)
-        return functional.conv2d(features, kernel, self.bias, self._stride, self._dilation, self._dilation)
 
 
 class Residual(nn.Module):

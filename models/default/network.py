@@ -8,13 +8,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
-from unrender.models.default.encoder import Conv, StateEncoder, TargetEncoder
+from unrender.models.common.muon import muon_matrices
+from unrender.models.default.encoder import StateEncoder, TargetEncoder
 from unrender.models.default.layout import OWN_NETWORK, LatticeLayout, layout_of
 from unrender.models.default.parameter import ParameterModule, Queries, lattice_module
 from unrender.models.default.plain import FieldChain, PlainEncoder, PlainTransition
 from unrender.models.default.policy import NetworkEpisode
 from unrender.models.default.transition import TransitionModule
-from unrender.models.network import Batch, Losses, Network, wide_matrices
+from unrender.models.network import Batch, Losses, Network
 
 from unrender.contracts.language import Language
 from unrender.contracts.policy import Episode
@@ -66,7 +67,7 @@ class ModularNetwork(Network):
             self.add_module(f"function_{name}", module)
 
     def hidden_matrices(self) -> list[Tensor]:
-        return wide_matrices(self, Conv)
+        return muon_matrices(self)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return NetworkEpisode(self, problem, reflections)

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from unrender.models.default.encoder import Conv, Residual, patches
+from unrender.models.common.layers import Conv
+from unrender.models.default.encoder import Residual, patches
 from unrender.models.default.parameter import ParameterModule, Queries
 
 from unrender.program.parameters import Category, Integer

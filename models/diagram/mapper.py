@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from unrender.models.default.encoder import Conv
+from unrender.models.common.layers import Conv
 from unrender.models.diagram import layout as at
 from unrender.models.network import Batch
 

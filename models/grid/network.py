@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
+from unrender.models.common.muon import muon_matrices
 from unrender.models.grid.scorer import Scorer
 from unrender.models.grid.sheet import State, sheet
-from unrender.models.network import Batch, Losses, Network, wide_matrices
+from unrender.models.network import Batch, Losses, Network
 
 from unrender.arrays import Array
 from unrender.contracts.language import Language
@@ -40,7 +41,7 @@ class GridNetwork(Network):
         self.scorer = Scorer(config.width, config.blocks, len(language.grammar.functions))
 
     def hidden_matrices(self) -> list[Tensor]:
-        return wide_matrices(self)
+        return muon_matrices(self)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return _Episode(self, problem)

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-from unrender.models.network import Batch, Losses, Network, wide_matrices
+from unrender.models.common.muon import muon_matrices
+from unrender.models.network import Batch, Losses, Network
 from unrender.models.shape.episode import ShapeEpisode
 from unrender.models.shape.evidence import Asked, question_arrays, state_arrays
 from unrender.models.shape.modules import Encoder, Parameters, Transitions
@@ -46,7 +47,7 @@ class ShapeNetwork(Network):
         self.arguments = Parameters(config.width, len(self._names))
 
     def hidden_matrices(self) -> list[Tensor]:
-        return wide_matrices(self)
+        return muon_matrices(self)
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return ShapeEpisode(self.encoder, self.transitions, self.arguments, self._names, problem.target)
