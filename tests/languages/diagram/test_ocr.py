@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.reading import ocr
-from unrender.languages.diagram.writing.raster import typeface
+from unrender.languages.diagram.writing.formats.png import typeface
 from unrender.languages.registry import load_language
 
 DIAGRAM = load_language("diagram")

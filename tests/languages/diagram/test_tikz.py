@@ -12,9 +12,9 @@ from PIL import Image
 from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.grammar import SHAPES
-from unrender.languages.diagram.writing.latex_text import FOREIGN, latex
-from unrender.languages.diagram.writing.layout import layout_of
-from unrender.languages.diagram.writing.measuring import POINT, cleaned
+from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN, latex
+from unrender.languages.diagram.writing.layout.builder import layout_of
+from unrender.languages.diagram.writing.layout.text import POINT, cleaned
 from unrender.languages.registry import load_language
 
 DIAGRAM = load_language("diagram")

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.contracts.language import Tally
+from unrender.contracts.language import Language, Tally
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
@@ -18,7 +18,7 @@ from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.grammar import GRAMMAR
 from unrender.languages.diagram.matching import compare, unmatched
 from unrender.languages.diagram.options import DiagramOptions
-from unrender.languages.diagram.presenting import Presentation
+from unrender.languages.diagram.presenting import DiagramPresenting
 from unrender.languages.diagram.reading import hdbpmn
 from unrender.languages.diagram.reading.ink import greys_of
 from unrender.languages.diagram.refining import DiagramRefining
@@ -30,14 +30,13 @@ from unrender.pictures import images
 from unrender.program.statements import Call, Program
 
 
-class Diagram(DiagramRefining, Presentation):
+class Diagram(DiagramRefining, DiagramPresenting, Language):
     name = "diagram"
     grammar = GRAMMAR
     Options = DiagramOptions
     max_statements = 400
     network = "unrender.models.diagram.network:DiagramNetwork"
     suffixes = images.SUFFIXES
-    min_fit = 0.45
     fit_weight = 0.0
     approximate = True
     _album: Album | None = None

@@ -1,40 +1,30 @@
-"""The half of the `diagram` language that faces the user: what it writes, shows and says."""
+"""How a diagram is written to files and shown to a person."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from shlex import quote
 
-from unrender.contracts.language import Language, Writer
+from unrender.contracts.language import Configurable, Presenting, Writer
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.reading import ocr
 from unrender.languages.diagram.refining.text import empty_text_boxes
-from unrender.languages.diagram.writing import dot, drawio, mermaid, raster, svg, tikz, views
-from unrender.languages.diagram.writing.layout import Layout, layout_of
-from unrender.pictures.images import to_png
+from unrender.languages.diagram.writing import views
+from unrender.languages.diagram.writing.formats import FORMATS
+from unrender.languages.diagram.writing.layout.builder import Layout, layout_of
 from unrender.program.statements import Call, Program
 
-_WRITERS: dict[str, Callable[[Layout], str | bytes]] = {
-    "tikz": tikz.snippet,
-    "tex": tikz.document,
-    "svg": svg.document,
-    "png": lambda layout: to_png(raster.pixels(layout)),
-    "dot": dot.document,
-    "gv": dot.document,
-    "mmd": mermaid.document,
-    "drawio": drawio.document,
-}
 
-
-class Presentation(Language):
+class DiagramPresenting(Presenting, Configurable):
     options: DiagramOptions
     writer_options = ("align",)
+    min_fit = 0.45
 
     @property
     def writers(self) -> Mapping[str, Writer]:
-        return {suffix: partial(self._written, write) for suffix, write in _WRITERS.items()}
+        return {suffix: partial(self._written, write) for suffix, write in FORMATS.items()}
 
     def _written(self, write: Callable[[Layout], str | bytes], program: Program, _: Problem | None) -> str | bytes:
         return write(layout_of(Figure.of(program), self.options.align))
@@ -49,6 +39,7 @@ class Presentation(Language):
         return views.side_by_side(problem.target, Figure.of(calls), columns)
 
     def advice(self, program: Program) -> str | None:
+        """Says how to install OCR, if the answer has text that was not read for the lack of it."""
         if not self.options.ocr or ocr.is_installed() or not empty_text_boxes(Figure.of(program)):
             return None
         clone = Path(__file__).parents[3]

@@ -16,7 +16,8 @@ from unrender.languages.drawing.reading import ellis, ink
 from unrender.languages.drawing.reflections import reflections
 from unrender.languages.drawing.sampling.hand import draw_by_hand
 from unrender.languages.drawing.sampling.scenes import sample_scene
-from unrender.languages.drawing.writing import animation, svg, tikz, views
+from unrender.languages.drawing.writing import views
+from unrender.languages.drawing.writing.formats import gif, svg, tikz
 from unrender.pictures import images
 from unrender.program.folding import fold
 from unrender.program.statements import Call, Program
@@ -32,7 +33,7 @@ class Drawing(Language):
             "tex": lambda program, problem: tikz.document(program),
             "svg": lambda program, problem: svg.document(program),
             "png": lambda program, problem: views.picture(program),
-            "gif": lambda program, problem: animation.gif(program),
+            "gif": lambda program, problem: gif.gif(program),
         }
     )
     min_fit = 0.85

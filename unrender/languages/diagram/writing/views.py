@@ -11,7 +11,7 @@ from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.outlines import details, outline, resampled
 from unrender.languages.diagram.reading.ink import dark_on_light, planes_of, scaled, unit_of
 from unrender.languages.diagram.routes import stroke_of
-from unrender.languages.diagram.writing.raster import LONGEST, dashes, tips, typeface
+from unrender.languages.diagram.writing.formats.png import LONGEST, dashes, tips, typeface
 from unrender.pictures import braille
 from unrender.pictures.images import to_png
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from unrender.languages.diagram.writing.alignment import is_regular
-from unrender.languages.diagram.writing.layout import Layout, Link, Part
+from unrender.languages.diagram.writing.layout.alignment import is_regular
+from unrender.languages.diagram.writing.layout.builder import Layout, Link, Part
 
 _BRACKETS = {
     "ellipse": "([%s])",

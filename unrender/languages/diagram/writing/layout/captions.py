@@ -10,9 +10,9 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.outlines import outline, resampled, rim
-from unrender.languages.diagram.writing.course import Course
-from unrender.languages.diagram.writing.measuring import Lines, lines_of, size_of
-from unrender.languages.diagram.writing.placement import snapped
+from unrender.languages.diagram.writing.layout.edge_path import Course
+from unrender.languages.diagram.writing.layout.placement import snapped
+from unrender.languages.diagram.writing.layout.text import Lines, lines_of, size_of
 
 COMPASS = (-1j, 1j, 1 + 0j, -1 + 0j, 1 - 1j, -1 - 1j, 1 + 1j, -1 + 1j)
 _SLOT = ("text",)

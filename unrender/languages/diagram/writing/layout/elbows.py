@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Node, Points
-from unrender.languages.diagram.writing.course import Course, direction, exit_of
+from unrender.languages.diagram.writing.layout.edge_path import Course, direction, exit_of
 
 _STUB = 0.25
 _SAME_PLACE = 0.1

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
-from unrender.languages.diagram.writing import alignment
-from unrender.languages.diagram.writing.scaling import size
+from unrender.languages.diagram.writing.layout import alignment
+from unrender.languages.diagram.writing.layout.scaling import size
 
 _CLEARANCE = 0.12
 _ENCLOSED = 0.8

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Node
-from unrender.languages.diagram.writing.measuring import Lines, lines_of, room_for, size_of, wrappings
+from unrender.languages.diagram.writing.layout.text import Lines, lines_of, room_for, size_of, wrappings
 
 COLUMN, PAGE = complex(8.4, 20), complex(17, 22)
 _CHOICES = ((COLUMN, 9), (COLUMN, 8), (COLUMN, 7), (PAGE, 8), (PAGE, 7), (PAGE, 6), (PAGE, 5))

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from unrender.languages.diagram.writing.alignment import is_regular
-from unrender.languages.diagram.writing.layout import Layout, Part
-from unrender.languages.diagram.writing.measuring import PADDING, size_of
+from unrender.languages.diagram.writing.layout.alignment import is_regular
+from unrender.languages.diagram.writing.layout.builder import Layout, Part
+from unrender.languages.diagram.writing.layout.text import PADDING, size_of
 
 _KINDS = {
     "round": ("circle", None),

@@ -11,9 +11,9 @@ from unrender.arrays import Array
 from unrender.languages.diagram.figure import Edge, Figure, Id, Node
 from unrender.languages.diagram.outlines import distances, rim
 from unrender.languages.diagram.routes import stroke_of
-from unrender.languages.diagram.writing import curves, elbows
-from unrender.languages.diagram.writing.course import Course, direction, exit_of
-from unrender.languages.diagram.writing.elbows import Leg
+from unrender.languages.diagram.writing.layout import curves, elbows
+from unrender.languages.diagram.writing.layout.edge_path import Course, direction, exit_of
+from unrender.languages.diagram.writing.layout.elbows import Leg
 
 _PARALLEL_GAP = 0.25
 _ASTRAY = 0.4

@@ -11,7 +11,7 @@ from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.outlines import distances, resampled, rim
 from unrender.languages.diagram.routes import simplified
-from unrender.languages.diagram.writing.course import Course, direction
+from unrender.languages.diagram.writing.layout.edge_path import Course, direction
 
 REACH = 0.3915
 """TikZ puts a control point this share of the way between the ends, times the looseness."""

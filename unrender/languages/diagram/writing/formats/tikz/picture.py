@@ -2,12 +2,12 @@
 
 from textwrap import indent
 
-from unrender.languages.diagram.writing import tikz_paths
-from unrender.languages.diagram.writing.captions import Caption
-from unrender.languages.diagram.writing.latex_text import FOREIGN, latex
-from unrender.languages.diagram.writing.layout import Layout, Part
-from unrender.languages.diagram.writing.tikz_paths import bracketed, compass, hanging, point, position, shifts
-from unrender.languages.diagram.writing.tikz_styles import Styles
+from unrender.languages.diagram.writing.formats.tikz import paths
+from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN, latex
+from unrender.languages.diagram.writing.formats.tikz.paths import bracketed, compass, hanging, point, position, shifts
+from unrender.languages.diagram.writing.formats.tikz.styles import Styles
+from unrender.languages.diagram.writing.layout.builder import Layout, Part
+from unrender.languages.diagram.writing.layout.captions import Caption
 
 _FONTS = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize", 6: r"\fontsize{6}{7}\selectfont", 5: r"\tiny"}
 _SLOT = " % type its text between the empty braces"
@@ -36,7 +36,7 @@ def _picture(layout: Layout) -> tuple[str, str]:
     options += [f"{name}/.style={{{style}}}" for name, style in styles.declared.items()]
     blocks = [
         [_node(part, styles) for part in layout.parts.values()],
-        [tikz_paths.draw(link, layout) + _remark(link.label) for link in layout.links],
+        [paths.draw(link, layout) + _remark(link.label) for link in layout.links],
         [_free(label) for label in layout.labels],
     ]
     body = "\n".join("".join(f"{line}\n" for line in block) for block in blocks if block)

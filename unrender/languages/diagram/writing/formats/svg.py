@@ -5,10 +5,10 @@ from xml.sax.saxutils import escape
 
 from unrender.arrays import Array
 from unrender.languages.diagram.outlines import details, outline
-from unrender.languages.diagram.writing.captions import Caption
-from unrender.languages.diagram.writing.course import direction
-from unrender.languages.diagram.writing.layout import Layout, Link, Part
-from unrender.languages.diagram.writing.measuring import LEADING, POINT
+from unrender.languages.diagram.writing.layout.builder import Layout, Link, Part
+from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.edge_path import direction
+from unrender.languages.diagram.writing.layout.text import LEADING, POINT
 
 _MARGIN = 0.2
 _ROUNDING = 0.2

@@ -11,16 +11,21 @@ from PIL import Image, ImageDraw, ImageFont
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import polygon, polylines
 from unrender.languages.diagram.outlines import details, outline, resampled
-from unrender.languages.diagram.writing.captions import Caption
-from unrender.languages.diagram.writing.course import direction
-from unrender.languages.diagram.writing.layout import Layout
-from unrender.languages.diagram.writing.measuring import LEADING, POINT
+from unrender.languages.diagram.writing.layout.builder import Layout
+from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.edge_path import direction
+from unrender.languages.diagram.writing.layout.text import LEADING, POINT
+from unrender.pictures.images import to_png
 
 LONGEST = 1600
 _PIXELS_PER_CENTIMETRE = 110
 _MARGIN = 0.2
 _TIP = np.array([0, -1 + 0.38j, -0.75, -1 - 0.38j])
 _OVERSAMPLING = 2
+
+
+def document(layout: Layout) -> bytes:
+    return to_png(pixels(layout))
 
 
 def pixels(layout: Layout) -> Array:

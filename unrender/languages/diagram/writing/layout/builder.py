@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Label, Node
 from unrender.languages.diagram.reading.ink import unit_of
-from unrender.languages.diagram.writing import alignment
-from unrender.languages.diagram.writing.captions import Caption, Captioner
-from unrender.languages.diagram.writing.course import Course
-from unrender.languages.diagram.writing.following import followed
-from unrender.languages.diagram.writing.measuring import Lines, cleaned
-from unrender.languages.diagram.writing.names import names_of
-from unrender.languages.diagram.writing.placement import crowded, parents_of, placed
-from unrender.languages.diagram.writing.routing import Router
-from unrender.languages.diagram.writing.scaling import Scale, fitted, holds_its_text, scales_of
+from unrender.languages.diagram.writing.layout import alignment
+from unrender.languages.diagram.writing.layout.captions import Caption, Captioner
+from unrender.languages.diagram.writing.layout.edge_path import Course
+from unrender.languages.diagram.writing.layout.node_names import names_of
+from unrender.languages.diagram.writing.layout.placement import crowded, parents_of, placed
+from unrender.languages.diagram.writing.layout.reattaching import followed
+from unrender.languages.diagram.writing.layout.routing import Router
+from unrender.languages.diagram.writing.layout.scaling import Scale, fitted, holds_its_text, scales_of
+from unrender.languages.diagram.writing.layout.text import Lines, cleaned
 
 _DOT = 0.45
 

@@ -6,9 +6,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.writing.captions import Caption
-from unrender.languages.diagram.writing.layout import Layout, Link, Part
-from unrender.languages.diagram.writing.measuring import POINT
+from unrender.languages.diagram.writing.layout.builder import Layout, Link, Part
+from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.text import POINT
 
 _PIXELS = 50
 """To a centimetre."""

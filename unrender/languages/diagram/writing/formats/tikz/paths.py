@@ -5,12 +5,12 @@ import itertools
 import math
 
 from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.writing.captions import Caption
-from unrender.languages.diagram.writing.course import Course
-from unrender.languages.diagram.writing.curves import LEAST_LOOP_REACH, LOOP_LOOSENESS, REACH
-from unrender.languages.diagram.writing.latex_text import latex
-from unrender.languages.diagram.writing.layout import Layout, Link
-from unrender.languages.diagram.writing.tikz_styles import number
+from unrender.languages.diagram.writing.formats.tikz.latex_text import latex
+from unrender.languages.diagram.writing.formats.tikz.styles import number
+from unrender.languages.diagram.writing.layout.builder import Layout, Link
+from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.curves import LEAST_LOOP_REACH, LOOP_LOOSENESS, REACH
+from unrender.languages.diagram.writing.layout.edge_path import Course
 
 _LOOPS = {(105, 75): "loop above", (285, 255): "loop below", (15, 345): "loop right", (195, 165): "loop left"}
 _EXACT = 1e-6

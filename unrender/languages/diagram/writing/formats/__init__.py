@@ -1,0 +1,21 @@
+"""The output formats of `diagram`. To add one, write a module here and list it in `FORMATS`.
+
+`node_shapes.py` says how each format writes each node shape.
+"""
+
+from collections.abc import Callable, Mapping
+
+from unrender.languages.diagram.writing.formats import dot, drawio, mermaid, png, svg, tikz
+from unrender.languages.diagram.writing.layout.builder import Layout
+
+FORMATS: Mapping[str, Callable[[Layout], str | bytes]] = {
+    "tikz": tikz.snippet,
+    "tex": tikz.document,
+    "svg": svg.document,
+    "png": png.document,
+    "dot": dot.document,
+    "gv": dot.document,
+    "mmd": mermaid.document,
+    "drawio": drawio.document,
+}
+"""The writer for each file suffix."""

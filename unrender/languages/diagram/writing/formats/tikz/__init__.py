@@ -1,0 +1,5 @@
+"""Writes a layout as TikZ, either as a snippet to paste or as a document that compiles by itself."""
+
+from unrender.languages.diagram.writing.formats.tikz.picture import document, snippet
+
+__all__ = ["document", "snippet"]
