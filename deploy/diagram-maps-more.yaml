@@ -1,5 +1,5 @@
-# The second of the three runs that make the shipped `diagram` weights: it trains the maps on, at a lower rate.
-# Give `--language diagram --init MAPS.safetensors --set explorers.data=HDBPMN`, after diagram-maps.yaml.
+# The second run for the shipped `diagram` weights. It trains the maps further, at a lower rate, on two cores.
+# Give `--language diagram --set explorers.data=HDBPMN`, and `--init` the export of diagram-maps.yaml.
 
 mode: serial
 seed: 2

@@ -1,4 +1,4 @@
-# The first of the three runs that make the shipped `diagram` weights: it trains the dense maps, on one core.
+# The first of three runs for the shipped `diagram` weights. It trains the dense maps on one core.
 # Give `--language diagram --set explorers.data=HDBPMN`. models/weights/diagram.md is the model card.
 
 mode: serial

@@ -1,5 +1,5 @@
-# The last of the three runs that make the shipped `diagram` weights: it trains the choices among what the maps propose.
-# Give `--language diagram --init MAPS.safetensors --set explorers.data=HDBPMN`, after diagram-maps-more.yaml.
+# The last run for the shipped `diagram` weights. It trains the choices among the calls that the maps propose.
+# Give `--language diagram --set explorers.data=HDBPMN`, and `--init` the export of diagram-maps-more.yaml.
 
 mode: serial
 seed: 1

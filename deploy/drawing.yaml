@@ -1,5 +1,5 @@
-# The run that makes the shipped `drawing` weights. It needs two cores and no GPU.
-# models/weights/drawing.md is their model card.
+# The run for the shipped `drawing` weights. It needs two cores and no GPU.
+# models/weights/drawing.md is the model card.
 
 model:
   width: 96

@@ -1,5 +1,5 @@
-# One machine with two 24 GB GPUs and 32 GiB of memory or more. Sixty explorers want about 32 hardware threads.
-# To try it with no GPU: --set learner.device=cpu
+# Sixty explorers and two 24 GB GPUs on one machine. It needs 32 GiB of memory and about 32 hardware threads.
+# To try it with no GPU, give `--set learner.device=cpu`.
 
 explorers:
   count: 60

@@ -1,4 +1,5 @@
-# With `--language grid`: explorers get only pairs, and the learner gets what their own search finds.
+# Trains `grid` on pairs that come with no program. The learner gets what the explorers' own search finds.
+# Give `--language grid`.
 
 mode: serial
 

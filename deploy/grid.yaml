@@ -1,5 +1,5 @@
-# The run that makes the shipped `grid` weights, with `--language grid`. It needs one core and no GPU.
-# models/weights/grid.md is their model card.
+# The run for the shipped `grid` weights. It needs one core and no GPU.
+# Give `--language grid`. models/weights/grid.md is the model card.
 
 mode: serial
 

@@ -1,5 +1,5 @@
-# Joins a Ray cluster that is already up. Launch on the node with the GPUs: the learner, the replay shards and the
-# run directory stay there, and the explorers spread over all nodes. docs/operations.md shows how to start the nodes.
+# Joins a running Ray cluster. Launch on the node with the GPUs: the learner, the replay shards and the run
+# directory stay there, and the explorers spread over all nodes. docs/operations.md shows how to start the nodes.
 
 ray:
   address: 10.0.0.1:6379  # your head node

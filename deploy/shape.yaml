@@ -1,5 +1,5 @@
-# The run that makes the shipped `shape` weights, with `--language shape`. It needs one core and no GPU.
-# models/weights/shape.md is their model card.
+# The run for the shipped `shape` weights. It needs one core and no GPU.
+# Give `--language shape`. models/weights/shape.md is the model card.
 
 mode: serial
 
@@ -10,7 +10,7 @@ learner:
   matrix_learning_rate: 0.004
 
 schedule:
-  steps: 6000
+  steps: 4500
 
 replay:
   capacity_mib: 16
