@@ -5,7 +5,7 @@ BIN := .venv/bin
 LAYOUT := build/layout
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 
-.PHONY: run test test-slow lint setup
+.PHONY: run test test-slow lint docs setup
 
 run: setup
 	$(BIN)/python launch.py --cluster local.yaml --run-dir $(RUN_DIR) --minutes $(MINUTES)
@@ -29,6 +29,9 @@ lint: setup
 	cd $(LAYOUT) && ln -s $(addprefix ../../,benchmarks tools launch.py pyproject.toml) .
 	cd $(LAYOUT) && ../../$(BIN)/mypy --cache-dir ../../.mypy_cache -p unrender -p benchmarks -p tools -m launch
 	cd $(LAYOUT) && ../../$(BIN)/lint-imports --no-cache
+
+docs: setup
+	$(BIN)/python -m tools.config_reference
 
 setup: .venv/installed
 
