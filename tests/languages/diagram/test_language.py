@@ -17,7 +17,8 @@ from unrender.languages.diagram.grammar import GRAMMAR, ROUTES, SHAPES, STYLES
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.outlines import distances, outline, resampled, rim
 from unrender.languages.diagram.reading.ink import greys_of, planes_of, unit_of
-from unrender.languages.diagram.refining.ownership import attached, detached, renumbered
+from unrender.languages.diagram.refining.labels import with_labels_attached, with_labels_detached
+from unrender.languages.diagram.refining.numbering import renumbered
 from unrender.languages.diagram.routes import between, curve, route_of
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
@@ -165,10 +166,10 @@ def test_labels_go_to_their_node_or_edge_or_stand_alone():
         Box(205, 94, 245, 104),
         Box(0, 0, 50, 10),
     )
-    found = attached(figure(A, B, Edge(1, 2), *map(Label, (within, beside, below, title))))
+    found = with_labels_attached(figure(A, B, Edge(1, 2), *map(Label, (within, beside, below, title))))
     assert [each.text_box for each in (*found.nodes.values(), *found.edges)] == [within, below, beside]
     assert found.labels == [Label(title)]
-    assert attached(detached(found)) == found
+    assert with_labels_attached(with_labels_detached(found)) == found
 
 
 def test_nodes_are_numbered_in_reading_order_and_keep_their_edges():

@@ -1,4 +1,7 @@
-"""A program read into nodes, edges and labels. A point is the complex number x + y * 1j."""
+"""A program as a figure: its nodes, edges and labels with named fields.
+
+A point is the complex number x + y * 1j, so that moving it is a sum and turning it is a product. y runs downward.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -11,6 +14,8 @@ Points: TypeAlias = tuple[complex, ...]
 
 
 class Box(NamedTuple):
+    """An upright rectangle, from its top left corner to its bottom right one."""
+
     x1: float
     y1: float
     x2: float
@@ -18,7 +23,7 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, points: Iterable[complex]) -> "Box":
-        xs, ys = zip(*((each.real, each.imag) for each in points), strict=True)
+        xs, ys = zip(*((point.real, point.imag) for point in points), strict=True)
         return cls(min(xs), min(ys), max(xs), max(ys))
 
     @classmethod
@@ -46,27 +51,34 @@ class Box(NamedTuple):
         return self.width * self.height
 
     def grown(self, by: float) -> "Box":
+        """The box with every side moved outward by that distance, or inward if it is negative."""
         return Box(self.x1 - by, self.y1 - by, self.x2 + by, self.y2 + by)
 
     def holds(self, point: complex) -> bool:
         return self.x1 <= point.real <= self.x2 and self.y1 <= point.imag <= self.y2
 
     def overlap(self, other: "Box") -> float:
-        """The area in both."""
+        """The area of the intersection."""
         width = min(self.x2, other.x2) - max(self.x1, other.x1)
         return max(width, 0) * max(min(self.y2, other.y2) - max(self.y1, other.y1), 0)
 
     def iou(self, other: "Box") -> float:
+        """The area of the intersection over that of the union."""
         common = self.overlap(other)
         return common and common / (self.area + other.area - common)
 
     def gap(self, other: "Box") -> float:
+        """The distance between the two boxes, which is 0 if they touch or overlap."""
         across = max(self.x1 - other.x2, other.x1 - self.x2, 0)
         return math.hypot(across, max(self.y1 - other.y2, other.y1 - self.y2, 0))
 
 
 class Node(NamedTuple):
-    """`text_box` is where its text stands. With no `text`, that is an empty slot. `rounded` is None if not known."""
+    """`text_box` is where the node's text stands. With no `text`, it is an empty slot for the user or OCR to fill.
+
+    `rounded` says whether a box or a plate has round corners, and is None if that is not known. `doubtful` marks a node
+    that the network is not sure of or, in ground truth, one that scores leave out.
+    """
 
     id: Id
     shape: str
@@ -78,14 +90,15 @@ class Node(NamedTuple):
     doubtful: bool = False
 
     def call(self) -> Call:
-        rest = self.style, self.text, self.rounded, _written_box(self.text_box), self.doubtful
-        return Call("node", (self.id, self.shape, *_whole(self.box), *rest))
+        optional = self.style, self.text, self.rounded, _format_box(self.text_box), self.doubtful
+        return Call("node", (self.id, self.shape, *_whole_pixels(self.box), *optional))
 
 
 class Edge(NamedTuple):
     """`points` trace the stroke as it was drawn, from its tail to its head, and may be left out.
 
-    `arrow` puts an arrowhead at the target, and `two_way` one at the source as well.
+    `arrow` puts an arrowhead at the target, and `two_way` one at the source as well. A start arrow, as in an
+    automaton, has no `source`. An edge that is not `solid` is dashed.
     """
 
     source: Id | None
@@ -99,16 +112,24 @@ class Edge(NamedTuple):
     text_box: Box | None = None
     doubtful: bool = False
 
+    @property
+    def ends(self) -> tuple[Id | None, Id]:
+        return self.source, self.target
+
     def call(self) -> Call:
-        return Call("edge", (*self[:7], _written(self.points), _written_box(self.text_box), self.doubtful))
+        looks = self.arrow, self.solid, self.route, self.text, self.two_way
+        places = _format_points(self.points), _format_box(self.text_box)
+        return Call("edge", (self.source, self.target, *looks, *places, self.doubtful))
 
 
 class Label(NamedTuple):
+    """A text that belongs to no node or edge."""
+
     box: Box
     text: str = ""
 
     def call(self) -> Call:
-        return Call("label", (*_whole(self.box), self.text))
+        return Call("label", (*_whole_pixels(self.box), self.text))
 
 
 class Figure(NamedTuple):
@@ -120,40 +141,50 @@ class Figure(NamedTuple):
     def of(cls, program: Iterable[Statement]) -> "Figure":
         figure = cls({}, [], [])
         for call in written_calls(program):
-            v: Any = call.values
             if call.function == "node":
-                figure.nodes[v[0]] = Node(v[0], v[1], Box(*v[2:6]), v[6], v[7], v[8], _box(v[9]), v[10])
+                node = _node(*call.values)
+                figure.nodes[node.id] = node
             elif call.function == "edge":
-                figure.edges.append(Edge._make((*v[:7], _points(v[7]), _box(v[8]), v[9])))
+                figure.edges.append(_edge(*call.values))
             else:
-                figure.labels.append(Label(Box(*v[:4]), v[4]))
+                figure.labels.append(_label(*call.values))
         return figure
 
     def calls(self) -> tuple[Call, ...]:
-        """With coordinates rounded to whole pixels."""
-        return tuple(each.call() for parts in (self.nodes.values(), self.edges, self.labels) for each in parts)
+        """The figure as a program, with coordinates rounded to whole pixels."""
+        return (*(part.call() for part in self.nodes_and_edges), *(label.call() for label in self.labels))
+
+    @property
+    def nodes_and_edges(self) -> list[Node | Edge]:
+        return [*self.nodes.values(), *self.edges]
 
     @property
     def text_boxes(self) -> list[Box]:
-        owned = [each.text_box for parts in (self.nodes.values(), self.edges) for each in parts]
-        return [*filter(None, owned), *(each.box for each in self.labels)]
+        attached = [owner.text_box for owner in self.nodes_and_edges if owner.text_box]
+        return attached + [label.box for label in self.labels]
 
     @property
     def bounds(self) -> Box:
-        boxes = [each.box for each in self.nodes.values()] + self.text_boxes
-        points = [point for box in boxes for point in box.corners] + [p for edge in self.edges for p in edge.points]
+        """The box around all its nodes, texts and edges' points. That of an empty figure is one pixel."""
+        boxes = [node.box for node in self.nodes.values()] + self.text_boxes
+        points = [corner for box in boxes for corner in box.corners]
+        points += [point for edge in self.edges for point in edge.points]
         return Box.around(points) if points else Box(0, 0, 1, 1)
 
     def moved(self, move: Callable[[complex], complex]) -> "Figure":
-        """`move` must keep the axes nearly upright, or swap them. A box goes by the middles of its sides."""
+        """The figure with `move` applied to every point.
+
+        A box becomes the box around the moved midpoints of its sides, so `move` must keep the axes nearly upright, or
+        swap them.
+        """
 
         def moved_box(box: Box) -> Box:
             sides = box.width / 2, -box.width / 2, box.height / 2 * 1j, -box.height / 2 * 1j
             return Box.around(move(box.centre + side) for side in sides)
 
         nodes = {
-            key: node._replace(box=moved_box(node.box), text_box=node.text_box and moved_box(node.text_box))
-            for key, node in self.nodes.items()
+            node_id: node._replace(box=moved_box(node.box), text_box=node.text_box and moved_box(node.text_box))
+            for node_id, node in self.nodes.items()
         }
         edges = [
             edge._replace(points=tuple(map(move, edge.points)), text_box=edge.text_box and moved_box(edge.text_box))
@@ -162,22 +193,40 @@ class Figure(NamedTuple):
         return Figure(nodes, edges, [label._replace(box=moved_box(label.box)) for label in self.labels])
 
 
-def _whole(box: Box) -> tuple[int, int, int, int]:
+def _node(*values: Any) -> Node:
+    node_id, shape, x1, y1, x2, y2, style, text, rounded, text_box, doubtful = values
+    return Node(node_id, shape, Box(x1, y1, x2, y2), style, text, rounded, _parse_box(text_box), doubtful)
+
+
+def _edge(*values: Any) -> Edge:
+    source, target, arrow, solid, route, text, two_way, points, text_box, doubtful = values
+    return Edge(
+        source, target, arrow, solid, route, text, two_way, _parse_points(points), _parse_box(text_box), doubtful
+    )
+
+
+def _label(*values: Any) -> Label:
+    x1, y1, x2, y2, text = values
+    return Label(Box(x1, y1, x2, y2), text)
+
+
+def _whole_pixels(box: Box) -> tuple[int, int, int, int]:
+    """The box rounded, but at least one pixel wide and high, as the grammar requires."""
     x1, y1, x2, y2 = map(round, box)
     return x1, y1, max(x2, x1 + 1), max(y2, y1 + 1)
 
 
-def _written(points: Points) -> str:
-    return " ".join(f"{round(each.real)},{round(each.imag)}" for each in points)
+def _format_points(points: Points) -> str:
+    return " ".join(f"{round(point.real)},{round(point.imag)}" for point in points)
 
 
-def _written_box(box: Box | None) -> str:
-    return _written(Box(*_whole(box)).corners) if box else ""
+def _format_box(box: Box | None) -> str:
+    return _format_points(Box(*_whole_pixels(box)).corners) if box else ""
 
 
-def _points(text: str) -> Points:
-    return tuple(complex(*map(int, each.split(","))) for each in text.split())
+def _parse_points(text: str) -> Points:
+    return tuple(complex(*map(int, pair.split(","))) for pair in text.split())
 
 
-def _box(text: str) -> Box | None:
-    return Box.around(_points(text)) if text else None
+def _parse_box(text: str) -> Box | None:
+    return Box.around(_parse_points(text)) if text else None

@@ -2,8 +2,12 @@
 
 from unrender.contracts.language import Configurable, Refining
 from unrender.contracts.problem import Problem
+from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.reading import ocr
+from unrender.languages.diagram.refining.labels import with_labels_attached
+from unrender.languages.diagram.refining.numbering import renumbered
+from unrender.languages.diagram.refining.refiner import refined
 from unrender.languages.diagram.refining.text import with_text_read
 from unrender.program.statements import Program
 
@@ -11,5 +15,16 @@ from unrender.program.statements import Program
 class DiagramRefining(Refining, Configurable):
     options: DiagramOptions
 
+    def refine(self, problem: Problem, program: Program) -> Program:
+        figure = Figure.of(program)
+        return program if (better := refined(figure)) == figure else better.calls()
+
+    def tidy(self, program: Program) -> Program:
+        return renumbered(with_labels_attached(Figure.of(program))).calls()
+
     def annotate(self, problem: Problem, program: Program) -> Program:
         return with_text_read(problem, program) if self.options.ocr and ocr.is_installed() else program
+
+    def cut_to_length(self, problem: Problem, program: Program, max_statements: int) -> Program:
+        """Drops the last calls, since an edge refers to nodes that come before it."""
+        return program[:max_statements]

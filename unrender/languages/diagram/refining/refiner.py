@@ -1,4 +1,4 @@
-"""Takes out the doubtful nodes that the rest of a figure speaks against."""
+"""Removes the doubtful nodes that the rest of a figure shows to be false."""
 
 import numpy as np
 
@@ -7,39 +7,46 @@ from unrender.languages.diagram.outlines import resampled
 from unrender.languages.diagram.reading.ink import unit_of
 from unrender.languages.diagram.routes import route_of, stroke_of
 
-_HEAD_SIZE = 0.3
-"""Of the usual node."""
+_MAX_ARROWHEAD_SIZE = 0.3
+"""In usual node sizes. A larger node is never taken for an arrowhead."""
 
 
 def refined(figure: Figure) -> Figure:
-    return _without_strays(_without_arrowheads(figure))
+    return _without_isolated_nodes(_without_arrowhead_nodes(figure))
 
 
-def _without_strays(figure: Figure) -> Figure:
-    """Where the sure nodes are mostly joined, a doubtful one that is not is a letter, a hole or a blot."""
-    joined = {end for edge in figure.edges for end in edge[:2]}
-    solid = [node for node in figure.nodes.values() if node.shape != "plate"]
-    strays = {node.id for node in solid if node.doubtful and node.id not in joined}
-    sure = {node.id for node in solid if not node.doubtful}
-    if 2 * len(sure & joined) <= len(sure):
+def _without_isolated_nodes(figure: Figure) -> Figure:
+    """If most of the sure nodes have an edge, a doubtful one with none is taken for a letter, a hole or a blot."""
+    connected = {end for edge in figure.edges for end in edge.ends}
+    nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
+    isolated = {node.id for node in nodes if node.doubtful and node.id not in connected}
+    sure = {node.id for node in nodes if not node.doubtful}
+    if 2 * len(sure & connected) <= len(sure):
         return figure
-    return figure._replace(nodes={key: node for key, node in figure.nodes.items() if key not in strays})
+    return figure._replace(nodes={node_id: node for node_id, node in figure.nodes.items() if node_id not in isolated})
 
 
-def _without_arrowheads(figure: Figure) -> Figure:
-    """Some draw each leg of an elbow as an arrow. A doubtful dot with one arrow in and one out is such a head."""
+def _without_arrowhead_nodes(figure: Figure) -> Figure:
+    """Some people draw each leg of an elbowed edge as an arrow, and the head at the corner looks like a small node.
+
+    So a doubtful dot with one arrow in and one arrow out is removed, and the two arrows become one edge.
+    """
     unit = unit_of(figure)
     for dot in list(figure.nodes.values()):
-        if not dot.doubtful or dot.box.area**0.5 > _HEAD_SIZE * unit:
+        if not dot.doubtful or dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
             continue
-        into, out = ([edge for edge in figure.edges if edge[end] == dot.id] for end in (1, 0))
-        if len(into) != 1 or len(out) != 1 or into[0].source == out[0].target or not (into[0].arrow and out[0].arrow):
+        incoming = [edge for edge in figure.edges if edge.target == dot.id]
+        outgoing = [edge for edge in figure.edges if edge.source == dot.id]
+        if len(incoming) != 1 or len(outgoing) != 1:
             continue
-        stroke = np.concatenate([stroke_of(edge, figure) for edge in into + out])
+        first, second = *incoming, *outgoing
+        if first.source == second.target or not (first.arrow and second.arrow):
+            continue
+        stroke = np.concatenate([stroke_of(first, figure), stroke_of(second, figure)])
         route, points = route_of(resampled(stroke, 0.1 * unit), unit)
-        whole = into[0]._replace(target=out[0].target, route=route, points=points, doubtful=True)
+        merged = first._replace(target=second.target, route=route, points=points, doubtful=True)
         figure = figure._replace(
-            nodes={key: node for key, node in figure.nodes.items() if key != dot.id},
-            edges=[*(edge for edge in figure.edges if dot.id not in edge[:2]), whole],
+            nodes={node_id: node for node_id, node in figure.nodes.items() if node_id != dot.id},
+            edges=[*(edge for edge in figure.edges if dot.id not in edge.ends), merged],
         )
     return figure

@@ -26,6 +26,5 @@ def with_text_read(problem: Problem, program: Program) -> Program:
 
 def empty_text_boxes(figure: Figure) -> list[tuple[Node | Edge | Label, Box]]:
     """The parts that have a place for text but no text yet, each with that place."""
-    owners: list[Node | Edge] = [*figure.nodes.values(), *figure.edges]
-    owned = [(owner, owner.text_box) for owner in owners if owner.text_box and not owner.text]
+    owned = [(owner, owner.text_box) for owner in figure.nodes_and_edges if owner.text_box and not owner.text]
     return [*owned, *((label, label.box) for label in figure.labels if not label.text)]

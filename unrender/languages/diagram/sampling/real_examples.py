@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.contracts.language import Language
+from unrender.contracts.language import Core
 from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
 from unrender.files import files_in
@@ -27,10 +27,10 @@ _KEPT_UNIT = 1.4 * UNIT
 _KEPT_PICTURES = 512
 
 
-class Album:
+class RealExamples:
     """The train writers of hdBPMN, or else pictures with NAME.json beside each. All labels are checked at once."""
 
-    def __init__(self, language: Language, folder: Path) -> None:
+    def __init__(self, language: Core, folder: Path) -> None:
         labels: dict[Path, Callable[[], Program]] | None = hdbpmn.labels(folder, "train")
         if labels is None:
             labels = {path: partial(label_beside, language, path) for path in files_in(folder, images.SUFFIXES)}

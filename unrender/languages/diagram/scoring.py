@@ -1,0 +1,29 @@
+"""How a `diagram` answer is judged: by matching its nodes and edges with those of the ground truth."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Self
+
+from unrender.contracts.language import Configurable, Scoring, Tally
+from unrender.contracts.problem import Example
+from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.matching import compare
+from unrender.languages.diagram.reading import hdbpmn
+from unrender.program.statements import Program
+
+
+class DiagramScoring(Scoring, Configurable):
+    def is_right(self, example: Example, program: Program) -> bool:
+        """Whether every node and edge is found, and no other. Shapes, styles and text do not count."""
+        return compare(Figure.of(program), Figure.of(example.program)).is_whole
+
+    def tallies(self, example: Example, program: Program) -> Mapping[str, Tally]:
+        comparison = compare(Figure.of(program), Figure.of(example.program))
+        return {"node": comparison.nodes, "edge": comparison.edges}
+
+    def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
+        return hdbpmn.labels(folder)
+
+    def for_scoring(self) -> Self:
+        """No score depends on the text, so OCR is turned off."""
+        return self.with_options(ocr=False)
