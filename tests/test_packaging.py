@@ -42,7 +42,9 @@ def install(requirement, folder):
 
 def train_and_solve(requirement, folder, *settings):
     command, options = folder / "env" / "bin" / "unrender", install(requirement, folder)
-    check(command, "train", "--cluster", "local.yaml", *(f"--set={each}" for each in (*TINY, *settings)), **options)
+    check(
+        command, "train", "--cluster", "local.yaml", *(f"--set={setting}" for setting in (*TINY, *settings)), **options
+    )
     check(command, "export", "runs/drawing", "-o", "model.safetensors", **options)
     output = check(command, "solve", sketch(folder / "a.png"), "--model", "model.safetensors", **options)
     assert output.startswith("# unrender drawing program")

@@ -29,9 +29,9 @@ def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
     with naming(path):
         if not path.is_dir():
             return [path]
-        files = sorted(each for each in path.iterdir() if each.suffix.lower() in suffixes and not each.is_dir())
+        files = sorted(file for file in path.iterdir() if file.suffix.lower() in suffixes and not file.is_dir())
         if files := [
-            each for each in files if not each.name.startswith(".") and not each.name.endswith(OVERLAY_SUFFIX)
+            file for file in files if not file.name.startswith(".") and not file.name.endswith(OVERLAY_SUFFIX)
         ]:
             return files
         raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}")

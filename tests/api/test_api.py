@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ import unrender
 from tests.support.helpers import DATA, EASY, ROOT, needs_data, sketch
 from tests.support.helpers import unrender as command
 from tests.support.picture_files import FORMS
+from unrender.contracts.answer import Answer, Doubt
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
 from unrender.program.parser import parse
 
@@ -62,6 +64,26 @@ def test_a_result_saves_by_suffix_and_shows_itself_with_its_name_as_text(tmp_pat
 def test_a_wrong_option_is_named(options, cause):
     with pytest.raises(unrender.UnrenderError, match=cause):
         unrender.solve(SAMPLE, **options)
+
+
+def test_a_solve_can_be_cancelled():
+    (cancel := threading.Event()).set()
+    with pytest.raises(unrender.CancelledError):
+        solve(SAMPLE, cancel=cancel)
+
+
+def test_notes_and_doubts_are_in_a_result_and_in_json_only_where_there_are_some(drawing):
+    problem = drawing.convert(Image.open(SAMPLE))
+    answers = [
+        Answer(tuple(EASY), 0.9, False, ("<cropped>",), (Doubt(1, "faint"),)),
+        Answer(tuple(EASY[:1]), 0.9, False),
+    ]
+    result = unrender.Result("a.png", drawing, problem, answers)
+    first, second = json.loads(result.to("json"))["programs"]
+    assert (result.notes, result.doubts) == (["<cropped>"], [{"call": 1, "reason": "faint"}])
+    assert (first["notes"], first["doubts"]) == (result.notes, result.doubts)
+    assert list(second) == ["text", "fit", "statements", "partial", "doubtful", "calls"]
+    assert "&lt;cropped&gt;" in result._repr_html_()
 
 
 def test_a_scribble_is_never_answered_with_confidence():

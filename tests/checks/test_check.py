@@ -39,7 +39,7 @@ QUICK_CHECKS = 8
 )
 def test_a_fault_is_found(tmp_path, old, new, message):
     outcomes = islice(run_checks(draw_samples(loaded(tmp_path, (old, new)))), QUICK_CHECKS)
-    assert message in next(each.detail for each in outcomes if each.verdict == "FAILED")
+    assert message in next(outcome.detail for outcome in outcomes if outcome.verdict == "FAILED")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_file_beside_the_language_does_not_travel(tmp_path, monkeypatch):
     (tmp_path / "name.txt").write_text("bars")
     language = loaded(tmp_path, ('"bars"', '__import__("pathlib").Path("name.txt").read_text()'))
     with pytest.raises(UnrenderError, match=r"(?s)line 9: FileNotFoundError.*absolute path"):
-        worker.travels(draw_samples(language))
+        worker.survives_sending(draw_samples(language))
 
 
 def test_the_command_exits_with_1_and_still_writes_the_sheet(tmp_path):

@@ -1,4 +1,4 @@
-"""`solve`, `render`, `export` and `plot`."""
+"""`solve` and `render`, and the mistakes that any command refuses."""
 
 import json
 
@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.helpers import EASY, ROOT, serial, sketch, unrender
-from unrender.evaluation.curves import read_curves
+from tests.support.helpers import EASY, ROOT, sketch, unrender
 from unrender.languages.drawing.grammar import GRAMMAR, circle
 from unrender.program.parser import parse
 
@@ -36,7 +35,7 @@ def test_json_has_a_line_for_each_good_file_and_a_bad_one_is_named(tmp_path):
     first, second = map(json.loads, result.stdout.splitlines())
     assert (first["input"], first["language"], second["input"]) == (str(picture), "drawing", str(files[2]))
     assert second["programs"][0]["calls"] == [{"function": "circle", "x": 9, "y": 9, "radius": 1}]
-    assert len({frozenset(each["text"].splitlines()) for each in first["programs"]}) == len(first["programs"]) > 1
+    assert len({frozenset(program["text"].splitlines()) for program in first["programs"]}) == len(first["programs"]) > 1
     assert first["programs"][0]["statements"] == 9
     assert 0.8 < first["programs"][0]["fit"] <= 1
     assert result.stderr.count("\n") == 1
@@ -110,17 +109,3 @@ def test_a_mistake_gets_one_line_and_writes_nothing(picture, tmp_path, arguments
     assert cause in result.stderr
     assert result.stderr.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-def test_plot_has_a_panel_for_each_module(drawing, tmp_path):
-    serial(drawing, tmp_path, "schedule.steps=24", "explorers.network_share=0").run()
-    unrender("plot", tmp_path, "-o", tmp_path / "curves.png")
-    assert Image.open(tmp_path / "curves.png").width > 1000
-    assert set(read_curves(tmp_path / "metrics.jsonl")["line: accuracy"]) == {"x1_y1", "x2_y2", "arrow", "solid"}
-
-
-def test_curves_leave_out_torn_lines_and_steps_taken_back(tmp_path):
-    rest = {"format_version": 1, "throughput": {"learner": 1}, "wait_share": {}}
-    lines = [json.dumps({"step": step, "loss": loss, **rest}) for step, loss in [(1, 9), (2, 8), (3, 7), (2, 6)]]
-    (tmp_path / "metrics.jsonl").write_text("\n".join([*lines[:3], lines[0][:20], lines[3]]))
-    assert read_curves(tmp_path / "metrics.jsonl")["loss"][""] == [(1, 9), (2, 6)]

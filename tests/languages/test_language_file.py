@@ -4,6 +4,7 @@ import pickle
 import random
 import subprocess
 import sys
+import typing
 
 import numpy as np
 import pytest
@@ -39,6 +40,9 @@ X = 'Integer("x", 0, 4)'
         ('"bars"', '"bars"; palette = ["red"]', "palette must be"),
         ('"bars"', '"bars"; max_statements = 0', "max_statements must be"),
         ('"bars"', '"bars"; writers = {}', 'needs "png"'),
+        ('"bars"', '"bars"; Options = dict', "`Options` must be a subclass"),
+        ('"bars"', '"bars"\n    class Options(Settings): size: int', "the option `size` needs a default"),
+        ('"bars"', '"bars"; writer_options = ["bold"]', "names 'bold', which is not a bool field"),
         ("[bar]", "[bar, bar]", "line 10: the function name 'bar' is given twice"),
         ("[bar]", "[]", "at least one function"),
         ("[bar]", "bar", r"put the Function in \[ \]"),
@@ -87,7 +91,7 @@ class Base(Language): pass
     (tmp_path / name).write_text(source, encoding="utf-8-sig", newline="\r\n")
     assert load_language(str(tmp_path / name)).name == "bars"
     assert sys.modules["random"] is random
-    assert [each.name for each in tmp_path.iterdir()] == [name]
+    assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
 def test_an_edited_file_is_run_again_and_a_pickle_keeps_the_old_code(tmp_path):
@@ -127,5 +131,5 @@ def test_the_docs_hold_the_example_and_every_public_name():
 
     assert GARDEN.read_text() in (ROOT / "docs" / "tutorial.md").read_text()
     reference = (ROOT / "docs" / "languages.md").read_text()
-    members = [name for name in {*vars(dsl.Language), *dsl.Language.__annotations__} if not name.startswith("_")]
+    members = [name for name in {*dir(dsl.Language), *typing.get_type_hints(dsl.Language)} if not name.startswith("_")]
     assert [name for name in (*dsl.__all__, *network.__all__, *members) if f"`{name}" not in reference] == []

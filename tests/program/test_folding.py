@@ -54,5 +54,5 @@ def test_folding_keeps_each_call_once_whatever_their_order(program, dice):
 @given(st.sets(st.tuples(st.integers(1, 6), st.integers(1, 6))))
 def test_no_three_even_repeats_are_left_outside_loops(spots):
     folded = fold(tuple(circle(spot, 1) for spot in spots))
-    loose = {each.values[:2] for each in folded if not isinstance(each, Loop)}
+    loose = {statement.values[:2] for statement in folded if not isinstance(statement, Loop)}
     assert not any((2 * x - a, 2 * y - b) in loose for (a, b), (x, y) in itertools.permutations(loose, 2))

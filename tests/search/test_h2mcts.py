@@ -64,7 +64,7 @@ def test_descents_end_at_eop_oof_or_the_limit():
     transitions = {"": Transition({"f": 1}), "f0": Transition(oof=1), "f1": Transition({"f": 0.7}, eop=0.3)}
     tree = search(Fake(transitions, {"f": [0.6, 0.4]}), limit=1)
     tree.simulate(100)
-    assert [(name(each.state), each.ending) for each in tree.outcomes] == [
+    assert [(name(outcome.state), outcome.ending) for outcome in tree.outcomes] == [
         ("f0", Ending.OOF),
         ("f1", Ending.LIMIT),
         ("f1", Ending.EOP),
@@ -101,7 +101,7 @@ def test_descents_share_calls_to_the_policy_and_keep_to_their_own_rows():
     tree = search(policy, batch_size=3)
     tree.simulate(4)
     assert policy.batches == [[""], ["f0"], ["f1", "f2", "f3"]]
-    assert {name(each.state): each.ending for each in tree.outcomes} == {
+    assert {name(outcome.state): outcome.ending for outcome in tree.outcomes} == {
         "f0": Ending.EOP,
         "f1": Ending.EOP,
         "f2": Ending.OOF,

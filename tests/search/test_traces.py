@@ -1,27 +1,18 @@
-"""The guided search, following another policy into its mistakes, and ranking."""
+"""The guided search, and following another policy into its mistakes."""
 
 import itertools
 
 import numpy as np
 
-from unrender.contracts.policy import Proposal, Transition
-from unrender.contracts.problem import Example, Problem
+from tests.support.drawing_examples import WRONG, A, B, C, D, example
 from unrender.contracts.trace import Visit
-from unrender.languages.drawing.grammar import circle, line, rectangle
+from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.language import Drawing
 from unrender.program.statements import Loop
 from unrender.search.base import SearchConfig
 from unrender.search.guided import GuidedPolicy
 from unrender.search.h2mcts import H2MCTS
-from unrender.search.solver import Solver
 from unrender.search.traces import guided_trace, mistake_trace
-
-A, B, C, D = circle((4, 4), 1), line((5, 4), (9, 4)), line((4, 5), (4, 9)), rectangle((9, 3), (11, 5))
-WRONG = circle((12, 12), 1)
-
-
-def example(*program):
-    return Example(Problem(Drawing().execute(Drawing.grammar.unroll(program))), program)
 
 
 def aliases(language, *program):
@@ -71,61 +62,3 @@ def test_a_wrong_call_is_labelled_oof(drawing):
 
 def test_stopping_too_soon_is_a_mistake(drawing):
     assert Visit((A,), (B,)) in mistake_trace(drawing, example(A, B), GuidedPolicy(drawing, (A,))).visits
-
-
-class OneCircle:
-    """Believes more in the wrong circle than in the right one."""
-
-    def begin(self, problem, reflections=()):
-        return self
-
-    def transitions(self, states):
-        return [Transition(eop=1) if state else Transition({"circle": 1}) for state in states]
-
-    def proposals(self, requests):
-        return [[Proposal(WRONG, 0.8), Proposal(A, 0.2)] for _ in requests]
-
-
-def test_more_simulations_let_the_fit_overrule_the_policy(drawing):
-    problem = example(A).problem
-    assert [each.program for each in Solver(drawing, OneCircle(), simulations=1, top=5).solve(problem)] == [(WRONG,)]
-    answers = Solver(drawing, OneCircle(), simulations=4, top=5).solve(problem)
-    assert [each.program for each in answers] == [(A,), (WRONG,)]
-    assert answers[0].fit == 1
-    assert not answers[0].partial
-
-
-def test_belief_decides_between_programs_that_fit_alike(drawing):
-    class Unsure(OneCircle):
-        def transitions(self, states):
-            return [Transition(eop=1) if state else Transition({"line": 1}) for state in states]
-
-        def proposals(self, requests):
-            return [[Proposal(line((5, 4), (9, 4), arrow=True), 0.99), Proposal(B, 0.01)] for _ in requests]
-
-    first, second = Solver(drawing, Unsure(), top=2).solve(example(B).problem)
-    assert second.program == (B,)
-    assert second.fit > first.fit
-
-
-def test_a_search_that_never_ends_gives_its_best_partial_program():
-    class Shallow(Drawing):
-        max_statements = 1
-
-    (answer,) = Solver(Shallow(), GuidedPolicy(Shallow(), (B, D)), top=5).solve(example(B, D).problem)
-    assert answer.program == (D,)
-    assert answer.partial
-
-
-def test_a_limit_counts_statements_as_written_and_drops_the_least_ink(drawing):
-    row = Loop("translate", 4, (3, 0), (circle((2, 12), 1),))
-    problem, program = example(*drawing.grammar.unroll([B, D, row]))
-    answers = {
-        n: Solver(drawing, GuidedPolicy(drawing, program), simulations=1, max_statements=n).solve(problem)[0]
-        for n in (1, 2, 3)
-    }
-    assert {n: (each.program, each.partial) for n, each in answers.items()} == {
-        1: ((row,), True),
-        2: ((row, D), True),
-        3: ((row, D, B), False),
-    }

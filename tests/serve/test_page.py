@@ -22,7 +22,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 SEND_FILE = """([type, data]) => {
     const files = new DataTransfer();
-    files.items.add(new File([Uint8Array.from(atob(data), (each) => each.charCodeAt())], `${type}.png`));
+    files.items.add(new File([Uint8Array.from(atob(data), (letter) => letter.charCodeAt())], `${type}.png`));
     const options = { bubbles: true, cancelable: true, dataTransfer: files, clipboardData: files };
     return document.body.dispatchEvent(new (type === "drop" ? DragEvent : ClipboardEvent)(type, options));
 }"""
@@ -65,8 +65,10 @@ def visit(browser):
     def visit(url, **options):
         page = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options).new_page()
         page.on("pageerror", faults.append)
-        page.on("console", lambda each: "Content Security Policy" in each.text and faults.append(each.text))
-        page.on("request", lambda each: each.url.startswith((url, "data:", "blob:")) or faults.append(each.url))
+        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        page.on(
+            "request", lambda request: request.url.startswith((url, "data:", "blob:")) or faults.append(request.url)
+        )
         page.goto(url)
         expect(page.locator("#start")).to_be_visible()
         return page
@@ -97,7 +99,7 @@ def edit(page, text):
 
 def pictures(page):
     """The sources of the two pictures, which must have loaded."""
-    sources = "(all) => Promise.all(all.map((each) => each.decode().then(() => each.src)))"
+    sources = "(all) => Promise.all(all.map((image) => image.decode().then(() => image.src)))"
     return page.locator(".picture img").evaluate_all(sources)
 
 
@@ -110,7 +112,7 @@ def test_from_a_file_to_tikz_by_keyboard(visit, url):
     settle(page)
     best, drawn, tikz = page.input_value("#program"), pictures(page), page.input_value("#output")
     assert "\\begin{tikzpicture}" in tikz
-    left, right = (each.bounding_box() for each in page.locator(".picture").all())
+    left, right = (pane.bounding_box() for pane in page.locator(".picture").all())
     assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
 
     for key in ("Tab", "Tab", "Enter"):

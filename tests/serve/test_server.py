@@ -10,7 +10,8 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
@@ -20,6 +21,8 @@ from tests.support import namespace
 from tests.support.helpers import unrender
 from tests.support.server import CIRCLE, SKETCH, ask, running, upload
 from unrender.api.loading import load_policy
+from unrender.cancellation import raise_if_cancelled
+from unrender.errors import CancelledError
 from unrender.languages.drawing.language import Drawing
 from unrender.serve.routes import MAX_WAITING
 from unrender.serve.workbench import KEPT_PICTURES
@@ -49,7 +52,7 @@ def test_every_format_is_what_solve_writes(url, key, drawing):
     expected = solve(SKETCH, language="drawing")
     programs = ask(url, "/api/solve", {"key": key}).json["programs"]
     assert programs[0]["text"] == expected.text
-    assert len({each["text"] for each in programs}) == 3
+    assert len({program["text"] for program in programs}) == 3
     assert list(ask(url, "/api/setup").json["formats"]) == ["tikz", "tex", "svg", "png", "gif", "text", "json"]
     written = {
         form: ask(url, f"/api/write/{form}", {"key": key, "text": expected.text}).body
@@ -111,7 +114,7 @@ def test_the_pictures_used_last_are_kept(url, key):
     others = [upload(url).json["key"] for _ in range(KEPT_PICTURES - 1)]
     ask(url, "/api/write/tikz", {"key": key, "text": CIRCLE})
     upload(url)
-    statuses = [ask(url, "/api/write/tikz", {"key": each, "text": CIRCLE}).status for each in (key, *others[:2])]
+    statuses = [ask(url, "/api/write/tikz", {"key": asked, "text": CIRCLE}).status for asked in (key, *others[:2])]
     assert statuses == [200, 410, 200]
 
 
@@ -149,8 +152,40 @@ def test_it_works_on_one_picture_at_a_time_and_lets_few_wait(policy):
         assert next(replies).result().status == 503
         assert ask(url, "/").status == 200
         language.gate.set()
-        assert [each.result().status for each in replies] == [200] * MAX_WAITING
+        assert [reply.result().status for reply in replies] == [200] * MAX_WAITING
     assert language.most_inside == 1
+
+
+def test_a_search_that_the_browser_gave_up_on_is_cancelled(policy):
+    started, stopped = threading.Event(), threading.Event()
+
+    class Endless(Drawing):
+        def refine(self, problem, program):
+            started.set()
+            try:
+                for _ in range(3000):
+                    raise_if_cancelled()
+                    time.sleep(0.01)
+            except CancelledError:
+                stopped.set()
+                raise
+
+    with running(Endless(), policy) as url:
+        with closing(HTTPConnection("127.0.0.1", urlsplit(url).port)) as connection:
+            connection.request("POST", "/api/solve", json.dumps({"key": upload(url).json["key"]}))
+            assert started.wait(30)
+        assert stopped.wait(30)
+        assert upload(url).status == 200
+
+
+def test_a_request_sets_only_the_options_that_have_a_switch():
+    with running(*load_policy("diagram", None)) as url:
+        assert [(switch["label"], switch["checked"]) for switch in ask(url, "/api/setup").json["switches"]] == [
+            ("Align", True)
+        ]
+        draft = {"key": upload(url).json["key"], "text": "label(x1=0, y1=0, x2=9, y2=9, text='a')"}
+        assert ask(url, "/api/write/tikz", draft | {"options": {"align": False}}).status == 200
+        assert "no switch 'ocr'" in ask(url, "/api/write/tikz", draft | {"options": {"ocr": False}}).json["error"]
 
 
 def test_it_outlives_a_failure_in_the_language(policy):
@@ -203,7 +238,7 @@ def test_another_host_is_warned_of_and_known_by_its_address():
     with command("--host", "0.0.0.0") as (process, url, said):
         assert said.startswith("warning: 0.0.0.0 is not a loopback address")
         statuses = [
-            ask(url, "/", headers={"Host": each}).status for each in ("192.0.2.1", socket.gethostname(), "a.test")
+            ask(url, "/", headers={"Host": host}).status for host in ("192.0.2.1", socket.gethostname(), "a.test")
         ]
         assert statuses == [200, 200, 403]
         process.terminate()

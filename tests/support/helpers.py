@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +5,7 @@ import pytest
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
 
+from tests.support.commands import run_command
 from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.sampling.hand import draw_by_hand
 from unrender.pictures.images import to_png
@@ -37,8 +36,7 @@ EASY = [circle((4, 11), 1), circle((10, 5), 1)]
 
 
 def unrender(*arguments, status=0, timeout=300, **options):
-    command = [sys.executable, "-m", "unrender", *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
+    result = run_command(list(map(str, arguments)), timeout, **options)
     assert result.returncode == status, result.stderr
     return result
 

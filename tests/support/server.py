@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from tests.support.helpers import ROOT
+from unrender.search.solver import Solver
 from unrender.serve.listener import listen
 from unrender.serve.server import serving
 from unrender.serve.workbench import Workbench
@@ -45,7 +46,7 @@ def running(language, policy, host="127.0.0.1", max_upload_mib=1):
     listener, started = listen(host, 0), Future()
 
     def serve():
-        with serving(Workbench(language, policy, top=3), listener, max_upload_mib) as jobs:
+        with serving(Workbench(Solver(language, policy, top=3)), listener, max_upload_mib) as jobs:
             started.set_result(jobs)
             jobs.work()
 

@@ -19,7 +19,7 @@ def choose_format(language: Language, named: str | None, output: Path | None = N
     if chosen not in formats:
         if named:
             raise UnrenderError(f"unknown format {named!r}; those of {language.name} are {', '.join(formats)}")
-        suffixes = ", ".join(f".{each}" for each in sorted([*_BY_SUFFIX, "json", *language.writers]))
+        suffixes = ", ".join(f".{known}" for known in sorted([*_BY_SUFFIX, "json", *language.writers]))
         raise UnrenderError(f"{output}: no format has this suffix; use one of {suffixes}")
     if f".{suffix}" in language.suffixes and chosen != _BY_SUFFIX.get(suffix, suffix):
         raise UnrenderError(f"{output}: the suffix does not fit the format {chosen}")

@@ -20,10 +20,10 @@ _SHOWN, _ACROSS, _MARGIN, _MAX_LINES = 12, 3, 16, 12
 def showable(samples: Samples) -> None:
     language = samples.language
     if type(language).planes is Language.planes and type(language).picture is Language.picture:
-        samples.each(_canvas_fault)
+        samples.check_all(_canvas_fault)
         if max(np.ptp(language.planes(example.problem.target)) for example in samples.examples) < _FAINT:
             raise UnrenderError("the targets are all but blank; scale them to 0-255, or name colours in a `palette`")
-    Samples(language, samples.examples[:2]).each(_view_fault)
+    Samples(language, samples.examples[:2]).check_all(_view_fault)
 
 
 def _canvas_fault(language: Language, example: Example) -> str | None:

@@ -84,9 +84,9 @@ def fitting(samples: Samples) -> None:
     def fault_of(language: Language, example: Example) -> str | None:
         target = example.problem.target.copy()
         fits = language.fits(example.problem, [example.program, ()])
-        if not isinstance(fits, list) or len(fits) != 2 or not all(isinstance(each, float | int) for each in fits):
+        if not isinstance(fits, list) or len(fits) != 2 or not all(isinstance(fit, float | int) for fit in fits):
             return f"`fits` must return a list with a Python float for each program, but for two it gave {fits!r}"
-        if not all(0 <= each <= 1 for each in fits):
+        if not all(0 <= fit <= 1 for fit in fits):
             return f"`fits` must run from 0 to 1, but for this program and the empty one it gave {fits}"
         if not same_array(target, example.problem.target):
             return "`fits` changed the target; work on a copy"
@@ -96,7 +96,7 @@ def fitting(samples: Samples) -> None:
         empty.append(fits[1])
         return None
 
-    samples.each(fault_of)
+    samples.check_all(fault_of)
     remedy = "`fits` must be 1 for a perfect match, and `sample` must draw the target from the program that it returns"
     if (usual := statistics.median(own)) < (least := samples.language.min_fit or _LOWEST_FIT):
         raise UnrenderError(f"a sample's own program fits {usual:.2f} (median), under min_fit or {least}; {remedy}")
@@ -106,7 +106,7 @@ def fitting(samples: Samples) -> None:
 
 def search_fault(language: Language, example: Example) -> str | None:
     def alike(program: Program) -> bool:
-        a, b = (_drawn(language, example, each) for each in (program, example.program))
+        a, b = (_drawn(language, example, order) for order in (program, example.program))
         return a.shape == b.shape and np.allclose(a, b, atol=_ROUNDING * np.ptp(b))
 
     if not (ends := [visit.state for visit in trace_of(language, example).visits if visit.children == ()]):

@@ -22,7 +22,7 @@ class Samples(NamedTuple):
     language: Language
     examples: list[Example]
 
-    def each(self, fault_of: Callable[[Language, Example], str | None]) -> None:
+    def check_all(self, fault_of: Callable[[Language, Example], str | None]) -> None:
         """Raises the first fault that is found in an example, with its program."""
         language = self.language
         for number, example in enumerate(self.examples):
@@ -71,5 +71,5 @@ def _form_fault(example: object) -> str | None:
         return "the target or the start is not a NumPy array of finite numbers"
     if not isinstance(example.program, tuple):
         return f"the program is a {type(example.program).__name__}"
-    others = [each for each in example.program if not isinstance(each, Call | Loop)]
+    others = [item for item in example.program if not isinstance(item, Call | Loop)]
     return f"the program holds a {type(others[0]).__name__}, not a Call" if others else None

@@ -10,7 +10,7 @@ from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 
-_TRAVELS = "the language survives being sent to a worker"
+_SENDING = "the language survives being sent to a worker"
 
 
 class Outcome(NamedTuple):
@@ -22,18 +22,18 @@ class Outcome(NamedTuple):
 def run_checks(samples: Samples) -> Iterator[Outcome]:
     """A check is skipped where an earlier failure would only show again."""
     stages: list[dict[str, Callable[[], str | None]]] = [
-        {"sampled calls obey the grammar": partial(samples.each, programs.grammar_fault)},
-        {"execute is repeatable and leaves `start` alone": partial(samples.each, programs.execute_fault)},
+        {"sampled calls obey the grammar": partial(samples.check_all, programs.grammar_fault)},
+        {"execute is repeatable and leaves `start` alone": partial(samples.check_all, programs.execute_fault)},
         {
             "sampling is seeded and repeatable": partial(programs.repeatable, samples),
-            "programs print and parse back": partial(samples.each, programs.text_fault),
+            "programs print and parse back": partial(samples.check_all, programs.text_fault),
             "a sample's program fits its target": partial(programs.fitting, samples),
-            "the guided search reaches the end": partial(samples.each, programs.search_fault),
-            "traces survive the codec": partial(samples.each, programs.codec_fault),
+            "the guided search reaches the end": partial(samples.check_all, programs.search_fault),
+            "traces survive the codec": partial(samples.check_all, programs.codec_fault),
             "targets and results can be shown": partial(pictures.showable, samples),
         },
         {
-            _TRAVELS: partial(worker.travels, samples),
+            _SENDING: partial(worker.survives_sending, samples),
             "the network overfits one batch": partial(_overfits, samples),
         },
     ]
@@ -51,7 +51,7 @@ def require_trainable(language: Language, model_keys: Mapping[str, Any]) -> None
     from unrender.models.network import build_network
 
     samples = draw_samples(language)
-    samples.each(programs.grammar_fault)
+    samples.check_all(programs.grammar_fault)
     with blaming(language, "its first batch", passing=UnrenderError):
         batch_of(build_network(language, model_keys), samples)
 
@@ -62,7 +62,7 @@ def _outcome(language: Language, title: str, check: Callable[[], str | None]) ->
             detail = check() or ""
     except UnrenderError as error:
         return Outcome(title, "FAILED", str(error))
-    return Outcome(title, "warning" if detail and title == _TRAVELS else "ok", detail)
+    return Outcome(title, "warning" if detail and title == _SENDING else "ok", detail)
 
 
 def _overfits(samples: Samples) -> str:

@@ -13,29 +13,29 @@ from unrender.errors import UnrenderError
 _TIMEOUT_SECONDS = 300
 
 
-def travels(samples: Samples) -> str | None:
+def survives_sending(samples: Samples) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
-        parcel = Path(folder, "parcel")
-        parcel.write_bytes(pickle.dumps(samples))
-        command = [sys.executable, "-P", "-m", __name__, parcel.name]
+        message_file = Path(folder, "message_file")
+        message_file.write_bytes(pickle.dumps(samples))
+        command = [sys.executable, "-P", "-m", __name__, message_file.name]
         environment = {**os.environ, "PYTHONHASHSEED": "random"}
         done = subprocess.run(command, capture_output=True, cwd=folder, env=environment, timeout=_TIMEOUT_SECONDS)
         if done.returncode:
             raise UnrenderError(done.stderr.decode(errors="replace").strip() or f"it died ({done.returncode})")
-        return parcel.read_text() or None
+        return message_file.read_text() or None
 
 
-def _as_a_worker(parcel: Path) -> None:
-    """Leaves a warning in place of the parcel, or exits with the fault."""
+def _as_a_worker(message_file: Path) -> None:
+    """Leaves a warning in place of the message_file, or exits with the fault."""
     try:
-        language, examples = pickle.loads(parcel.read_bytes())
+        language, examples = pickle.loads(message_file.read_bytes())
         again = draw_samples(language).examples
     except UnrenderError as error:
         sys.exit(f"{error}\nA worker gets the file's source and nothing else; give other files by absolute path")
     if not all(map(same_example, examples, again)):
         sys.exit("a worker samples other examples; use no randomness but `rng`, and sort a set before going through it")
     heavy = "the language imports torch, so every explorer will; import it inside the `network` method"
-    parcel.write_text(heavy if "torch" in sys.modules else "")
+    message_file.write_text(heavy if "torch" in sys.modules else "")
 
 
 if __name__ == "__main__":

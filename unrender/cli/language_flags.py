@@ -1,6 +1,7 @@
 """Turns a language's `Options` into flags of a command."""
 
 import inspect
+from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
@@ -8,7 +9,8 @@ from pydantic.fields import FieldInfo
 from typer.core import TyperCommand
 
 from unrender.errors import UnrenderError
-from unrender.languages.registry import built_in_options, is_language_file, load_language
+from unrender.languages.language_file import read_language
+from unrender.languages.registry import built_in_options, is_language_file
 
 
 class CommandWithLanguageFlags(TyperCommand):
@@ -18,20 +20,22 @@ class CommandWithLanguageFlags(TyperCommand):
     """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        fields = self._fields(args)
-        self.params += _as_flags(fields)
+        fields = self._fields(ctx, args)
+        self.params += _as_flags(fields) if fields else []
         rest = super().parse_args(ctx, args)
         ctx.obj = {name: value for name in fields if (value := ctx.params.pop(name)) is not None}
         return rest
 
-    def _fields(self, args: list[str]) -> dict[str, tuple[str, FieldInfo]]:
-        """The options by name, each with its language's name. None are looked up if the line cannot hold one."""
+    def _fields(self, ctx: Any, args: list[str]) -> dict[str, tuple[str, FieldInfo]]:
+        """The options by name, each with its language's name.
+
+        Those of the built-in languages are looked up only if the command line asks for help or has an unknown flag.
+        """
         taken = {flag for parameter in self.params for flag in parameter.opts}
-        if all(word.partition("=")[0] in taken for word in args if word.startswith("--")) and "-h" not in args:
-            return {}
-        schemas = built_in_options()
-        if (spec := self._language_named(args)) and is_language_file(spec):
-            language = load_language(spec)
+        unknown = "-h" in args or any(word.partition("=")[0] not in taken for word in args if word.startswith("--"))
+        schemas = built_in_options() if unknown else {}
+        if (spec := self._language_named(ctx, args)) and is_language_file(spec):
+            language = read_language(Path(spec))
             schemas[language.name] = language.Options
         fields = {name: (owner, field) for owner in schemas for name, field in schemas[owner].model_fields.items()}
         for name, (owner, field) in fields.items():
@@ -39,9 +43,9 @@ class CommandWithLanguageFlags(TyperCommand):
                 raise UnrenderError(f"the option `{name}` of {owner} clashes with a flag of this command; rename it")
         return fields
 
-    def _language_named(self, args: list[str]) -> str | None:
+    def _language_named(self, ctx: Any, args: list[str]) -> str | None:
         """Uses the command's own parser, so that no other argument is mistaken for a file to run."""
-        lenient = self.context_class(self, resilient_parsing=True, ignore_unknown_options=True)
+        lenient = self.context_class(self, parent=ctx, resilient_parsing=True, ignore_unknown_options=True)
         spec = self.make_parser(lenient).parse_args(list(args))[0].get("language")
         return spec if isinstance(spec, str) else None
 

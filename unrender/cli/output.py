@@ -38,9 +38,9 @@ def refuse_overwriting(inputs: Iterable[Path], outputs: Iterable[Path | None]) -
 
 def refuse_unwritable(outputs: Iterable[Path | None]) -> None:
     """Finds the usual causes before any work is done."""
-    for folder, output in {each.absolute().parent: each for each in outputs if each}.items():
+    for folder, output in {path.absolute().parent: path for path in outputs if path}.items():
         with naming(output):
-            nearest = next(each for each in (folder, *folder.parents) if each.exists())
+            nearest = next(path for path in (folder, *folder.parents) if path.exists())
             if not nearest.is_dir():
                 raise UnrenderError(f"{nearest} is not a folder")
             if not output.exists() and not os.access(nearest, os.W_OK):

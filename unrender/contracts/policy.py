@@ -15,6 +15,7 @@ from unrender.program.statements import Program, Statement
 class Transition:
     """What may follow a state. `functions`, `eop` (end of program) and `oof` (out of function) sum to 1.
 
+    OOF is the probability that no statement leads from this state to the target.
     `controls` sums to 1 by itself, with None for a bare call (Eq. 13). Left empty, the search has no control nodes.
     `under` may give a control its own shares of the functions, which sum to 1.
     """
@@ -42,12 +43,12 @@ class Proposal(NamedTuple):
 
 
 class Episode(Protocol):
-    """A policy at work on one problem. Both methods answer a batch, row by row."""
+    """A policy bound to one problem. Both methods take a batch, and answer row by row."""
 
     def transitions(self, states: Sequence[Program]) -> Sequence[Transition]: ...
 
     def proposals(self, requests: Sequence[Request]) -> Sequence[Iterable[Proposal]]:
-        """The likeliest first. The search reads only as far as it needs."""
+        """Each row has the likeliest proposal first. The search reads only as far as it needs."""
 
 
 class Policy(Protocol):

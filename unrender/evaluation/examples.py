@@ -10,7 +10,7 @@ from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
 from unrender.files import files_in
-from unrender.languages.input_files import good, only_problem, problems_in
+from unrender.languages.input_files import only_problem, problems_in, unless_error
 from unrender.languages.program_files import label_beside
 from unrender.program.statements import Program
 from unrender.seeds import Stream, random_state
@@ -34,7 +34,7 @@ def labelled_examples(language: Language, data: Path) -> Examples:
     A language that makes its own programs to score against needs no labels.
     """
     if type(language).reference is not Language.reference:
-        return dict(each for path in files_in(data, language.suffixes) for each in _with_references(language, path))
+        return dict(item for path in files_in(data, language.suffixes) for item in _with_references(language, path))
     labels = language.published_labels(data) or {
         path: partial(label_beside, language, path) for path in files_in(data, language.suffixes)
     }
@@ -47,9 +47,9 @@ def _example(language: Language, path: Path, label: Callable[[], Program]) -> Ex
 
 def _with_references(language: Language, path: Path) -> Iterator[tuple[str, Callable[[], Example]]]:
     def example(problem: Problem | UnrenderError) -> Example:
-        if (program := language.reference(good(problem))) is None:
+        if (program := language.reference(unless_error(problem))) is None:
             raise UnrenderError(f"{path}: the {language.name} language has no program to score against")
-        return Example(good(problem), program)
+        return Example(unless_error(problem), program)
 
     problems = problems_in(language, path)
     for number, problem in enumerate(problems, 1):

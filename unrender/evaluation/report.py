@@ -53,7 +53,7 @@ class Report:
         }
         if label is not None and case.rank != 1:
             pictures["label"] = language.writers["png"](label, problem)
-        wanted, found = (dict.fromkeys(map(grammar.canonical, grammar.unroll(each))) for each in (label or (), program))
+        wanted, found = (dict.fromkeys(map(grammar.canonical, grammar.unroll(side))) for side in (label or (), program))
         differences = {
             "missing": to_text(tuple(call for call in wanted if call not in found), grammar),
             "extra": to_text(tuple(call for call in found if call not in wanted), grammar),

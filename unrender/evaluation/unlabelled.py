@@ -35,12 +35,12 @@ class FitScores:
 
     def summary(self) -> dict[str, Any]:
         files = {name: _means(scores) for name, scores in self._files.items()}
-        return {**_means([each for scores in self._files.values() for each in scores]), "files": files}
+        return {**_means([score for scores in self._files.values() for score in scores]), "files": files}
 
     def table(self) -> dict[str, str]:
         summary = self.summary()
         row = "mean fit {mean_fit:.3f}, mean statements {mean_statements:.2f}, problems {problems}".format_map
-        rows = {name: row(each) for name, each in summary["files"].items()}
+        rows = {name: row(means) for name, means in summary["files"].items()}
         return (
             rows
             | ({"all": row(summary)} if len(rows) > 1 else {})
@@ -51,7 +51,7 @@ class FitScores:
 def _means(scores: list[_Score]) -> dict[str, float]:
     return {
         "problems": len(scores),
-        "mean_fit": statistics.fmean(each.fit for each in scores),
-        "mean_statements": statistics.fmean(each.statements for each in scores),
-        "median_seconds": statistics.median(each.seconds for each in scores),
+        "mean_fit": statistics.fmean(score.fit for score in scores),
+        "mean_statements": statistics.fmean(score.statements for score in scores),
+        "median_seconds": statistics.median(score.seconds for score in scores),
     }

@@ -20,16 +20,16 @@ def problems_in(language: Reading, path: Path) -> list[Problem | UnrenderError]:
 def only_problem(language: Reading, path: Path, part: str | None = None, remedy: str = "keep one") -> Problem:
     """The one that the file holds, or the one named `part`."""
     problems = problems_in(language, path)
-    named = {each.name: each for each in problems if isinstance(each, Problem)}
+    named = {problem.name: problem for problem in problems if isinstance(problem, Problem)}
     if part in named:
         return named[part]
     if not named or (part is None and len(problems) == 1):
-        return good(problems[0])
+        return unless_error(problems[0])
     found = f"no readable problem named {part!r}" if part else f"{len(problems)} problems"
     raise UnrenderError(f"{path}: it holds {found}; {remedy}")
 
 
-def good(problem: Problem | UnrenderError) -> Problem:
+def unless_error(problem: Problem | UnrenderError) -> Problem:
     if isinstance(problem, UnrenderError):
         raise problem
     return problem

@@ -72,14 +72,14 @@ def _defined(filename: str, source: bytes) -> type[Language]:
 
 
 def _only_language(module: ModuleType) -> type[Language]:
-    classes = dict.fromkeys(each for each in vars(module).values() if inspect.isclass(each))
-    own = [each for each in classes if issubclass(each, Language) and each.__module__ == module.__name__]
-    bases = {base for each in own for base in each.__mro__[1:] if inspect.isabstract(base) or not hasattr(base, "name")}
-    found = [each for each in own if each not in bases]
+    classes = dict.fromkeys(value for value in vars(module).values() if inspect.isclass(value))
+    own = [kind for kind in classes if issubclass(kind, Language) and kind.__module__ == module.__name__]
+    bases = {base for kind in own for base in kind.__mro__[1:] if inspect.isabstract(base) or not hasattr(base, "name")}
+    found = [kind for kind in own if kind not in bases]
     if not found:
         raise UnrenderError("defines no language; write one subclass of unrender.dsl.Language at its top level")
     if len(found) > 1:
-        raise UnrenderError(f"defines {len(found)} languages ({', '.join(each.__name__ for each in found)}); keep one")
+        raise UnrenderError(f"defines {len(found)} languages ({', '.join(kind.__name__ for kind in found)}); keep one")
     if missing := sorted(found[0].__abstractmethods__):
         raise UnrenderError(f"{found[0].__name__} must define {', '.join(f'`{name}`' for name in missing)}")
     return found[0]

@@ -38,8 +38,8 @@ def side_by_side(panels: Mapping[str, Array], columns: int) -> str:
     size = width, max(1, round(rows * width / across / 2))  # a character is twice as tall as it is wide
     pixels = first.reshape(-1, 3)
     usual = pixels[np.abs(pixels - np.median(pixels, axis=0)).sum(1).argmin()].astype(int)  # one that it really has
-    distances = [np.abs(each - usual).mean(2, dtype=np.float32) for each in panels.values()]
-    cells = np.array([Image.fromarray(each).resize(size, Image.Resampling.BOX) for each in distances])
+    distances = [np.abs(panel - usual).mean(2, dtype=np.float32) for panel in panels.values()]
+    cells = np.array([Image.fromarray(distance).resize(size, Image.Resampling.BOX) for distance in distances])
     shades = (cells / max(1, cells.max()) * (len(_SHADES) - 1)).round().astype(int)
-    lines = [" │ ".join("".join(_SHADES[each] for each in row) for row in line) for line in shades.swapaxes(0, 1)]
+    lines = [" │ ".join("".join(_SHADES[shade] for shade in row) for row in line) for line in shades.swapaxes(0, 1)]
     return "\n".join(["   ".join(title.ljust(width) for title in panels).rstrip(), *lines])

@@ -13,9 +13,9 @@ _Vector = tuple[int, ...]
 
 
 class _Placed(NamedTuple):
-    """Calls with equal `shape` are copies of one another, and `place` says where along the control's axes."""
+    """Calls with equal `template` are copies of one another, and `place` says where along the control's axes."""
 
-    shape: Hashable
+    template: Hashable
     place: _Vector
 
 
@@ -29,16 +29,18 @@ def fold(calls: Iterable[Call], grammar: Grammar, control: Control) -> Program:
 
     def folded(rest: set[Call], depth: int) -> Program:
         statements: list[Statement] = []
-        while depth < grammar.max_nesting and (loop := max(_loops(rest, grammar, control), key=_worth, default=None)):
+        while depth < grammar.max_nesting and (
+            loop := max(_loops(rest, grammar, control), key=_preference, default=None)
+        ):
             rest = rest.difference(grammar.unroll([loop]))
             statements.append(loop._replace(body=folded(set(written_calls(loop.body)), depth + 1)))
         firsts = {statement: written_calls([statement])[0] for statement in [*statements, *rest]}
-        return tuple(sorted(firsts, key=lambda each: (order.index(firsts[each].function), firsts[each].values)))
+        return tuple(sorted(firsts, key=lambda item: (order.index(firsts[item].function), firsts[item].values)))
 
     return folded(set(written_calls(map(grammar.canonical, calls))), 0)
 
 
-def _worth(loop: Loop) -> tuple[int, int, int, _Vector, int]:
+def _preference(loop: Loop) -> tuple[int, int, int, _Vector, int]:
     """Of loops that save as much, one along an axis reads best, and then one with a short step."""
     saved = (loop.repeats - 1) * len(loop.body)
     return saved, loop.step.count(0), -sum(map(abs, loop.step)), loop.step, loop.repeats
@@ -48,8 +50,8 @@ def _loops(calls: set[Call], grammar: Grammar, control: Control) -> Iterator[Loo
     """For each step and length, the loop around all the rows of copies that have them."""
     copies: dict[Hashable, dict[_Vector, Call]] = defaultdict(dict)
     for call in calls:
-        shape, place = _placed(call, grammar, control)
-        copies[shape][place] = call
+        template, place = _placed(call, grammar, control)
+        copies[template][place] = call
     bodies: dict[tuple[int, _Vector], list[Call]] = defaultdict(list)
     for places in copies.values():
         for first, second in itertools.combinations(sorted(places), 2):
@@ -68,5 +70,5 @@ def _placed(call: Call, grammar: Grammar, control: Control) -> _Placed:
     arguments = grammar.arguments(call)
     place = tuple(next((arguments[name] for name in axis if name in arguments), 0) for axis in control.axes)
     offsets = control.offsets(place)
-    shape = tuple(value - offsets[name] if name in offsets else value for name, value in arguments.items())
-    return _Placed((call.function, shape), place)
+    template = tuple(value - offsets[name] if name in offsets else value for name, value in arguments.items())
+    return _Placed((call.function, template), place)

@@ -52,7 +52,9 @@ class Function:
         with naming(self.name):
             object.__setattr__(self, "parameters", _all_of("parameters", self.parameters, *get_args(Parameter)))
             object.__setattr__(self, "constraints", _all_of("constraints", self.constraints, Constraint))
-            check_names("parameter", [each.name for parameter in self.parameters for each in fields_of(parameter)])
+            check_names(
+                "parameter", [declared.name for parameter in self.parameters for declared in fields_of(parameter)]
+            )
             if "function" in self.fields:
                 raise UnrenderError("the parameter name 'function' is taken by the JSON format; choose another")
             for name, value in self.defaults.items():
@@ -61,7 +63,7 @@ class Function:
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return {each.name: each for parameter in self.parameters for each in fields_of(parameter)}
+        return {declared.name: declared for parameter in self.parameters for declared in fields_of(parameter)}
 
     def __call__(self, /, *values: Any, **named: Any) -> Call:
         """A checked call, as a sampler writes it. NumPy's scalars become Python's."""
@@ -120,14 +122,17 @@ class Grammar:
         self.max_nesting = max_nesting
         self._keys: set[tuple[str, str]] = set()
         for function in functions:
-            for each in function.parameters:
-                if not isinstance(each, Reference):
+            for parameter in function.parameters:
+                if not isinstance(parameter, Reference):
                     continue
-                if not (each.function in self.functions and each.key in self.functions[each.function].fields):
+                if not (
+                    parameter.function in self.functions and parameter.key in self.functions[parameter.function].fields
+                ):
                     raise UnrenderError(
-                        f"{function.name}: {each.name} refers to {each.function}.{each.key}, not declared"
+                        f"{function.name}: {parameter.name} refers to {parameter.function}.{parameter.key}, "
+                        "not declared"
                     )
-                self._keys.add((each.function, each.key))
+                self._keys.add((parameter.function, parameter.key))
 
     def call(self, name: str, arguments: Mapping[str, Any], earlier: Sequence[Call] = ()) -> Call:
         """Checks a call that follows the calls `earlier`. A field that others refer to holds each value once."""

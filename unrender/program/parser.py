@@ -98,7 +98,7 @@ class _Reader:
             arguments[keyword.arg] = self._linear(keyword.value, loops, 0)
         first = len(self._unrolled)
         self._check_rounds(node, name, arguments, loops, {})
-        omitted = [each for each in self._grammar.functions[name].defaults if each not in arguments]
+        omitted = [argument for argument in self._grammar.functions[name].defaults if argument not in arguments]
         self._written.append(_Written(node, arguments, omitted))
         return self._unrolled[first]
 
@@ -133,7 +133,7 @@ class _Reader:
             raise self._error(node.target, f"{index} is already the index of an outer loop")
         fitting = [control for control in controls if control.min_repeats <= repeats <= control.max_repeats]
         if not fitting:
-            low, high = min(each.min_repeats for each in controls), max(each.max_repeats for each in controls)
+            low, high = min(kind.min_repeats for kind in controls), max(kind.max_repeats for kind in controls)
             raise self._error(node.iter, f"a loop takes {low} to {high} repeats")
         first = len(self._written)
         body = self.block(node.body, loops | {index: repeats})
@@ -146,7 +146,7 @@ class _Reader:
         moved = next((name for _, name, amount in moves if amount), None)
         if moved is None:
             raise self._error(node, f"no argument changes with {index}, so every repeat would draw the same")
-        control = next((each for each in fitting if any(moved in axis for axis in each.axes)), fitting[0])
+        control = next((kind for kind in fitting if any(moved in axis for axis in kind.axes)), fitting[0])
         return Loop(control.name, repeats, self._step(control, index, moves), body)
 
     def _step(self, control: Control, index: str, moves: list[_Move]) -> tuple[int, ...]:
@@ -190,8 +190,8 @@ class _Reader:
     def _hint(self, name: str) -> str:
         if name.lower() in ("true", "false", "none"):
             return f"; write {name.title()}"
-        fields = [each for function in self._grammar.functions.values() for each in function.fields.values()]
-        return "; put text in quotes" if any(each.accepts(name) for each in fields) else ""
+        fields = [field for function in self._grammar.functions.values() for field in function.fields.values()]
+        return "; put text in quotes" if any(field.accepts(name) for field in fields) else ""
 
     def _number(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
         value = self._linear(node, loops, depth + 1)

@@ -45,10 +45,10 @@ class Beam(_FlatSearch):
         while beam:
             self._open(beam)
             reached: dict[Node, float] = {}
-            for node, belief in beam.items():
+            for node, log_probability in beam.items():
                 for probability, child in itertools.islice(self._choices(node), simulations):
                     if probability:
-                        reached[child] = max(reached.get(child, -math.inf), belief + math.log(probability))
+                        reached[child] = max(reached.get(child, -math.inf), log_probability + math.log(probability))
             best = heapq.nlargest(simulations, reached, key=reached.__getitem__)
             beam = {node: reached[node] for node in best if isinstance(node, ParameterNode)}
 

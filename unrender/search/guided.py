@@ -1,4 +1,4 @@
-"""The program-guided policy (Duan et al. 2022, section 5.2): it knows the answer and offers every way to write it."""
+"""The program-guided policy (Duan et al. 2022, section 5.2): it knows the answer, and proposes every order of it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from unrender.program.statements import Loop, Program, Statement, written_calls
 
 
 class GuidedPolicy:
-    """Offers all the good next statements: equally, or with random weights from `rng` so that searches differ."""
+    """Proposes all the good next statements: equally, or with random weights from `rng` so that searches differ."""
 
     def __init__(self, language: Learning, program: Program, rng: np.random.Generator | None = None) -> None:
         self._language = language
@@ -31,7 +31,7 @@ class GuidedEpisode:
         self._language = language
         self._example = example
         self._rng = rng
-        self._offers: dict[Program, list[Proposal]] = {}
+        self._choices: dict[Program, list[Proposal]] = {}
         self.visits: list[Visit] = []
 
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
@@ -47,20 +47,20 @@ class GuidedEpisode:
             return Transition(oof=1.0) if children is None else Transition(eop=1.0)
         # Weights this uneven let a function with few calls left go before one with many.
         weights = self._rng.lognormal(0, 2, len(children)) if self._rng else np.ones(len(children))
-        self._offers[state] = list(map(Proposal, children, (weights / weights.sum()).tolist()))
+        self._choices[state] = list(map(Proposal, children, (weights / weights.sum()).tolist()))
         functions: dict[str, float] = defaultdict(float)
         controls: dict[str | None, float] = defaultdict(float)
-        for statement, probability in self._offers[state]:
+        for statement, probability in self._choices[state]:
             function, control = _kind(statement)
             functions[function] += probability
             controls[control] += probability
         return Transition(functions, controls=controls if any(controls) else {})
 
     def _proposals(self, request: Request) -> list[Proposal]:
-        offers = [each for each in self._offers[request.state] if _kind(each.statement) == request[1:]]
-        total = sum(each.probability for each in offers)
-        offers.sort(key=lambda each: -each.probability)
-        return [Proposal(statement, probability / total) for statement, probability in offers]
+        matching = [proposal for proposal in self._choices[request.state] if _kind(proposal.statement) == request[1:]]
+        total = sum(proposal.probability for proposal in matching)
+        matching.sort(key=lambda proposal: -proposal.probability)
+        return [Proposal(statement, probability / total) for statement, probability in matching]
 
 
 def _kind(statement: Statement) -> tuple[str, str | None]:

@@ -52,7 +52,7 @@ class H2MCTS(Search):
             node = steps[-1].node
             if _needs_policy(node):
                 yield node
-            # With no way on, this order has led into what another has exhausted. It must stop, not back up and try
+            # With no open child, this order has reached a state that another order exhausted. It must stop, not try
             # again: n calls that commute have 2^n states, all with the same ending.
             if not (edge := self._select(node)):
                 break
@@ -61,7 +61,7 @@ class H2MCTS(Search):
         if isinstance(node, EndNode):
             self.outcomes.append(Outcome(node.ending, tuple(steps)))
         for step in reversed(steps):
-            step.node.exhausted = not step.node.has_way_on()
+            step.node.exhausted = not step.node.has_open_path()
 
     def _score(self, edge: Edge) -> float:
         """Eq. 11."""

@@ -1,4 +1,4 @@
-"""Turns an example into a trace to learn from: by the guided search, or by the mistakes of another policy."""
+"""Turns an example into a trace to train on: by the guided search, or by following a policy into its mistakes."""
 
 from functools import partial
 from itertools import pairwise

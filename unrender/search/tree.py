@@ -21,21 +21,21 @@ class Ending(Enum):
 
 @dataclass(eq=False, kw_only=True)
 class Node:
-    """A node is exhausted once every way down from it has been followed to its end."""
+    """A node is exhausted once every path down from it has been followed to its end."""
 
     children: "list[Edge]" = field(default_factory=list)
     visits: int = 0
     exhausted: bool = False
 
-    def has_way_on(self) -> bool:
+    def has_open_path(self) -> bool:
         return any(not edge.node.exhausted for edge in self.children)
 
     def update_exhausted(self) -> None:
-        """Also of the nodes down to the next states, which must be up to date."""
+        """Recomputes `exhausted` here and down to the next states, whose own flags must be up to date."""
         for edge in self.children:
             if isinstance(edge.node, ControlNode | FunctionNode):
                 edge.node.update_exhausted()
-        self.exhausted = not self.has_way_on()
+        self.exhausted = not self.has_open_path()
 
     def next_states(self) -> "Iterator[tuple[float, ParameterNode]]":
         """The nearest parameter nodes below, each with the product of the probabilities on the way."""
@@ -74,8 +74,8 @@ class FunctionNode(Node):
     proposals: Iterator[Proposal] | None = None
     upcoming: Proposal | None = None
 
-    def has_way_on(self) -> bool:
-        return self.proposals is None or self.upcoming is not None or super().has_way_on()
+    def has_open_path(self) -> bool:
+        return self.proposals is None or self.upcoming is not None or super().has_open_path()
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ export const chosenFormat = () => menu.value;
 /** `settled` gives a promise that holds until the output has caught up with the edits. */
 export function setUpExporter(formats, onChoice, settled) {
   suffixes = formats;
-  menu.append(...Object.keys(formats).map((each) => new Option(NAMES[each] ?? each.toUpperCase(), each)));
+  menu.append(...Object.keys(formats).map((format) => new Option(NAMES[format] ?? format.toUpperCase(), format)));
   menu.addEventListener("change", onChoice);
   byId("copy").addEventListener("click", () => settled().then(() => canCopy() && copy()));
   byId("download").addEventListener("click", () => settled().then(() => output && download()));

@@ -1,0 +1,147 @@
+"""The solver: ranking, limits, notes and cancelling."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from tests.support.drawing_examples import WRONG, A, B, D, example
+from unrender.cancellation import raise_if_cancelled
+from unrender.contracts.answer import Doubt
+from unrender.contracts.policy import Proposal, Transition
+from unrender.errors import CancelledError
+from unrender.languages.drawing.grammar import circle, line
+from unrender.languages.drawing.language import Drawing
+from unrender.program.statements import Loop
+from unrender.search.guided import GuidedPolicy
+from unrender.search.ranking import SEARCHES
+from unrender.search.solver import Solver
+
+
+class OneCircle:
+    """Gives the wrong circle a higher probability than the right one."""
+
+    def begin(self, problem, reflections=()):
+        return self
+
+    def transitions(self, states):
+        return [Transition(eop=1) if state else Transition({"circle": 1}) for state in states]
+
+    def proposals(self, requests):
+        return [[Proposal(WRONG, 0.8), Proposal(A, 0.2)] for _ in requests]
+
+
+def test_more_simulations_let_the_fit_overrule_the_policy(drawing):
+    problem = example(A).problem
+    assert [answer.program for answer in Solver(drawing, OneCircle(), simulations=1, top=5).solve(problem)] == [
+        (WRONG,)
+    ]
+    answers = Solver(drawing, OneCircle(), simulations=4, top=5).solve(problem)
+    assert [answer.program for answer in answers] == [(A,), (WRONG,)]
+    assert answers[0].fit == 1
+    assert not answers[0].partial
+
+
+def test_probability_decides_between_programs_that_fit_alike(drawing):
+    class Unsure(OneCircle):
+        def transitions(self, states):
+            return [Transition(eop=1) if state else Transition({"line": 1}) for state in states]
+
+        def proposals(self, requests):
+            return [[Proposal(line((5, 4), (9, 4), arrow=True), 0.99), Proposal(B, 0.01)] for _ in requests]
+
+    first, second = Solver(drawing, Unsure(), top=2).solve(example(B).problem)
+    assert second.program == (B,)
+    assert second.fit > first.fit
+
+
+def test_a_search_that_never_ends_gives_its_best_partial_program():
+    class Shallow(Drawing):
+        max_statements = 1
+
+    (answer,) = Solver(Shallow(), GuidedPolicy(Shallow(), (B, D)), top=5).solve(example(B, D).problem)
+    assert answer.program == (D,)
+    assert answer.partial
+
+
+def test_a_limit_counts_statements_as_written_and_drops_the_least_ink(drawing):
+    row = Loop("translate", 4, (3, 0), (circle((2, 12), 1),))
+    problem, program = example(*drawing.grammar.unroll([B, D, row]))
+    answers = {
+        n: Solver(drawing, GuidedPolicy(drawing, program), simulations=1, max_statements=n).solve(problem)[0]
+        for n in (1, 2, 3)
+    }
+    assert {n: (answer.program, answer.partial) for n, answer in answers.items()} == {
+        1: ((row,), True),
+        2: ((row, D), True),
+        3: ((row, D, B), False),
+    }
+
+
+def test_the_language_sets_the_budget_unless_the_user_does():
+    class Hasty(Drawing):
+        def simulations_for(self, problem):
+            return 1
+
+    problem = example(A).problem
+    assert Solver(Hasty(), OneCircle()).solve(problem)[0].program == (WRONG,)
+    assert Solver(Hasty(), OneCircle(), simulations=4).solve(problem)[0].program == (A,)
+
+
+def test_the_language_decides_how_a_program_is_cut_to_length():
+    class KeepsTheLast(Drawing):
+        def cut_to_length(self, problem, program, max_statements):
+            return program[-max_statements:]
+
+    (answer,) = Solver(KeepsTheLast(), GuidedPolicy(Drawing(), (B, D)), max_statements=1).solve(example(B, D).problem)
+    assert (answer.program, answer.partial) == ((B,), True)  # the fit would have kept D
+
+
+def test_every_answer_has_the_problems_notes_and_the_languages_remarks():
+    class Wary(Drawing):
+        def notes_about(self, problem, program):
+            return [f"x is {program[0].values[0]}"]
+
+        def doubts_about(self, problem, program):
+            return [Doubt(0, "no ink")] if program == (WRONG,) else []
+
+    problem, solver = replace(example(A).problem, notes=("cropped",)), Solver(Wary(), OneCircle(), top=2)
+    answers = solver.solve(problem)
+    assert [(answer.notes, answer.doubts) for answer in answers] == [
+        (("cropped", "x is 4"), ()),
+        (("cropped", "x is 12"), (Doubt(0, "no ink"),)),
+    ]
+    assert solver.judge(problem, (WRONG,)) == answers[1]
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_cancelling_stops_every_search_at_its_next_state(drawing, search):
+    cancel, asked = threading.Event(), []
+
+    class Interrupted(OneCircle):
+        def transitions(self, states):
+            asked.extend(states)
+            cancel.set()
+            return super().transitions(states)
+
+    with pytest.raises(CancelledError):
+        Solver(drawing, Interrupted(), search=search).solve(example(A).problem, cancel)
+    assert asked == [()]
+    assert Solver(drawing, OneCircle(), search=search).solve(example(A).problem)  # the next solve is not cancelled
+
+
+def test_a_refiner_can_be_cancelled_between_its_rounds():
+    cancel, rounds = threading.Event(), []
+
+    class Slow(Drawing):
+        def refine(self, problem, program):
+            for number in range(9):
+                raise_if_cancelled()
+                rounds.append(number)
+                if number == 2:
+                    cancel.set()
+            return program
+
+    with pytest.raises(CancelledError):
+        Solver(Slow(), OneCircle()).solve(example(A).problem, cancel)
+    assert rounds == [0, 1, 2]
