@@ -1,74 +1,84 @@
-"""What shares a page with a diagram and is no part of it: notes, headings, tables, and what was struck out."""
+"""Adds what shares a page with a diagram: notes, headings, paragraphs, tables, and what was struck out."""
 
 import cmath
 import math
 
 import numpy as np
 
-from unrender.languages.diagram.figure import Box
 from unrender.languages.diagram.sampling import wording
-from unrender.languages.diagram.sampling.board import SIDES, Board
+from unrender.languages.diagram.sampling.captions import add_label, reserve_text_box
+from unrender.languages.diagram.sampling.draft import DOWN, SIDES, UP, Draft
 
 
-def add_clutter(board: Board) -> None:
-    for _ in range(board.choice(0, 0, 0, 1, 1, 3)):
-        board.remark(wording.phrase(board, board.uniform(1, 12), board.choice(1, 1, 3)), _within(board))
-    for add, chance in ((_heading, 0.15), (_prose, 0.1), (_table, 0.04), (_struck_out, 0.15 * board.by_hand)):
-        if board.chance(chance):
-            add(board)
+def add_clutter(draft: Draft) -> None:
+    """Its text becomes labels of the figure. Its strokes are inked, and are no part of the figure."""
+    random = draft.random
+    for _ in range(random.choice(0, 0, 0, 1, 1, 3)):
+        add_label(draft, wording.phrase(random, random.uniform(1, 12), random.choice(1, 1, 3)), _point_within(draft))
+    probabilities = {_add_heading: 0.15, _add_paragraph: 0.1, _add_table: 0.04, _add_scribble: 0.15 * draft.by_hand}
+    for add, probability in probabilities.items():
+        if random.chance(probability):
+            add(draft)
 
 
-def _heading(board: Board) -> None:
-    """Its letters may be as large as a node."""
-    board.letter *= board.log_uniform(1, 3)
-    text = wording.phrase(board, board.uniform(2, 200 / board.letter + 2), 1)
-    box = board.remark(text, _beside(board, board.choice(-1j, -1j, 1j), board.letter))
-    if box and board.chance(0.4):
-        board.strays.append(np.array([box.x1, box.x2]) + 1j * (box.y2 + board.uniform(1, 4)))
+def _add_heading(draft: Draft) -> None:
+    """A line above or below the figure, perhaps underlined. Its letters may be as large as a node."""
+    random = draft.random
+    draft.text_height *= random.log_uniform(1, 3)
+    text = wording.phrase(random, random.uniform(2, 200 / draft.text_height + 2), 1)
+    box = add_label(draft, text, _point_beside(draft, random.choice(UP, UP, DOWN), draft.text_height))
+    if box and random.chance(0.4):
+        draft.clutter_strokes.append(np.array([box.x1, box.x2]) + 1j * (box.y2 + random.uniform(1, 4)))
 
 
-def _prose(board: Board) -> None:
-    board.letter = board.log_uniform(7, 22)
-    width, count, pitch = board.uniform(80, 260), board.integer(2, 6), board.letter * board.uniform(1.4, 2)
-    centre = _beside(board, side := board.choice(*SIDES), (width * 1.4 if side.real else count * pitch) / 2)
-    for row in range(count):
-        board.remark(wording.phrase(board, width / board.letter, 1), centre + 1j * pitch * (row - (count - 1) / 2))
+def _add_paragraph(draft: Draft) -> None:
+    random = draft.random
+    draft.text_height = random.log_uniform(7, 22)
+    width, rows, spacing = random.uniform(80, 260), random.integer(2, 6), draft.text_height * random.uniform(1.4, 2)
+    side = random.choice(*SIDES)
+    centre = _point_beside(draft, side, (width * 1.4 if side.real else rows * spacing) / 2)
+    for row in range(rows):
+        text = wording.phrase(random, width / draft.text_height, 1)
+        add_label(draft, text, centre + 1j * spacing * (row - (rows - 1) / 2))
 
 
-def _table(board: Board) -> None:
-    board.letter = board.uniform(8, 15)
-    cell = complex(board.uniform(3.5, 5), board.uniform(1.7, 2.4)) * board.letter
-    xs, ys = cell.real * np.arange(board.integer(3, 5)), cell.imag * np.arange(board.integer(4, 6))
-    size, side = complex(xs[-1], ys[-1]), board.choice(*SIDES)
-    corner = _beside(board, side, abs(side.real * size.real + side.imag * size.imag) / 2 + 12) - size / 2
-    for place in (xs[:-1] + 1j * ys[:-1, None]).ravel().tolist():
-        board.remark(wording.variable(board), corner + place + cell / 2)
-    ruled = board.choice(np.s_[:], np.s_[1:-1], np.s_[1:2])
-    board.strays += [corner + x + 1j * ys[[0, -1]] for x in xs[ruled]]
-    board.strays += [corner + xs[[0, -1]] + 1j * y for y in ys[ruled]]
+def _add_table(draft: Draft) -> None:
+    """It has all its rules, or the inner ones, or only those after its first row and its first column."""
+    random = draft.random
+    draft.text_height = random.uniform(8, 15)
+    cell = complex(random.uniform(3.5, 5), random.uniform(1.7, 2.4)) * draft.text_height
+    xs, ys = cell.real * np.arange(random.integer(3, 5)), cell.imag * np.arange(random.integer(4, 6))
+    size, side = complex(xs[-1], ys[-1]), random.choice(*SIDES)
+    corner = _point_beside(draft, side, abs(side.real * size.real + side.imag * size.imag) / 2 + 12) - size / 2
+    for cell_corner in (xs[:-1] + 1j * ys[:-1, None]).ravel().tolist():
+        add_label(draft, wording.variable(random), corner + cell_corner + cell / 2)
+    ruled = random.choice(np.s_[:], np.s_[1:-1], np.s_[1:2])
+    draft.clutter_strokes += [corner + x + 1j * ys[[0, -1]] for x in xs[ruled]]
+    draft.clutter_strokes += [corner + xs[[0, -1]] + 1j * y for y in ys[ruled]]
 
 
-def _struck_out(board: Board) -> None:
-    """A word or a ring, under a zigzag."""
-    board.letter = board.uniform(9, 26)
-    if box := board.reserve(wording.word(board, board.integer(2, 5)), _within(board)):
-        count = board.integer(5, 16)
-        across, down = np.linspace(-0.5, 0.5, count), np.resize([-0.5, 0.5], count)
-        across, down = (across, down) if board.chance(0.6) else (down, across)
-        zigzag = (across * box.width + 1j * down * box.height) * cmath.rect(1, board.uniform(-0.3, 0.3))
-        board.strays.append(box.centre + zigzag + [board.normal_point(1.5) for _ in range(count)])
-        if board.chance(0.5):
-            ring = np.exp(1j * np.linspace(0, math.tau * board.uniform(0.6, 1), 20))
-            board.strays.append(box.centre + 0.42 * (ring.real * box.width + 1j * ring.imag * box.height))
+def _add_scribble(draft: Draft) -> None:
+    """A zigzag of the size of a word, as if it struck one out. Half of them lie over a ring."""
+    random = draft.random
+    draft.text_height = random.uniform(9, 26)
+    if box := reserve_text_box(draft, wording.word(random, random.integer(2, 5)), _point_within(draft)):
+        count = random.integer(5, 16)
+        steady, alternating = np.linspace(-0.5, 0.5, count), np.resize([-0.5, 0.5], count)
+        xs, ys = (steady, alternating) if random.chance(0.6) else (alternating, steady)
+        zigzag = (xs * box.width + 1j * ys * box.height) * cmath.rect(1, random.uniform(-0.3, 0.3))
+        draft.clutter_strokes.append(box.centre + zigzag + [random.normal_point(1.5) for _ in range(count)])
+        if random.chance(0.5):
+            ring = np.exp(1j * np.linspace(0, math.tau * random.uniform(0.6, 1), 20))
+            draft.clutter_strokes.append(box.centre + 0.42 * (ring.real * box.width + 1j * ring.imag * box.height))
 
 
-def _within(board: Board) -> complex:
-    room = board.figure.bounds.grown(30)
-    return complex(board.uniform(room.x1, room.x2), board.uniform(room.y1, room.y2))
+def _point_within(draft: Draft) -> complex:
+    frame = draft.figure.bounds.grown(30)
+    return complex(draft.random.uniform(frame.x1, frame.x2), draft.random.uniform(frame.y1, frame.y2))
 
 
-def _beside(board: Board, side: complex, reach: float) -> complex:
-    room: Box = board.figure.bounds.grown(reach + board.uniform(4, 25))
-    return (
-        room.centre + complex(side.real * room.width, side.imag * room.height) / 2 + 1j * side * board.uniform(-30, 30)
-    )
+def _point_beside(draft: Draft, side: complex, distance: float) -> complex:
+    """A point on that side of the figure, a little more than `distance` from it."""
+    frame = draft.figure.bounds.grown(distance + draft.random.uniform(4, 25))
+    middle = frame.centre + complex(side.real * frame.width, side.imag * frame.height) / 2
+    return middle + 1j * side * draft.random.uniform(-30, 30)

@@ -14,7 +14,8 @@ FONTS = (
     *(f"DejaVu{name}" for name in ("Sans", "Sans", "Sans-Bold", "SansMono", "Serif", "Serif-Italic", "Sans-Oblique")),
     *(f"STIXGeneral{name}" for name in ("", "", "Italic", "Italic", "Bol")),
 )
-# Each stroke is a run of points xy: x from 0 to 4, and y from 0 (the top of a capital) by 6 (the base) to 9.
+# A glyph is pen strokes with spaces between them. A stroke is a run of points, each written as the two digits xy.
+# x runs from 0 to 4. y is 0 at the top of a capital, 6 on the baseline, and 9 at the bottom of a descender.
 _GLYPHS = {
     "a": "4312041645 424546", "b": "0006 031243452605", "c": "4322031645", "d": "4046 433203052645",
     "e": "0444320315264645", "f": "40201116 0333", "g": "4312041544 42482908", "h": "0006 0422434446",
@@ -36,60 +37,59 @@ _GLYPHS = {
     "α": "4226050312 1246", "σ": "42120305263533",  # noqa: RUF001
 }  # fmt: skip
 _NARROW = 'il1.,()" '
-_LINE = 1.15
+_LINE_SPACING = 1.15
+_SUBSCRIPT_SIZE = 0.7
 
 
-def extent_of(text: str, height: float) -> tuple[float, float]:
+def text_size(text: str, line_height: float) -> tuple[float, float]:
+    """An estimate of the width and the height that a text needs."""
     lines = text.split("\n")
-    width = max(sum(_advance(letter) * size for letter, size in _letters(line)) for line in lines)
-    return 0.62 * height * width, height * (1 + _LINE * (len(lines) - 1))
+    return 0.62 * line_height * max(map(_line_width, lines)), line_height * (1 + _LINE_SPACING * (len(lines) - 1))
 
 
-def strokes_of(text: str, random: RandomSource, slant: float, joined: bool) -> list[Array]:
-    """In no particular place or size."""
+def handwritten(text: str, random: RandomSource, slant: float, joins_letters: bool) -> list[Array]:
+    """The pen strokes of a text with centred lines, in the glyphs' coordinates. The caller moves and scales them."""
     strokes: list[Array] = []
     for row, line in enumerate(text.split("\n")):
-        x = -3 * sum(_advance(letter) * size for letter, size in _letters(line)) + random.uniform(-2, 2)
-        for at, (letter, size) in enumerate(_letters(line)):
-            place, stretch = (
-                complex(x, 11 * row + 14 * (1 - size)) + random.normal_point(0.3),
-                size * random.uniform(0.88, 1.12),
-            )
-            for number, stroke in enumerate(_glyph(letter)):
-                bent = (
-                    stroke * stretch
-                    + random.normal_point(0.25)
-                    + np.linspace(0, random.normal_point(0.45), len(stroke))
-                )
-                stroke = place + bent - slant * bent.imag
-                joins = (
-                    joined
-                    and at
-                    and not number
-                    and letter.islower()
-                    and strokes
-                    and abs(strokes[-1][-1] - stroke[0]) < 8
-                )
-                strokes.append(np.r_[strokes.pop(), stroke] if joins else stroke)
+        x = -3 * _line_width(line) + random.uniform(-2, 2)
+        for column, (letter, size) in enumerate(_sized_letters(line)):
+            origin = complex(x, 11 * row + 14 * (1 - size)) + random.normal_point(0.3)
+            scale = size * random.uniform(0.88, 1.12)
+            for index, exact in enumerate(_glyph_strokes(letter)):
+                shift, drift = random.normal_point(0.25), random.normal_point(0.45)
+                upright = exact * scale + shift + np.linspace(0, drift, len(exact))
+                stroke = origin + upright - slant * upright.imag
+                may_join = joins_letters and column > 0 and index == 0 and letter.islower()
+                if may_join and strokes and abs(strokes[-1][-1] - stroke[0]) < 8:
+                    stroke = np.r_[strokes.pop(), stroke]
+                strokes.append(stroke)
             x += 6 * size * _advance(letter)
     return strokes
 
 
 def typeset(text: str, font: str) -> Array:
-    """uint8 [row, column], cut close."""
-    lines = text.split("\n")
-    rows = [np.hstack([_sort(letter, font, size) for letter, size in _letters(line)]) for line in lines]
-    width = max(row.shape[1] for row in rows)
-    page = np.zeros((26 * len(rows) + 10, width), np.uint8)
-    for index, row in enumerate(rows):
-        page[26 * index :, (width - row.shape[1]) // 2 :][: len(row), : row.shape[1]] |= row
-    down, across = np.flatnonzero(page.any(1)), np.flatnonzero(page.any(0))
-    return page[down[0] : down[-1] + 1, across[0] : across[-1] + 1]
+    """A picture of a text with centred lines, as ink from 0 to 255: uint8 [row, column], with no margin."""
+    lines = [
+        np.hstack([_letter_picture(letter, font, size) for letter, size in _sized_letters(line)])
+        for line in text.split("\n")
+    ]
+    width = max(line.shape[1] for line in lines)
+    page = np.zeros((26 * len(lines) + 10, width), np.uint8)
+    for index, line in enumerate(lines):
+        page[26 * index :, (width - line.shape[1]) // 2 :][: len(line), : line.shape[1]] |= line
+    rows, columns = np.flatnonzero(page.any(1)), np.flatnonzero(page.any(0))
+    return page[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
-def _letters(line: str) -> list[tuple[str, float]]:
+def _sized_letters(line: str) -> list[tuple[str, float]]:
+    """Each letter with its size, which is 1 unless it is in a subscript."""
     main, _, subscript = line.partition("_")
-    return [(letter, 1.0) for letter in main] + [(letter, 0.7) for letter in subscript]
+    return [(letter, 1.0) for letter in main] + [(letter, _SUBSCRIPT_SIZE) for letter in subscript]
+
+
+def _line_width(line: str) -> float:
+    """In widths of a usual letter."""
+    return sum(_advance(letter) * size for letter, size in _sized_letters(line))
 
 
 def _advance(letter: str) -> float:
@@ -97,14 +97,14 @@ def _advance(letter: str) -> float:
 
 
 @cache
-def _glyph(letter: str) -> list[Array]:
-    """A capital with no glyph of its own is a tall small letter."""
-    own = _GLYPHS.get(letter)
+def _glyph_strokes(letter: str) -> list[Array]:
+    """A capital with no glyph of its own is drawn as a tall small letter."""
+    glyph = _GLYPHS.get(letter)
     strokes = []
-    for run in (own or _GLYPHS.get(letter.lower(), "")).split():
-        x, y = np.array(list(run), float).reshape(-1, 2).T
-        points = x - (letter in _NARROW) + 1j * (y if own else (1.5 * y - 3).clip(0, 6))
-        for _ in range(2):  # cutting corners makes curves
+    for digits in (glyph or _GLYPHS.get(letter.lower(), "")).split():
+        x, y = np.array(list(digits), float).reshape(-1, 2).T
+        points = x - (letter in _NARROW) + 1j * (y if glyph else (1.5 * y - 3).clip(0, 6))
+        for _ in range(2):  # Chaikin's corner cutting turns the polyline into a curve
             cuts = np.stack([0.75 * points[:-1] + 0.25 * points[1:], 0.25 * points[:-1] + 0.75 * points[1:]], 1)
             points = np.r_[points[0], cuts.ravel(), points[-1]]
         strokes.append(points)
@@ -112,7 +112,7 @@ def _glyph(letter: str) -> list[Array]:
 
 
 @lru_cache(maxsize=4096)
-def _sort(letter: str, font: str, size: float) -> Array:
+def _letter_picture(letter: str, font: str, size: float) -> Array:
     face = _font(font, round(22 * size))
     image = Image.new("L", (max(round(face.getlength(letter)), 1), 36))
     ImageDraw.Draw(image).text((0, 24 + 14 * (1 - size)), letter, 255, face, anchor="ls")
@@ -121,7 +121,7 @@ def _sort(letter: str, font: str, size: float) -> Array:
 
 @cache
 def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """Matplotlib ships these, and is slow to import."""
+    """Matplotlib ships the fonts. It is slow to import, so only its folder is looked up."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     return ImageFont.truetype(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf", size)

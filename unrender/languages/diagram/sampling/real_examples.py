@@ -1,4 +1,4 @@
-"""Labelled real pictures to train on, each time a little changed."""
+"""Training examples from real pictures with ground truth, each augmented afresh whenever it is drawn."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -17,74 +17,83 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.reading import hdbpmn
 from unrender.languages.diagram.reading.ink import UNIT, greys_of, scaled, unit_of
 from unrender.languages.diagram.routes import stroke_of
-from unrender.languages.diagram.sampling import camera
-from unrender.languages.diagram.sampling.sampler import LONGEST, training_unit
+from unrender.languages.diagram.sampling import camera, paper
+from unrender.languages.diagram.sampling.sampler import MAX_SIDE, random_node_size
 from unrender.languages.program_files import label_beside
 from unrender.pictures import images
 from unrender.program.statements import Program
 
-_KEPT_UNIT = 1.4 * UNIT
-_KEPT_PICTURES = 512
+_CACHED_NODE_SIZE = 1.4 * UNIT
+"""Pixels. A picture with larger nodes is shrunk to this before it is cached."""
+_CACHED_PICTURES = 512
 
 
 class RealExamples:
-    """The train writers of hdBPMN, or else pictures with NAME.json beside each. All labels are checked at once."""
+    """The pictures by hdBPMN's train writers, or else those of a folder that has NAME.json beside each picture.
+
+    All the ground truth is read at once, so that a bad file stops a run before it starts.
+    """
 
     def __init__(self, language: Core, folder: Path) -> None:
-        labels: dict[Path, Callable[[], Program]] | None = hdbpmn.labels(folder, "train")
-        if labels is None:
-            labels = {path: partial(label_beside, language, path) for path in files_in(folder, images.SUFFIXES)}
-        if not labels:
+        readers: dict[Path, Callable[[], Program]] | None = hdbpmn.labels(folder, "train")
+        if readers is None:
+            readers = {path: partial(label_beside, language, path) for path in files_in(folder, images.SUFFIXES)}
+        if not readers:
             raise UnrenderError(f"{folder}: it holds no picture to train on")
-        self._pictures = [(path, label()) for path, label in labels.items()]
+        self._ground_truth = [(path, read()) for path, read in readers.items()]
 
     def sample(self, rng: np.random.Generator) -> Example:
         random = RandomSource(int(rng.integers(2**63)))
-        data, figure = _kept(*self._pictures[rng.integers(len(self._pictures))])
-        greys, figure = _reframed(np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)), figure, random)
-        page = greys.astype(np.float32)
-        if random.chance(0.25):  # a thicker pen
-            page += (cv2.erode(page, np.ones((2, 2), np.uint8)) - page) * np.float32(random.uniform(0.4, 1))
-        if random.chance(0.15):
-            page *= 1 - camera.ruling(page.shape, random) * np.float32(random.uniform(0.03, 0.15) / 255)
-        if random.chance(0.08):
-            page *= 1 - camera.margin(page.shape, random) * np.float32(random.uniform(0.1, 0.4) / 255)
-        page = camera.lit(page, random, rng) if random.chance(0.3) else page
-        greys = camera.recorded(page, random, rng) if random.chance(0.35) else page.clip(0, 255).astype(np.uint8)
-        return Example(Problem(greys), figure.calls())
+        jpeg, figure = _cached_picture(*self._ground_truth[rng.integers(len(self._ground_truth))])
+        greys, figure = _reframed(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)), figure, random)
+        return Example(Problem(_degraded(greys, random, rng)), figure.calls())
 
 
-@lru_cache(maxsize=_KEPT_PICTURES)
-def _kept(path: Path, program: Program) -> tuple[Array, Figure]:
-    """As a JPEG, since each explorer holds its own."""
+@lru_cache(maxsize=_CACHED_PICTURES)
+def _cached_picture(path: Path, program: Program) -> tuple[Array, Figure]:
+    """The picture and its figure, with points for every edge. It is kept as a JPEG, since each explorer has a cache."""
     with images.opened(path) as picture:
         greys, figure = greys_of(picture), Figure.of(program)
-    figure = figure._replace(edges=[e._replace(points=tuple(stroke_of(e, figure).tolist())) for e in figure.edges])
-    scale = min(1, _KEPT_UNIT / unit_of(figure))
-    _, data = cv2.imencode(".jpg", scaled(greys, scale), (cv2.IMWRITE_JPEG_QUALITY, 93))
-    return data, figure.moved(lambda point: point * scale)
+    edges = [edge._replace(points=tuple(stroke_of(edge, figure).tolist())) for edge in figure.edges]
+    figure = figure._replace(edges=edges)
+    scale = min(1, _CACHED_NODE_SIZE / unit_of(figure))
+    _, jpeg = cv2.imencode(".jpg", scaled(greys, scale), (cv2.IMWRITE_JPEG_QUALITY, 93))
+    return jpeg, figure.moved(lambda point: point * scale)
 
 
 def _reframed(greys: Array, figure: Figure, random: RandomSource) -> tuple[Array, Figure]:
-    """Scaled, stretched, tilted, and mostly cut close to the figure."""
-    room = figure.bounds.grown(unit_of(figure) * random.choice(0.3, 0.7, 1.5, 5))
-    x1, y1, x2, y2 = np.clip(room, 0, greys.shape[::-1] * 2).astype(int).tolist()
+    """The picture and its figure, scaled, stretched, tilted, and mostly cropped close to the figure."""
+    frame = figure.bounds.grown(unit_of(figure) * random.choice(0.3, 0.7, 1.5, 5))
+    x1, y1, x2, y2 = np.clip(frame, 0, greys.shape[::-1] * 2).astype(int).tolist()
     if min(x2 - x1, y2 - y1) < 8:
         raise UnrenderError("a label lies outside its picture")
-    scale, stretch = (
-        min(training_unit(random) / unit_of(figure), LONGEST / max(x2 - x1, y2 - y1)),
-        random.log_uniform(0.88, 1.14),
-    )
-    size = max(round((x2 - x1) * scale * stretch), 8), max(round((y2 - y1) * scale / stretch), 8)
-    greys = cv2.resize(greys[y1:y2, x1:x2], size, interpolation=cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR)
-    tilt, centre = 1 + 1j * random.choice(0, random.uniform(-0.025, 0.025)), complex(*size) / 2
+    scale = min(random_node_size(random) / unit_of(figure), MAX_SIDE / max(x2 - x1, y2 - y1))
+    stretch = random.log_uniform(0.88, 1.14)
+    width, height = max(round((x2 - x1) * scale * stretch), 8), max(round((y2 - y1) * scale / stretch), 8)
+    interpolation = cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR
+    greys = cv2.resize(greys[y1:y2, x1:x2], (width, height), interpolation=interpolation)
+    tilt, centre = 1 + 1j * random.choice(0, random.uniform(-0.025, 0.025)), complex(width, height) / 2
     if tilt != 1:
         shift = centre * (1 - tilt)
         matrix = np.array([[1, -tilt.imag, shift.real], [tilt.imag, 1, shift.imag]])
-        greys = cv2.warpAffine(greys, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        greys = cv2.warpAffine(greys, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
     def move(point: complex) -> complex:
-        cut = complex((point.real - x1) * size[0] / (x2 - x1), (point.imag - y1) * size[1] / (y2 - y1))
-        return centre + (cut - centre) * tilt
+        resized = complex((point.real - x1) * width / (x2 - x1), (point.imag - y1) * height / (y2 - y1))
+        return centre + (resized - centre) * tilt
 
     return greys, figure.moved(move)
+
+
+def _degraded(greys: Array, random: RandomSource, rng: np.random.Generator) -> Array:
+    """The picture, perhaps with a thicker pen, on ruled paper, in other light or through another camera."""
+    page = greys.astype(np.float32)
+    if random.chance(0.25):
+        page += (cv2.erode(page, np.ones((2, 2), np.uint8)) - page) * np.float32(random.uniform(0.4, 1))
+    if random.chance(0.15):
+        page *= 1 - paper.ruling(page.shape, random) * np.float32(random.uniform(0.03, 0.15) / 255)
+    if random.chance(0.08):
+        page *= 1 - paper.margin_line(page.shape, random) * np.float32(random.uniform(0.1, 0.4) / 255)
+    if random.chance(0.3):
+        page = camera.unevenly_lit(page, random, rng)
+    return camera.recorded(page, random, rng) if random.chance(0.35) else page.clip(0, 255).astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Synthetic examples: a design, inked and then photographed, near the scale at which the network reads."""
+"""Makes a synthetic example: lays out a figure, adds clutter, inks it, and photographs it or takes a screenshot."""
 
 import numpy as np
 
@@ -6,33 +6,39 @@ from unrender.contracts.problem import Example, Problem
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.reading.ink import UNIT, unit_of
 from unrender.languages.diagram.sampling import camera
-from unrender.languages.diagram.sampling.board import Board
 from unrender.languages.diagram.sampling.clutter import add_clutter
-from unrender.languages.diagram.sampling.designs import DESIGNS
-from unrender.languages.diagram.sampling.pen import Pen
+from unrender.languages.diagram.sampling.draft import Draft
+from unrender.languages.diagram.sampling.inking import inked
+from unrender.languages.diagram.sampling.kinds import random_draft
 
-LONGEST = 1200
-"""Pixels along a side of an example."""
-
-
-def training_unit(random: RandomSource) -> float:
-    """Now and then far off, since the network must also tell how to scale a picture."""
-    return UNIT * (
-        random.log_uniform(0.33, 4)
-        if random.chance(0.13)
-        else random.log_uniform(0.85, 1.18) * random.log_uniform(0.85, 1.18)
-    )
+MAX_SIDE = 1200
+"""Pixels along the longer side of an example."""
 
 
 def sample(rng: np.random.Generator) -> Example:
-    board = Board(int(rng.integers(2**63)))
-    board.weighted(DESIGNS)(board)
-    add_clutter(board)
-    room = board.figure.bounds.grown(50)
-    scale = min(training_unit(board) / unit_of(board.figure), LONGEST / max(room.width, room.height))
-    ink, figure = Pen(board, scale).inked()
-    if board.chance(0.85 if board.by_hand else 0.1):
-        greys = camera.photographed(ink, figure.bounds, board, rng)
+    random = RandomSource(int(rng.integers(2**63)))
+    draft = random_draft(random)
+    add_clutter(draft)
+    ink, figure = inked(draft, _random_scale(draft))
+    if random.chance(0.85 if draft.by_hand else 0.1):
+        greys = camera.photographed(ink, figure.bounds, random, rng)
     else:
-        greys = camera.screenshot(ink, board, rng)
+        greys = camera.screenshot(ink, random, rng)
     return Example(Problem(greys), figure.calls())
+
+
+def random_node_size(random: RandomSource) -> float:
+    """The usual node size of a training picture, in pixels.
+
+    It is mostly near the size at which the network reads. Now and then it is far off, since the network must also tell
+    how to scale a picture.
+    """
+    if random.chance(0.13):
+        return UNIT * random.log_uniform(0.33, 4)
+    return UNIT * (random.log_uniform(0.85, 1.18) * random.log_uniform(0.85, 1.18))
+
+
+def _random_scale(draft: Draft) -> float:
+    """Pixels of the picture for each unit of length in the draft."""
+    frame = draft.figure.bounds.grown(50)
+    return min(random_node_size(draft.random) / unit_of(draft.figure), MAX_SIDE / max(frame.width, frame.height))

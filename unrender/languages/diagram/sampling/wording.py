@@ -14,10 +14,10 @@ def word(random: RandomSource, length: int) -> str:
     return random.weighted({text: 5, text.capitalize(): 4, text.upper(): 1})
 
 
-def phrase(random: RandomSource, width: float, lines: int) -> str:
-    """At most about that many line heights wide."""
-    longest, rows = max(2, int(width / 0.5)), []
-    for _ in range(random.integer(1, min(lines, 3))):
+def phrase(random: RandomSource, max_width: float, max_lines: int) -> str:
+    """Words and signs on up to three lines. `max_width` is approximate, and is measured in heights of a line."""
+    longest, rows = max(2, int(max_width / 0.5)), []
+    for _ in range(random.integer(1, min(max_lines, 3))):
         row = ""
         while len(row) < (length := random.integer(longest // 2, longest)):
             sign = random.choice("=", "=", "+", "-", "<", ">", "<=", "->", "0", "1", "10", "()", "?", '"', "/")
@@ -26,27 +26,39 @@ def phrase(random: RandomSource, width: float, lines: int) -> str:
     return "\n".join(rows)
 
 
-def names(random: RandomSource) -> Callable[[int], str]:
-    """One way of naming nodes by their number."""
+def naming_scheme(random: RandomSource) -> Callable[[int], str]:
+    """A function from a node's index to its name, such as q_0, 1 or A. One scheme leaves every name empty."""
     letter, first = random.choice(*"qqqqsSvxpQ"), random.integer(0, 1)
-    ways: list[Callable[[int], str]] = [
-        lambda index: f"{letter}_{index}",
+
+    def subscripted(index: int) -> str:
+        return f"{letter}_{index}"
+
+    def numbered(index: int) -> str:
+        return str(index + first)
+
+    def lettered(index: int) -> str:
+        return ascii_uppercase[index % 26]
+
+    schemes: list[Callable[[int], str]] = [
+        subscripted,
         lambda index: f"{letter}{index}",
-        lambda index: str(index + first),
+        numbered,
         lambda index: str(random.integer(0, 99)),
-        lambda index: ascii_uppercase[index % 26],
+        lettered,
         lambda index: ascii_lowercase[index % 26],
         lambda index: word(random, random.integer(2, 5)),
         lambda index: "",
     ]
-    return random.choice(*ways, ways[0], ways[2], ways[4])
+    return random.choice(*schemes, subscripted, numbered, lettered)  # the common ones count twice
 
 
-def answer(random: RandomSource) -> str:
+def decision_outcome(random: RandomSource) -> str:
+    """The text on an edge that leaves a flowchart's decision."""
     return random.choice("yes", "no", "Yes", "No", "NO", "true", "false", "Y", "N", word(random, random.integer(2, 7)))
 
 
-def symbols(random: RandomSource) -> str:
+def transition_symbols(random: RandomSource) -> str:
+    """The text on a transition of an automaton."""
     letters = random.choice("01", "01", "ab", "ab", "abcd", "01ε", "oO08")
     a, b = random.choice(*letters), random.choice(*letters)
     return random.weighted(
@@ -55,10 +67,12 @@ def symbols(random: RandomSource) -> str:
 
 
 def variable(random: RandomSource) -> str:
+    """A Latin or a Greek letter, half of the time with a subscript."""
     letter = random.choice(*_GREEK, *"xyzwhXYZABCDO")
     return letter + random.choice("", "", f"_{random.choice(*'ijnkt012')}", f"_{random.choice('ij', 'dn', 't-1')}")
 
 
 def index_range(random: RandomSource) -> str:
+    """The text of a plate, which says how often its contents repeat."""
     letter = random.choice(*"NMKDT")
     return random.choice(letter, letter, f"{letter.lower()}=1,...,{letter}", word(random, random.integer(3, 8)))
