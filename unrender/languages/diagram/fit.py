@@ -1,4 +1,4 @@
-"""How well a figure's lines lie on a picture's ink. It forgives wobble, and leaves text out."""
+"""Measures how well a figure's lines lie on a picture's ink. It tolerates a hand's wobble, and leaves text out."""
 
 from typing import NamedTuple
 
@@ -11,50 +11,58 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.reading.ink import UNIT, planes_of, scaled, unit_of
 
-_LONGEST = 1600
-_FAINT, _STRONG = 45, 115
-_NEAR = np.ones((11, 11), np.uint8)
-_ARROWHEAD = 10
-_CROWD = 20
+_MAX_SIDE = 1600
+"""Pixels along the longer side of the masks."""
+_FAINT_INK, _STRONG_INK = 45, 115
+"""Levels in the stroke plane. Faint ink is enough to support a line, and only strong ink needs to be explained."""
+_TOLERANCE = np.ones((11, 11), np.uint8)
+"""A line and its ink may be 5 pixels apart."""
+_ARROWHEAD_RADIUS = 10
+_MAX_UNJOINED_NODES = 20
+"""With more nodes than this, and than four more for each edge, a figure is probably letters or a texture."""
 
 
 class Agreement(NamedTuple):
-    """Masks at the scale of an `Ink`."""
+    """Bool masks [row, column], at the scale of the `Ink` that made them."""
 
     lines: Array
+    """The figure's lines."""
     unsupported: Array
+    """The parts of those lines that have no ink nearby."""
     unexplained: Array
+    """The strong ink that belongs to no part of the figure."""
 
 
 class Ink:
-    """A picture's ink, at the scale that suits figures like this one."""
+    """The ink of a picture, at the scale that gives the nodes of the figure `like` their usual size."""
 
     def __init__(self, greys: Array, like: Figure) -> None:
-        self.scale = min(UNIT / unit_of(like), _LONGEST / max(greys.shape))
-        strokes = planes_of(scaled(greys, self.scale))[0]
-        self._near = cv2.dilate((strokes > _FAINT).view(np.uint8), _NEAR).view(bool)
-        self._strong = strokes > _STRONG
+        self.scale = min(UNIT / unit_of(like), _MAX_SIDE / max(greys.shape))
+        strokes, _ = planes_of(scaled(greys, self.scale))
+        self._near_ink = cv2.dilate((strokes > _FAINT_INK).view(np.uint8), _TOLERANCE).view(bool)
+        self._strong_ink = strokes > _STRONG_INK
 
     def agreement(self, figure: Figure) -> Agreement:
         figure = figure.moved(lambda point: point * self.scale)
-        lines = np.zeros(self._near.shape, np.uint8)
+        lines = np.zeros(self._near_ink.shape, np.uint8)
         polylines(lines, lines_of(figure), 1)
-        covered = cv2.dilate(lines, _NEAR)
+        explained = cv2.dilate(lines, _TOLERANCE)
         for node in figure.nodes.values():
-            if node.shape != "plate":  # what is in a node belongs to it
-                polygon(covered, outline(node), 1)
+            if node.shape != "plate":  # whatever is inside a node belongs to it
+                polygon(explained, outline(node), 1)
         for box in figure.text_boxes:
             x1, y1, x2, y2 = map(round, box.grown(3))
-            cv2.rectangle(covered, (x1, y1), (x2, y2), 1, cv2.FILLED)
+            cv2.rectangle(explained, (x1, y1), (x2, y2), 1, cv2.FILLED)
         for end in (point for edge in figure.edges for point in (*edge.points[:1], *edge.points[-1:])):
-            cv2.circle(covered, (round(end.real), round(end.imag)), _ARROWHEAD, 1, cv2.FILLED)
-        return Agreement(lines.view(bool), lines.view(bool) & ~self._near, self._strong & ~covered.view(bool))
+            cv2.circle(explained, (round(end.real), round(end.imag)), _ARROWHEAD_RADIUS, 1, cv2.FILLED)
+        drawn = lines.view(bool)
+        return Agreement(drawn, drawn & ~self._near_ink, self._strong_ink & ~explained.view(bool))
 
     def fit(self, figure: Figure) -> float:
-        """The share of its lines that lie on ink. Ink left over costs at most half, since it may be a ruling."""
-        lines, unsupported, unexplained = (float(np.count_nonzero(each)) for each in self.agreement(figure))
+        """The share of its lines that lie on ink. Unexplained ink costs at most half, since it may be a ruling."""
+        lines, unsupported, unexplained = (float(np.count_nonzero(mask)) for mask in self.agreement(figure))
         if not lines:
             return 0.0
-        if len(figure.nodes) > _CROWD + 4 * len(figure.edges):  # letters or a texture, which lie on ink too
+        if len(figure.nodes) > _MAX_UNJOINED_NODES + 4 * len(figure.edges):  # such false nodes lie on ink too
             unsupported += 0.6 * (lines - unsupported)
-        return float((1 - unsupported / lines) * (1 - 0.5 * unexplained / max(int(self._strong.sum()), 1)))
+        return float((1 - unsupported / lines) * (1 - 0.5 * unexplained / max(int(self._strong_ink.sum()), 1)))

@@ -1,4 +1,4 @@
-"""The three functions. Coordinates are pixels of the upright picture, with y downward."""
+"""The functions of `diagram`: node, edge and label. Coordinates are pixels of the upright picture, with y downward."""
 
 import re
 from dataclasses import dataclass
@@ -9,16 +9,36 @@ from unrender.program.parameters import Category, Real, Reference, Text
 from unrender.program.statements import Call
 
 SHAPES = ("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "cylinder", "note", "plate")
+"""The shapes of a node. A plate is a frame around other nodes. It must stay last, since the network finds it apart.
+
+A new shape goes in before "plate", and needs all of these:
+
+1. An outline: a case in `outline` in `outlines.py`, and one in `details` there if it has lines inside.
+2. Samples: a weight in `SHAPE_WEIGHTS` in `sampling/kinds/flowchart.py`.
+3. Writers: an entry in the table of shapes in each of `tikz/styles.py`, `drawio.py` and `mermaid.py` under
+   `writing/formats/`, and in `dot.py` if Graphviz has another name for it. SVG and PNG draw the outline.
+   `writing/layout/text.py` says how much room a shape has for text, and `writing/layout/elbows.py` which have flat
+   sides.
+4. Retraining: the network has an output for each shape, so older weights no longer load. The model card,
+   `models/weights/diagram.md`, has the commands that train new ones.
+5. Its name in `docs/diagram.md`.
+
+`tests/languages/diagram/test_shapes.py` fails until the first three are there.
+"""
 STYLES = ("plain", "filled", "double")
+"""How a node is drawn: with one outline, shaded, or with two outlines."""
 ROUTES = ("straight", "elbowed", "bent", "loop")
+"""How an edge runs: in one line, in level and upright legs, in a curve, or back to its own node."""
 FARTHEST = 99_999
+"""The largest absolute value of a coordinate."""
 MAX_POINTS = 64
+"""The most points that an edge may have."""
 
 _POINT = r"-?[0-9]{1,5},-?[0-9]{1,5}"
 
 
 @dataclass(frozen=True)
-class _Name(Text):
+class _NodeId(Text):
     expected = "a whole number, or text in quotes"
 
     def accepts(self, value: object) -> bool:
@@ -26,13 +46,16 @@ class _Name(Text):
 
 
 @dataclass(frozen=True)
-class _Words(Text):
-    """In quotes, the start of \\alpha or \\theta becomes a control character, and would be lost without a word."""
+class _PlainText(Text):
+    """Refuses LaTeX that the quotes have mangled: \\alpha or \\theta would silently start with a control character."""
 
     expected = "plain text in quotes, with any backslash doubled (in place of LaTeX, type the sign itself)"
 
     def accepts(self, value: object) -> bool:
-        return type(value) is str and not re.search("[\a\b\f\v][a-z]" + "|[\t\r][a-z]" * ("$" in value), value)
+        if type(value) is not str:
+            return False
+        suspects = "\a\b\f\v\t\r" if "$" in value else "\a\b\f\v"  # outside mathematics, a tab may well be meant
+        return not re.search(f"[{suspects}][a-z]", value)
 
 
 @dataclass(frozen=True)
@@ -44,7 +67,7 @@ class _Coordinate(Real):
 
 
 @dataclass(frozen=True)
-class _Points(Text):
+class _PointList(Text):
     expected = f"'' or 2 to {MAX_POINTS} points of whole numbers, as in '10,20 90,20'"
 
     def accepts(self, value: object) -> bool:
@@ -52,7 +75,7 @@ class _Points(Text):
 
 
 @dataclass(frozen=True)
-class _Corners(Text):
+class _TextBox(Text):
     expected = "'' or two corners of whole numbers, as in '10,20 90,40'"
 
     def accepts(self, value: object) -> bool:
@@ -64,21 +87,21 @@ def _flag(name: str) -> Category:
 
 
 _BOX = [_Coordinate(name) for name in ("x1", "y1", "x2", "y2")]
-_ORDER = "x1 < x2 and y1 < y2"
+_CORNER_ORDER = "x1 < x2 and y1 < y2"
 
 NODE = Function(
     "node",
     [
-        _Name("id"),
+        _NodeId("id"),
         Category("shape", SHAPES),
         *_BOX,
         Category("style", STYLES),
-        _Words("text"),
+        _PlainText("text"),
         Category("rounded", (None, False, True)),
-        _Corners("text_box"),
+        _TextBox("text_box"),
         _flag("doubtful"),
     ],
-    [Constraint(_ORDER, lambda _, shape, x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
+    [Constraint(_CORNER_ORDER, lambda _, shape, x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
     {"style": "plain", "text": "", "rounded": None, "text_box": "", "doubtful": False},
 )
 EDGE = Function(
@@ -89,10 +112,10 @@ EDGE = Function(
         _flag("arrow"),
         _flag("solid"),
         Category("route", ROUTES),
-        _Words("text"),
+        _PlainText("text"),
         _flag("two_way"),
-        _Points("points"),
-        _Corners("text_box"),
+        _PointList("points"),
+        _TextBox("text_box"),
         _flag("doubtful"),
     ],
     defaults={
@@ -107,13 +130,16 @@ EDGE = Function(
     },
 )
 LABEL = Function(
-    "label", [*_BOX, _Words("text")], [Constraint(_ORDER, lambda x1, y1, x2, y2, _: x1 < x2 and y1 < y2)], {"text": ""}
+    "label",
+    [*_BOX, _PlainText("text")],
+    [Constraint(_CORNER_ORDER, lambda x1, y1, x2, y2, _: x1 < x2 and y1 < y2)],
+    {"text": ""},
 )
 
 
-class _Terse(Grammar):
+class _DiagramGrammar(Grammar):
     def _written(self, call: Call) -> dict[str, Any]:
-        """Defaults are left out, but for the text of an empty slot."""
+        """Leaves out the arguments that have their defaults. An empty slot keeps `text=''`, to show where to type."""
         arguments, defaults = self.arguments(call), self.functions[call.function].defaults
         is_slot = call.function == "label" or arguments["text_box"]
         return {
@@ -123,4 +149,4 @@ class _Terse(Grammar):
         }
 
 
-GRAMMAR = _Terse([NODE, EDGE, LABEL])
+GRAMMAR = _DiagramGrammar([NODE, EDGE, LABEL])

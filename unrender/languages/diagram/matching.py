@@ -8,6 +8,7 @@ from unrender.contracts.language import Tally
 from unrender.languages.diagram.figure import Edge, Figure, Id
 
 MIN_IOU = 0.5
+"""Two nodes can match if the intersection of their boxes is at least this share of the union."""
 
 
 class Comparison(NamedTuple):
@@ -16,56 +17,69 @@ class Comparison(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
+        """Whether the whole graph is right, with no node or edge extra or missing."""
         return not any(tally.extra or tally.missing for tally in self)
 
 
 def matched(found: Figure, true: Figure) -> dict[Id, Id]:
-    """For each found node that has one, its true node. The best overlaps go first."""
-    pairs = [
-        (iou, a.id, b.id)
-        for a in found.nodes.values()
-        for b in true.nodes.values()
-        if (iou := a.box.iou(b.box)) >= MIN_IOU
-    ]
+    """Maps the ids of found nodes to those of true ones, one to one. The best overlaps are matched first."""
+    ious = {
+        (found_node.id, true_node.id): iou
+        for found_node in found.nodes.values()
+        for true_node in true.nodes.values()
+        if (iou := found_node.box.iou(true_node.box)) >= MIN_IOU
+    }
     matches: dict[Id, Id] = {}
-    for _, a, b in sorted(pairs, key=lambda pair: -pair[0]):
-        if a not in matches and b not in matches.values():
-            matches[a] = b
+    for found_id, true_id in sorted(ious, key=lambda pair: -ious[pair]):
+        if found_id not in matches and true_id not in matches.values():
+            matches[found_id] = true_id
     return matches
 
 
-def link(edge: Edge, names: Mapping[Id, Id] | None = None) -> Hashable:
-    """Its ends under those names, in order if the edge points one way. A node with no name equals no other."""
-    ends = tuple(end if names is None or end is None else names.get(end, (end,)) for end in edge[:2])
+def link(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Hashable:
+    """A key that is equal for edges which match: their ends, in order only if the edge points one way.
+
+    The ends of a found edge are translated by `true_ids`. An end that is not in it then equals no true node.
+    """
+    ends = tuple(end if true_ids is None or end is None else true_ids.get(end, ("unmatched", end)) for end in edge.ends)
     return ends if edge.arrow and not edge.two_way else frozenset(ends)
 
 
 def compare(found: Figure, true: Figure) -> Comparison:
-    """Doubtful true nodes, found nodes on them, and the edges of either count neither way."""
-    free = {key for key, node in true.nodes.items() if node.doubtful}
-    scored = true._replace(nodes={key: node for key, node in true.nodes.items() if key not in free})
+    """Doubtful true nodes, the found nodes that lie on them, and the edges of both count neither way."""
+    ignored_true = {node.id: node.box for node in true.nodes.values() if node.doubtful}
+    scored = true._replace(nodes={node.id: node for node in true.nodes.values() if not node.doubtful})
     matches = matched(found, scored)
-    boxes = [true.nodes[key].box for key in free]
-    spared = {
-        key
-        for key, node in found.nodes.items()
-        if key not in matches and any(node.box.iou(box) >= MIN_IOU for box in boxes)
+    ignored_found = {
+        node.id
+        for node in found.nodes.values()
+        if node.id not in matches and any(node.box.iou(box) >= MIN_IOU for box in ignored_true.values())
     }
-    own = Counter(link(edge, matches) for edge in found.edges if spared.isdisjoint(edge[:2]))
-    wanted = Counter(link(edge) for edge in true.edges if edge.source not in free and edge.target not in free)
+    found_links = Counter(link(edge, matches) for edge in found.edges if ignored_found.isdisjoint(edge.ends))
+    true_links = Counter(link(edge) for edge in true.edges if ignored_true.keys().isdisjoint(edge.ends))
     return Comparison(
-        Tally(len(matches), len(found.nodes) - len(matches) - len(spared), len(scored.nodes) - len(matches)),
-        Tally((own & wanted).total(), (own - wanted).total(), (wanted - own).total()),
+        nodes=Tally(
+            right=len(matches),
+            extra=len(found.nodes) - len(matches) - len(ignored_found),
+            missing=len(scored.nodes) - len(matches),
+        ),
+        edges=Tally(
+            right=(found_links & true_links).total(),
+            extra=(found_links - true_links).total(),
+            missing=(true_links - found_links).total(),
+        ),
     )
 
 
 def unmatched(found: Figure, true: Figure) -> Figure | None:
-    """The true nodes and edges that are not yet found; None if a found one is not true."""
+    """The true nodes and edges that are not yet found, or None if a found one is not true."""
     matches = matched(found, true)
-    own, edges = Counter(link(edge, matches) for edge in found.edges), []
+    unused_links, missing_edges = Counter(link(edge, matches) for edge in found.edges), []
     for edge in true.edges:
-        own[link(edge)] -= 1
-        edges += [edge] if own[link(edge)] < 0 else []
-    if len(matches) < len(found.nodes) or +own:
+        if unused_links[link(edge)]:
+            unused_links[link(edge)] -= 1
+        else:
+            missing_edges.append(edge)
+    if len(matches) < len(found.nodes) or unused_links.total():
         return None
-    return Figure({key: node for key, node in true.nodes.items() if key not in matches.values()}, edges, [])
+    return Figure({node.id: node for node in true.nodes.values() if node.id not in matches.values()}, missing_edges, [])

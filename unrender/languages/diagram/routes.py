@@ -1,7 +1,8 @@
-"""The course of an edge: made up where the program gives none, or named from a stroke."""
+"""Converts between an edge's route, such as "bent", and its stroke, which is an array of complex points."""
 
 import cmath
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,8 +13,16 @@ from unrender.languages.diagram.grammar import MAX_POINTS
 from unrender.languages.diagram.outlines import distances, inside, resampled, rim
 
 
+class _Leg(NamedTuple):
+    """A level or an upright stretch of an elbowed stroke."""
+
+    is_level: bool
+    start: complex
+    end: complex
+
+
 def stroke_of(edge: Edge, figure: Figure) -> Array:
-    """Its own points, or else the usual course for its route."""
+    """The edge's own points or, if it has none, the usual stroke for its route."""
     if edge.points:
         return np.array(edge.points)
     target = figure.nodes[edge.target]
@@ -34,13 +43,13 @@ def stroke_of(edge: Edge, figure: Figure) -> Array:
 
 
 def curve(a: complex, b: complex, c: complex, d: complex) -> Array:
-    """A cubic Bézier."""
+    """The cubic Bézier curve with those control points."""
     t = np.linspace(0, 1, 17)
     return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d
 
 
 def bend(source: Node, target: Node, angle: float) -> Array:
-    """It leaves and arrives at that angle to the straight line, on its left."""
+    """A curve between two nodes, which leaves and arrives `angle` radians to the left of the straight line."""
     heading = cmath.rect(1, cmath.phase(target.box.centre - source.box.centre))
     out, back = heading * cmath.rect(1, -angle), -heading * cmath.rect(1, angle)
     tail, head = rim(source, source.box.centre + out), rim(target, target.box.centre + back)
@@ -49,52 +58,58 @@ def bend(source: Node, target: Node, angle: float) -> Array:
 
 
 def loop(node: Node, side: complex, angle: float, height: float, splay: float = 1.2) -> Array:
-    """Its ends lie `angle` to either hand of the heading `side`."""
-    tail, head = (rim(node, node.box.centre + side * cmath.rect(1, each)) for each in (-angle, angle))
+    """A loop that stands about `height` out from the node, in the direction `side`.
+
+    Its ends lie `angle` radians to either side of that direction. The greater `splay` is, the wider it bulges.
+    """
+    tail, head = (rim(node, node.box.centre + side * cmath.rect(1, turn)) for turn in (-angle, angle))
     out = 1.33 * height * side * complex(1, -splay * 0.5)
     return curve(tail, tail + out, head + side * (out / side).conjugate(), head)
 
 
 def simplified(stroke: Array, tolerance: float) -> Points:
+    """From 2 to `MAX_POINTS` points that follow the stroke within `tolerance`, or as closely as so many can."""
     kept = cv2.approxPolyDP(np.stack([stroke.real, stroke.imag], 1).astype(np.float32), tolerance, False)
     points = tuple(complex(x, y) for x, y in kept.reshape(-1, 2).tolist())
     if len(points) > MAX_POINTS:
         return simplified(stroke, 2 * tolerance)
-    return points if points[1:] else (complex(stroke[0]), complex(stroke[-1]))
+    return points if len(points) > 1 else (complex(stroke[0]), complex(stroke[-1]))
 
 
 def between(stroke: Array, source: Box, target: Box) -> Array:
-    """Without what runs inside its two nodes, as when a path follows an outline before it leaves."""
+    """The stroke without what runs inside its two nodes, as when a traced path follows an outline before it leaves."""
     first = np.flatnonzero(inside(stroke, source)).max(initial=0)
     last = np.flatnonzero(inside(stroke, target)).min(initial=len(stroke) - 1)
     return stroke[first : last + 1] if last - first >= 3 else stroke
 
 
 def route_of(stroke: Array, unit: float) -> tuple[str, Points]:
-    """The route that a stroke between two nodes takes, and its few points. `unit` is the size of a node."""
+    """The route that a stroke between two nodes takes, and a few points that trace it. `unit` is a usual node size."""
     chord = abs(stroke[-1] - stroke[0])
     if distances(stroke, stroke[[0, -1]]).max() < max(0.1 * unit, min(0.06 * chord, 0.3 * unit)):
         return "straight", (complex(stroke[0]), complex(stroke[-1]))
     extent = Box.around(stroke)
     points, coarse = resampled(stroke, 0.1 * unit), max(0.11 * unit, 0.015 * max(extent.width, extent.height))
-    for tolerance in (coarse, 0.06 * unit):  # the first smooths a wobble away, and a short leg with it
-        corners = _squared(np.array(simplified(stroke, tolerance)), unit)
+    for tolerance in (coarse, 0.06 * unit):  # the coarse one removes a wobble, but may remove a short leg too
+        corners = _elbow_points(np.array(simplified(stroke, tolerance)), unit)
         if corners is not None and distances(points, corners).mean() < 0.06 * unit + 0.006 * chord:
             return "elbowed", tuple(corners.tolist())
     return "bent", simplified(stroke, 0.05 * unit)
 
 
-def _squared(points: Array, unit: float) -> Array | None:
-    """The ends and corners, if but for cut corners it runs along the axes."""
+def _elbow_points(points: Array, unit: float) -> Array | None:
+    """The ends and the right-angled corners of a line, or None unless it runs along the axes apart from cut corners."""
     steps = np.diff(points)
     is_level, is_upright = abs(steps.imag) < 0.3 * abs(steps.real), abs(steps.real) < 0.3 * abs(steps.imag)
     if abs(steps[~(is_level | is_upright)]).max(initial=0) > 0.5 * unit:
         return None
-    legs: list[tuple[bool, complex, complex]] = []
+    legs: list[_Leg] = []
     for index in np.flatnonzero(is_level | is_upright):
-        goes_on = legs and legs[-1][0] == is_level[index]
-        legs.append((bool(is_level[index]), legs.pop()[1] if goes_on else points[index], points[index + 1]))
+        continues_last = legs and legs[-1].is_level == is_level[index]
+        start = legs.pop().start if continues_last else points[index]
+        legs.append(_Leg(bool(is_level[index]), start, points[index + 1]))
     corners = [
-        complex(b.real, a.imag) if level else complex(a.real, b.imag) for (level, _, a), (_, b, _) in pairwise(legs)
+        complex(second.start.real, first.end.imag) if first.is_level else complex(first.end.real, second.start.imag)
+        for first, second in pairwise(legs)
     ]
     return np.array([points[0], *corners, points[-1]]) if corners else None

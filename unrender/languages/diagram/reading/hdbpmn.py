@@ -17,100 +17,122 @@ from unrender.languages.diagram.routes import route_of
 from unrender.pictures import images
 from unrender.program.statements import Program
 
-_SHAPES = {"Event": "ellipse", "Gateway": "diamond", "ObjectReference": "note", "StoreReference": "cylinder"}
-_ORIENTATION = 0x0112
+_SHAPES_BY_TAG_SUFFIX = {
+    "Event": "ellipse",
+    "Gateway": "diamond",
+    "ObjectReference": "note",
+    "StoreReference": "cylinder",
+}
+_EXIF_ORIENTATION = 0x0112
+"""Its values from 5 up swap a picture's width and height."""
 
 
-def _pictures(folder: Path, split: str) -> dict[Path, Path] | None:
-    """Each picture by the writers of that split, with its .bpmn file. None if the folder is not hdBPMN."""
+def labels(folder: Path, split: str = "val") -> dict[Path, Callable[[], Program]] | None:
+    """Each picture by the writers of that split, with a reader of its ground truth. None if the folder is not hdBPMN.
+
+    Pools become doubtful plates, which scores leave out. So do lanes and margin notes, except in the train split, where
+    they are no nodes at all.
+    """
     roots = [root for root in (folder, folder / "data") if (root / "writer_split.csv").is_file()]
     if not roots:
         return None
-    rows = csv.DictReader(read_text(roots[0] / "writer_split.csv").splitlines())
+    return {
+        picture: partial(_ground_truth, picture, bpmn, with_lanes=split != "train")
+        for picture, bpmn in _annotation_files(roots[0], split).items()
+    }
+
+
+def _annotation_files(root: Path, split: str) -> dict[Path, Path]:
+    """Each picture by the writers of that split, with its .bpmn file."""
+    rows = csv.DictReader(read_text(root / "writer_split.csv").splitlines())
     writers = {row.get("writer") for row in rows if row.get("split") == split}
     return {
-        path: roots[0] / "annotations" / path.parent.name / f"{path.stem}.bpmn"
-        for path in sorted(roots[0].glob("images/*/*"))
+        path: root / "annotations" / path.parent.name / f"{path.stem}.bpmn"
+        for path in sorted(root.glob("images/*/*"))
         if path.suffix.lower() in images.SUFFIXES and path.stem.rpartition("_")[2] in writers
     }
 
 
-def labels(folder: Path, split: str = "val") -> dict[Path, Callable[[], Program]] | None:
-    """Pools are doubtful plates, so a score leaves them out. But for training, so are lanes and margin notes."""
-    found = _pictures(folder, split)
-    return (
-        None if found is None else {path: partial(_label, path, bpmn, split != "train") for path, bpmn in found.items()}
-    )
-
-
-def _label(picture: Path, bpmn: Path, with_lanes: bool) -> Program:
+def _ground_truth(picture: Path, bpmn: Path, with_lanes: bool) -> Program:
+    """The annotation was made on the picture scaled to a width of backgroundSize, so it is scaled back."""
     with images.opened(picture) as opened:
-        width = opened.height if opened.getexif().get(_ORIENTATION, 1) > 4 else opened.width
+        width = opened.height if opened.getexif().get(_EXIF_ORIENTATION, 1) > 4 else opened.width
     text = read_text(bpmn)
     with naming(bpmn):
         if not (size := re.search(r'"backgroundSize":\s*([1-9][0-9]*)', text)):
             raise UnrenderError("it has no backgroundSize comment")
         try:
-            return _Reader(ElementTree.fromstring(text), width / int(size[1])).read(with_lanes).calls()
+            return _BpmnReader(ElementTree.fromstring(text), width / int(size[1])).read(with_lanes).calls()
         except (ElementTree.ParseError, KeyError, ValueError) as error:
             raise UnrenderError(f"not a BPMN file with a diagram: {error}") from None
 
 
-def _kind(element: ElementTree.Element) -> str:
-    return element.tag.rpartition("}")[2]
+class _BpmnReader:
+    """BPMN has each part twice: an `element` says what it is, and a `drawn` BPMNShape or BPMNEdge says where."""
 
-
-class _Reader:
     def __init__(self, root: ElementTree.Element, scale: float) -> None:
         self._root = root
         self._scale = scale
-        self._by_id = {each.get("id"): each for each in root.iter()}
+        self._elements = {element.get("id"): element for element in root.iter()}
         self._parents = {child: parent for parent in root.iter() for child in parent}
         self._figure = Figure({}, [], [])
-        self._ids: dict[str | None, Id] = {}
+        self._node_ids: dict[str | None, Id] = {}
+        self._lanes_and_notes: list[Box] = []
 
     def read(self, with_lanes: bool) -> Figure:
-        figure, lanes = self._figure, []
+        figure = self._figure
         for drawn in self._root.iterfind(".//{*}BPMNShape"):
-            element, box = self._by_id[drawn.attrib["bpmnElement"]], self._box(drawn)
-            if box is None:
-                continue
-            text, text_box = self._text(element, drawn)
-            if _kind(element) in ("lane", "textAnnotation"):
-                lanes.append(box)
-                figure.labels.extend([Label(text_box, text)] if text_box else [])
-                continue
-            key: Id = self._ids.setdefault(element.get("id"), len(self._ids) + 1)
-            shape = _shape(element)
-            figure.nodes[key] = Node(key, shape, box, _style(element), text, None, text_box, doubtful=shape == "plate")
-        for key, node in figure.nodes.items():
-            if node.shape == "box" and any(
-                node.box.overlap(o.box) > 0.9 * o.box.area > 0 for o in _others(figure, node)
-            ):
-                figure.nodes[key] = node._replace(shape="plate")
+            self._add_shape(drawn)
+        for node in figure.nodes.values():
+            if _is_subprocess(node, figure):
+                figure.nodes[node.id] = node._replace(shape="plate")
         unit = unit_of(figure)
         for drawn in self._root.iterfind(".//{*}BPMNEdge"):
             self._add_edge(drawn, unit)
-        for key, box in enumerate(lanes if with_lanes else [], len(self._ids) + 1):
-            figure.nodes[key] = Node(key, "plate", box, doubtful=True)
+        if with_lanes:
+            for node_id, box in enumerate(self._lanes_and_notes, len(self._node_ids) + 1):
+                figure.nodes[node_id] = Node(node_id, "plate", box, doubtful=True)
         return figure
 
+    def _add_shape(self, drawn: ElementTree.Element) -> None:
+        element, box = self._elements[drawn.attrib["bpmnElement"]], self._box(drawn)
+        if box is None:
+            return
+        tag, (text, text_box) = _tag(element), self._text(element, drawn)
+        if tag in ("lane", "textAnnotation"):
+            self._lanes_and_notes.append(box)
+            if text_box:
+                self._figure.labels.append(Label(text_box, text))
+            return
+        node_id, shape = self._node_ids.setdefault(element.get("id"), len(self._node_ids) + 1), _shape(tag)
+        node = Node(node_id, shape, box, _style(tag), text, text_box=text_box, doubtful=shape == "plate")
+        self._figure.nodes[node_id] = node
+
     def _add_edge(self, drawn: ElementTree.Element, unit: float) -> None:
-        element = self._by_id[drawn.attrib["bpmnElement"]]
-        kind, ends = _kind(element), [element.get("sourceRef"), element.get("targetRef")]
-        if kind == "dataInputAssociation":
+        element = self._elements[drawn.attrib["bpmnElement"]]
+        tag, ends = _tag(element), [element.get("sourceRef"), element.get("targetRef")]
+        if tag == "dataInputAssociation":
             ends = [element.findtext("{*}sourceRef"), self._parents[element].get("id")]
-        if kind == "dataOutputAssociation":
+        if tag == "dataOutputAssociation":
             ends = [self._parents[element].get("id"), element.findtext("{*}targetRef")]
-        points = [complex(float(p.attrib["x"]), float(p.attrib["y"])) for p in drawn.iterfind("{*}waypoint")]
-        if len(points) > 1 and all(end in self._ids for end in ends):
-            stroke, (text, text_box) = np.array(points) * self._scale, self._text(element, drawn)
-            source, target = (self._ids[end] for end in ends)
-            route = "loop" if source == target else route_of(stroke, unit)[0]
-            flags = kind != "association", kind == "sequenceFlow"
-            self._figure.edges.append(
-                Edge(source, target, *flags, route, text, False, tuple(stroke.tolist()), text_box)
-            )
+        points = [
+            complex(float(point.attrib["x"]), float(point.attrib["y"])) for point in drawn.iterfind("{*}waypoint")
+        ]
+        if len(points) < 2 or not all(end in self._node_ids for end in ends):
+            return
+        stroke, (text, text_box) = np.array(points) * self._scale, self._text(element, drawn)
+        source, target = (self._node_ids[end] for end in ends)
+        edge = Edge(
+            source,
+            target,
+            arrow=tag != "association",
+            solid=tag == "sequenceFlow",
+            route="loop" if source == target else route_of(stroke, unit)[0],
+            text=text,
+            points=tuple(stroke.tolist()),
+            text_box=text_box,
+        )
+        self._figure.edges.append(edge)
 
     def _text(self, element: ElementTree.Element, drawn: ElementTree.Element) -> tuple[str, Box | None]:
         text, label = element.get("name") or element.findtext("{*}text") or "", drawn.find("{*}BPMNLabel")
@@ -123,15 +145,23 @@ class _Reader:
         return Box(x, y, x + width, y + height) if min(width, height) >= 1 else None
 
 
-def _others(figure: Figure, node: Node) -> list[Node]:
-    return [each for each in figure.nodes.values() if each is not node and each.shape == "box"]
+def _tag(element: ElementTree.Element) -> str:
+    """The element's tag without its namespace."""
+    return element.tag.rpartition("}")[2]
 
 
-def _shape(element: ElementTree.Element) -> str:
-    kind = _kind(element)
-    return "plate" if kind == "participant" else next((s for end, s in _SHAPES.items() if kind.endswith(end)), "box")
+def _is_subprocess(node: Node, figure: Figure) -> bool:
+    """Whether the node is a box with another box inside it."""
+    others = (other.box for other in figure.nodes.values() if other is not node and other.shape == "box")
+    return node.shape == "box" and any(node.box.overlap(other) > 0.9 * other.area > 0 for other in others)
 
 
-def _style(element: ElementTree.Element) -> str:
-    """An end event has a thick ring, which writers draw by going round twice."""
-    return "double" if _kind(element).endswith("Event") and _kind(element) != "startEvent" else "plain"
+def _shape(tag: str) -> str:
+    if tag == "participant":  # a pool
+        return "plate"
+    return next((shape for suffix, shape in _SHAPES_BY_TAG_SUFFIX.items() if tag.endswith(suffix)), "box")
+
+
+def _style(tag: str) -> str:
+    """An intermediate event has two rings. An end event has a thick one, which writers draw by going round twice."""
+    return "double" if tag.endswith("Event") and tag != "startEvent" else "plain"

@@ -16,16 +16,17 @@ from unrender.languages.diagram.figure import Box
 from unrender.languages.diagram.reading.ink import scaled
 
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
-_SURE, _LEAST_SCORE = 0.9, 0.4
+_SURE_CONFIDENCE = 0.9
+_MIN_CONFIDENCE = 0.4
 _CHINESE = re.compile("[\\u2e80-\\u9fff]")
-"""The model takes arrowheads and scrawls for these, so it must be sure of them."""
-_AREA, _LONGEST = 40_000, 900
-"""Pixels, in a block as the detector sees it."""
+"""The model takes arrowheads and scrawls for these characters, so they are kept only if it is sure."""
+_CROP_AREA, _CROP_MAX_SIDE = 40_000, 900
+"""Pixels. A box is scaled to this area for the detector, unless it would then be longer than that."""
 
 
-class _Reading(NamedTuple):
+class _Recognition(NamedTuple):
     text: str
-    score: float
+    confidence: float
 
 
 def is_installed() -> bool:
@@ -33,21 +34,22 @@ def is_installed() -> bool:
 
 
 def read(greys: Array, box: Box) -> str:
-    """With a line break between its lines. It is empty if nothing there can be read."""
+    """The text in the box, with line breaks, or "" if nothing can be read. In a tall box it may run up or down."""
     x1, y1, x2, y2 = (max(0, round(side)) for side in box.grown(1 + 0.06 * min(box.width, box.height)))
     crop = greys[y1:y2, x1:x2]
     if min(crop.shape) < 4 or np.ptp(crop) < 16:
         return ""
-    block = _black_on_white(scaled(crop, min((_AREA / crop.size) ** 0.5, _LONGEST / max(crop.shape))))
-    best = _block(block)
-    if len(block) > 1.2 * block.shape[1] and (best.score < _SURE or len(block) > 2 * block.shape[1]):
-        turned = [_block(np.ascontiguousarray(np.rot90(block, turns))) for turns in (-1, 1)]
-        best = max([best, *(each for each in turned if len(each.text) > 1)], key=_worth)
-    return best.text if best.score >= _LEAST_SCORE else ""
+    crop = _black_on_white(scaled(crop, min((_CROP_AREA / crop.size) ** 0.5, _CROP_MAX_SIDE / max(crop.shape))))
+    best, (height, width) = _read_block(crop), crop.shape
+    if height > 1.2 * width and (best.confidence < _SURE_CONFIDENCE or height > 2 * width):
+        turned = [_read_block(np.ascontiguousarray(np.rot90(crop, turns))) for turns in (-1, 1)]
+        best = max([best, *(reading for reading in turned if len(reading.text) > 1)], key=_preference)
+    return best.text if best.confidence >= _MIN_CONFIDENCE else ""
 
 
-def _worth(reading: _Reading) -> float:
-    return reading.score + 0.03 * min(max(map(len, reading.text.split("\n"))), 6)
+def _preference(reading: _Recognition) -> float:
+    """The confidence, with a bonus for long lines. Text that is read the wrong way falls into lone letters."""
+    return reading.confidence + 0.03 * min(max(map(len, reading.text.split("\n"))), 6)
 
 
 def _black_on_white(crop: Array) -> Array:
@@ -57,34 +59,37 @@ def _black_on_white(crop: Array) -> Array:
     return (255 * np.clip((crop - ink) / (paper - ink or 1), 0, 1)).astype(np.uint8)
 
 
-def _block(block: Array) -> _Reading:
-    page = cv2.copyMakeBorder(block, 16, 16, 16, 16, cv2.BORDER_CONSTANT, value=255)
-    found = _engine()(page, use_det=True, use_cls=False, use_rec=False).boxes
-    rows = _rows([] if found is None else [Box(*each.min(0), *each.max(0)) for each in found])
-    crops = [page[int(row.y1) : int(row.y2) + 1, int(row.x1) : int(row.x2) + 1] for row in rows]
-    # The detector misses lone letters, and clips the ends of a line.
-    lines = [each for each in map(_line, crops if crops[1:] else [page[10:-10, 6:-6]]) if each.text]
+def _read_block(crop: Array) -> _Recognition:
+    """Finds the lines of text in a crop, and reads each."""
+    page = cv2.copyMakeBorder(crop, 16, 16, 16, 16, cv2.BORDER_CONSTANT, value=255)
+    detected = _engine()(page, use_det=True, use_cls=False, use_rec=False).boxes
+    words = [] if detected is None else [Box(*corners.min(0), *corners.max(0)) for corners in detected]
+    line_crops = [page[int(box.y1) : int(box.y2) + 1, int(box.x1) : int(box.x2) + 1] for box in _line_boxes(words)]
+    if len(line_crops) < 2:  # the detector misses lone letters, and clips the ends of a line
+        line_crops = [page[10:-10, 6:-6]]
+    lines = [line for line in map(_read_line, line_crops) if line.text]
     if not lines:
-        return _Reading("", 0.0)
-    score = np.average([each.score for each in lines], weights=[len(each.text) for each in lines])
-    return _Reading("\n".join(each.text for each in lines), float(score))
+        return _Recognition("", 0.0)
+    confidence = np.average([line.confidence for line in lines], weights=[len(line.text) for line in lines])
+    return _Recognition("\n".join(line.text for line in lines), float(confidence))
 
 
-def _rows(boxes: list[Box]) -> list[Box]:
-    rows: list[Box] = []
-    for box in sorted(boxes, key=lambda each: each.centre.imag):
-        if rows and box.centre.imag - rows[-1].centre.imag < 0.45 * min(box.height, rows[-1].height):
-            box = Box.around([*rows.pop().corners, *box.corners])
-        rows.append(box)
-    return rows
+def _line_boxes(words: list[Box]) -> list[Box]:
+    """Merges the boxes that are level with each other, and gives the lines from the top."""
+    lines: list[Box] = []
+    for box in sorted(words, key=lambda word: word.centre.imag):
+        if lines and box.centre.imag - lines[-1].centre.imag < 0.45 * min(box.height, lines[-1].height):
+            box = Box.around([*lines.pop().corners, *box.corners])
+        lines.append(box)
+    return lines
 
 
-def _line(crop: Array) -> _Reading:
+def _read_line(crop: Array) -> _Recognition:
     found = _engine()(crop, use_det=False, use_cls=False, use_rec=True)
     if not found.txts:
-        return _Reading("", 0.0)
-    text, score = found.txts[0], found.scores[0]
-    return _Reading((text if score >= _SURE else _CHINESE.sub("", text)).strip(), score)
+        return _Recognition("", 0.0)
+    text, confidence = found.txts[0], found.scores[0]
+    return _Recognition((text if confidence >= _SURE_CONFIDENCE else _CHINESE.sub("", text)).strip(), confidence)
 
 
 @cache
