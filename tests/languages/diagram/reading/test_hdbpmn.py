@@ -1,18 +1,14 @@
-"""Labelled real pictures: hdBPMN's layout, and a user's own folder."""
-
-import json
-import pickle
+"""Reading hdBPMN in its published layout, to score on and to train on."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.diagrams import A, B, diagram, figure
+from tests.support.diagrams import diagram
 from tests.support.helpers import DATA, needs_data
 from unrender.errors import UnrenderError
-from unrender.languages.diagram.figure import Box, Edge, Figure
+from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.reading import hdbpmn
-from unrender.languages.program_files import calls_to_json
 
 BPMN = """<?xml version="1.0" encoding="UTF-8"?>
 <!-- {"backgroundSize":200} -->
@@ -48,8 +44,8 @@ def published(tmp_path):
 
 
 def test_hdbpmn_is_read_in_the_pixels_of_the_upright_picture(published):
-    ((path, label),) = diagram.published_labels(published).items()
-    found = Figure.of(label())
+    ((path, read_ground_truth),) = diagram.published_labels(published).items()
+    found = Figure.of(read_ground_truth())
     assert path.name == "ex00_writer2.jpg"
     assert [(node.shape, node.doubtful) for node in found.nodes.values()] == [
         ("plate", True),
@@ -63,7 +59,10 @@ def test_hdbpmn_is_read_in_the_pixels_of_the_upright_picture(published):
         "Pay",
         Box(130, 30, 190, 50),
     )
-    assert [edge[:5] for edge in found.edges] == [(2, 3, True, True, "straight"), (3, 4, True, False, "elbowed")]
+    assert [(*edge.ends, edge.arrow, edge.solid, edge.route) for edge in found.edges] == [
+        (2, 3, True, True, "straight"),
+        (3, 4, True, False, "elbowed"),
+    ]
 
 
 def test_training_reads_only_the_train_writers(published):
@@ -80,25 +79,6 @@ def test_a_damaged_annotation_is_named_before_training(published, damage, cause)
     (published / "data/annotations/ex00/ex00_writer1.bpmn").write_text(BPMN.replace(damage, ""))
     with pytest.raises(UnrenderError, match=f"ex00_writer1.bpmn.*{cause}"):
         diagram.with_data(published, 0.5)
-
-
-def test_a_users_labels_follow_their_picture_through_every_change(tmp_path):
-    calls = figure(A, B, Edge(1, 2)).calls()
-    Image.fromarray(diagram.execute(calls)).save(tmp_path / "a.png")
-    with pytest.raises(UnrenderError, match=r"no a\.json beside it"):
-        diagram.with_data(tmp_path, 1)
-    (tmp_path / "a.json").write_text(
-        json.dumps({"language": "diagram", "calls": calls_to_json(calls, diagram.grammar)})
-    )
-    mixed = pickle.loads(pickle.dumps(diagram.with_data(tmp_path, 1)))  # as Ray sends it to an explorer
-    for seed in range(12):
-        problem, program = mixed.sample(np.random.default_rng(seed))
-        assert Figure.of(program).edges[0].points and diagram.fits(problem, [program])[0] > 0.8
-
-
-def test_a_language_with_no_use_for_data_says_so(drawing, tmp_path):
-    with pytest.raises(UnrenderError, match="trains on its own samples only"):
-        drawing.with_data(tmp_path, 0.5)
 
 
 @needs_data

@@ -2,13 +2,16 @@
 
 import os
 import socket
+from threading import Event
 from unittest import mock
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from unrender.cancellation import cancellable
 from unrender.contracts.problem import Problem
+from unrender.errors import CancelledError
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.reading import ocr
 from unrender.languages.diagram.writing.formats.png import typeface
@@ -37,12 +40,12 @@ def scene():
         Edge(1, 2, text_box=boxes[2]),
         Label(Box(700, 50, 700 + word.height, 50 + word.width)),
     ]
-    return np.asarray(page), tuple(each.call() for each in parts)
+    return np.asarray(page), tuple(part.call() for part in parts)
 
 
 def texts(program):
     figure = Figure.of(program)
-    return [each.text for each in (*figure.nodes.values(), *figure.edges, *figure.labels)]
+    return [part.text for part in (*figure.nodes_and_edges, *figure.labels)]
 
 
 @needs_ocr
@@ -74,6 +77,15 @@ def test_a_box_is_read_once_for_each_problem_and_written_text_is_kept(monkeypatc
     assert read.call_count == 4
     DIAGRAM.annotate(Problem(page), program)
     assert read.call_count == 8
+
+
+def test_reading_stops_at_the_next_box_once_it_is_cancelled(monkeypatch):
+    cancel, (page, program) = Event(), scene()
+    monkeypatch.setattr(ocr, "is_installed", lambda: True)
+    monkeypatch.setattr(ocr, "read", read := mock.Mock(side_effect=lambda *_: cancel.set() or "read"))
+    with cancellable(cancel), pytest.raises(CancelledError):
+        DIAGRAM.annotate(Problem(page), program)
+    assert read.call_count == 1
 
 
 def test_without_the_extra_the_slots_stay_empty_and_the_advice_says_how_to_fill_them(monkeypatch):

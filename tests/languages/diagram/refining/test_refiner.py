@@ -1,0 +1,27 @@
+"""Removing false nodes, and cutting a program to a length."""
+
+from tests.support.diagrams import A, B, C, diagram, figure
+from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+
+
+def test_a_doubtful_dot_between_two_arrows_is_the_head_of_the_first():
+    dot = Node(9, "ellipse", Box(121, 196, 129, 204), "filled", doubtful=True)
+    legs = Edge(1, 9, points=(125 + 90j, 125 + 196j)), Edge(9, 3, points=(129 + 200j, 325 + 200j, 325 + 90j))
+    (edge,) = Figure.of(diagram.refine(None, figure(A, C, dot, *legs).calls())).edges
+    assert (edge.source, edge.target, edge.route) == (1, 3, "elbowed")
+    for kept in (figure(A, C, dot._replace(doubtful=False), *legs), figure(A, C, dot, legs[1])):
+        assert diagram.refine(None, kept.calls()) == kept.calls()
+
+
+def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
+    stray, edge = C._replace(doubtful=True), Edge(1, 2)
+    assert diagram.refine(None, figure(A, B, stray, edge).calls()) == figure(A, B, edge).calls()
+    holes = [stray._replace(id=node_id) for node_id in range(3, 9)]
+    assert diagram.refine(None, figure(A, B, *holes, edge).calls()) == figure(A, B, edge).calls()
+    for kept in (figure(A, B, stray), figure(A, B, C, edge), figure(A, B, stray, edge, Edge(2, 3))):
+        assert diagram.refine(None, kept.calls()) == kept.calls()
+
+
+def test_a_program_that_is_cut_short_keeps_the_nodes_of_its_edges():
+    program = figure(A, B, Edge(1, 2), Edge(2, 1)).calls()
+    assert diagram.cut_to_length(None, program, 3) == figure(A, B, Edge(1, 2)).calls()
