@@ -2,79 +2,97 @@
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from matplotlib.figure import Figure
 
-from benchmarks.paper.harness import Experiment, flags
+from benchmarks.paper.harness import Experiment, argument_parser
 from unrender.api.loading import load_policy
-from unrender.contracts.language import Language
-from unrender.contracts.policy import Policy
+from unrender.contracts.language import Core, Language
 from unrender.contracts.problem import Example
 from unrender.evaluation.scoring import Scores
 from unrender.search.ranking import SEARCHES
 from unrender.search.solver import Solver
 from unrender.seeds import Stream, random_state
 
-BUDGETS = (1, 4, 16, 64)
+BUDGETS = (4, 16, 64)
+"""The numbers of simulations for every search but the greedy one, which has only one."""
 _MIN_CALLS = {"drawing": 12, "grid": 6}
 """Shorter programs leave a search nothing to do."""
+_PANELS = (("drawing", 1), ("drawing", 100), ("grid", 1))
+"""The language of each panel, and the k of its top-k accuracy."""
 
 
-def _hard(language: Language, count: int, seed: int) -> list[Example]:
-    drawn = (language.sample(random_state(seed, Stream.EVALUATION, number)) for number in itertools.count())
-    return list(itertools.islice((each for each in drawn if len(each.program) >= _MIN_CALLS[language.name]), count))
+class CurvePoint(NamedTuple):
+    """One search at one budget. All three are means over the problems."""
+
+    cpu_seconds: float
+    top_1: float
+    top_100: float
 
 
-def _measure(language: Language, policy: Policy, examples: Sequence[Example], search: str, budget: int) -> list[float]:
-    scores, started = Scores(), time.process_time()
-    for example in examples:
-        scores.add(Solver(language, policy, simulations=budget, reflect=False, search=search, tune=False), example)
-    return [each / len(examples) for each in (time.process_time() - started, scores.within(1), scores.within(100))]
-
-
-def _curve(experiment: Experiment, name: str, count: int, search: str) -> dict[int, list[float]]:
-    """Takes ever larger budgets, until it has used the time that each search has."""
-    language, policy = load_policy(name, None)
-    measure, curve, spent = (
-        partial(_measure, language, policy, _hard(language, count, experiment.seed), search),
-        {},
-        0.0,
-    )
-    for budget in BUDGETS[:1] if search == "greedy" else BUDGETS[1:]:
-        curve[budget] = experiment.cached(f"{name} {count} {search} {budget}", partial(measure, budget))
-        spent += count * curve[budget][0]
-        if spent > 60 * experiment.minutes:
-            break
-    return curve
+Curve: TypeAlias = dict[int, CurvePoint]
+"""The points of one search, by their number of simulations."""
 
 
 def main() -> None:
-    parser = flags(__doc__, minutes=1.5)
+    parser = argument_parser(__doc__, minutes=1.5)
     parser.add_argument("--problems", type=int, default=60, help="of each language")
     options = parser.parse_args()
     experiment = Experiment("figure6", options.out, options.minutes, options.seed)
-    figure, table = Figure(figsize=(11, 3.6), layout="constrained"), []
-    panels = iter(figure.subplots(1, 3))
-    for name in _MIN_CALLS:
-        curves = {search: _curve(experiment, name, options.problems, search) for search in SEARCHES}
-        for search, curve in curves.items():
-            for budget, (seconds, first, among) in curve.items():
-                table.append([name, search, budget, f"{seconds:.2f}", f"{first:.0%}", f"{among:.0%}"])
-        for column, label in {1: "top-1", 2: "top-100"}.items() if name == "drawing" else [(1, "top-1")]:
-            axes = next(panels)
-            for search, curve in curves.items():
-                points = [(each[0], 100 * each[column]) for each in curve.values()]
-                axes.plot(*zip(*points, strict=True), "o-", label=search)
-            axes.set(title=f"{name}, {label}", xlabel="CPU seconds a problem", ylabel="right, %", xlim=(0, None))
-    figure.axes[0].legend()
+    curves = {name: _curves(experiment, name, options.problems) for name in _MIN_CALLS}
     experiment.write_table(
         ["language", "search", "simulations", "CPU seconds a problem", "top-1", "top-100"],
-        table,
+        [
+            [name, search, budget, f"{point.cpu_seconds:.2f}", f"{point.top_1:.0%}", f"{point.top_100:.0%}"]
+            for name, by_search in curves.items()
+            for search, curve in by_search.items()
+            for budget, point in curve.items()
+        ],
         f"{options.problems} unseen problems of each language, and about {options.minutes:g} CPU-minutes a search.",
     )
-    experiment.save_plot(figure)
+    experiment.save_plot(_plot(curves))
+
+
+def _curves(experiment: Experiment, name: str, problems: int) -> dict[str, Curve]:
+    """Gives each search ever larger budgets, until it has used the experiment's minutes."""
+    language, policy = load_policy(name, None)
+    examples = _long_examples(language, problems, experiment.seed)
+    curves: dict[str, Curve] = {search: {} for search in SEARCHES}
+    for search, curve in curves.items():
+        for budget in (1,) if search == "greedy" else BUDGETS:
+            solver = Solver(language, policy, simulations=budget, reflect=False, search=search, tune=False)
+            key = f"{name} {problems} {search} {budget}"
+            curve[budget] = experiment.cached(key, CurvePoint, partial(_measure, solver, examples))
+            if problems * sum(point.cpu_seconds for point in curve.values()) > 60 * experiment.minutes:
+                break
+    return curves
+
+
+def _long_examples(language: Core, count: int, seed: int) -> list[Example]:
+    examples = (language.sample(random_state(seed, Stream.EVALUATION, number)) for number in itertools.count())
+    long = (example for example in examples if len(example.program) >= _MIN_CALLS[language.name])
+    return list(itertools.islice(long, count))
+
+
+def _measure(solver: Solver[Language], examples: Sequence[Example]) -> CurvePoint:
+    scores, started, count = Scores(), time.process_time(), len(examples)
+    for example in examples:
+        scores.add(solver, example)
+    return CurvePoint((time.process_time() - started) / count, scores.within(1) / count, scores.within(100) / count)
+
+
+def _plot(curves: Mapping[str, Mapping[str, Curve]]) -> Figure:
+    figure = Figure(figsize=(11, 3.6), layout="constrained")
+    for axes, (name, k) in zip(figure.subplots(1, len(_PANELS)), _PANELS, strict=True):
+        for search, curve in curves[name].items():
+            percentages = [100 * (point.top_1 if k == 1 else point.top_100) for point in curve.values()]
+            axes.plot([point.cpu_seconds for point in curve.values()], percentages, "o-", label=search)
+        axes.set(title=f"{name}, top-{k}", xlabel="CPU seconds a problem", ylabel="right, %", xlim=(0, None))
+    figure.axes[0].legend()
+    return figure
 
 
 if __name__ == "__main__":

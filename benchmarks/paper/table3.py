@@ -1,4 +1,4 @@
-"""The paper's Table 3: models of `drawing`, each trained on synthetic scenes for the same CPU time."""
+"""Table 3: models of `drawing`, each trained on synthetic scenes for the same time on one core."""
 
 import statistics
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.paper.harness import Experiment, Trained, flags, train
-from benchmarks.rivals.canonical import CanonicalOrder
+from benchmarks.paper.harness import Experiment, argument_parser
+from benchmarks.paper.training import parameter_count
+from benchmarks.rivals.drawing_languages import CanonicalDrawing, CanonicalPaperDrawing, Seq2SeqDrawing, StnDrawing
 from benchmarks.rivals.paper_drawing import PaperDrawing
 from benchmarks.rivals.reward import call_f1
 from unrender.contracts.language import Language
@@ -22,152 +23,137 @@ from unrender.search.solver import Solver
 from unrender.seeds import Stream, random_state
 
 
-class Seq2SeqDrawing(CanonicalOrder, Drawing):
-    network = "benchmarks.rivals.seq2seq:Seq2SeqNetwork"
-
-
-class StnDrawing(CanonicalOrder, Drawing):
-    network = "benchmarks.rivals.stn:StnNetwork"
-
-
-class CanonicalPaperDrawing(CanonicalOrder, PaperDrawing):
-    pass
-
-
-class CanonicalDrawing(CanonicalOrder, Drawing):
-    pass
-
-
-class Row(NamedTuple):
-    """The `stages` of training share the time equally. Each is a list of settings."""
+class DrawingModel(NamedTuple):
+    """One row of the table."""
 
     name: str
     language: Language
     stages: Sequence[Sequence[str]]
+    """The overrides of `local.yaml` for each stage of training. The stages share the time equally."""
     search: str = "h2mcts"
     unit: str = "states"
+    """What one item of its batches is."""
 
 
-def _rates(adam: float, muon: float) -> str:
+def _learning_rates(adam: float, muon: float) -> str:
     return f"learner={{learning_rate: {adam}, matrix_learning_rate: {muon}}}"
 
 
-# The rivals' steps are cheap beside making a scene, so they draw each one more often than `local.yaml` does.
-_RIVAL = (
+# A baseline's step is cheap beside making a scene, so it trains on each scene more often than `local.yaml` does.
+_BASELINE = (
     "model={encoder: four_layers, side: 64, width: 32}",
     "learner.states_per_trace=4",
     "replay.samples_per_insert=4",
     "explorers.network_share=0",
 )
-_PAPER = (*_RIVAL, _rates(0.01, 0.03), "explorers.network_share=0.05")
-_STN = (*_RIVAL, _rates(0.003, 0.03), "model.hidden=64")
-_CE = (*_RIVAL, _rates(0.02, 0.01), "learner.states_per_trace=1", "explorers.simulations=1")
-_RL = (*_CE, "model.loss=policy_gradient", "learner.batch_size=8")
-ROWS = (
-    Row("Seq2Seq(F) + CE", Seq2SeqDrawing(), [_CE], unit="programs"),
-    Row("Seq2Seq(F) + RL", Seq2SeqDrawing(), [_RL], unit="programs"),
-    Row("Seq2Seq(F) + CE-RL", Seq2SeqDrawing(), [_CE, _RL], unit="programs"),
-    Row("STN + SMC", StnDrawing(), [_STN], search="smc"),
-    Row("FM + canonical", CanonicalPaperDrawing(), [_PAPER]),
-    Row("FM + H2MCTS", PaperDrawing(), [_PAPER]),
-    Row(
-        "FM + H2MCTS, ResNet-18",
-        PaperDrawing(),
-        [(*_PAPER, _rates(0.003, 0.01), "model={encoder: resnet18, width: 64}")],
-    ),
-    Row("Unrender + canonical", CanonicalDrawing(), [()]),
-    Row("Unrender + H2MCTS", Drawing(), [()]),
+_PAPER = (*_BASELINE, _learning_rates(0.01, 0.03), "explorers.network_share=0.05")
+_PAPER_RESNET = (*_PAPER, _learning_rates(0.003, 0.01), "model={encoder: resnet18, width: 64}")
+_STN = (*_BASELINE, _learning_rates(0.003, 0.03), "model.hidden=64")
+_CROSS_ENTROPY = (*_BASELINE, _learning_rates(0.02, 0.01), "learner.states_per_trace=1", "explorers.simulations=1")
+_POLICY_GRADIENT = (*_CROSS_ENTROPY, "model.loss=policy_gradient", "learner.batch_size=8")
+MODELS = (
+    DrawingModel("Seq2Seq(F) + CE", Seq2SeqDrawing(), [_CROSS_ENTROPY], unit="programs"),
+    DrawingModel("Seq2Seq(F) + RL", Seq2SeqDrawing(), [_POLICY_GRADIENT], unit="programs"),
+    DrawingModel("Seq2Seq(F) + CE-RL", Seq2SeqDrawing(), [_CROSS_ENTROPY, _POLICY_GRADIENT], unit="programs"),
+    DrawingModel("STN + SMC", StnDrawing(), [_STN], search="smc"),
+    DrawingModel("FM + canonical", CanonicalPaperDrawing(), [_PAPER]),
+    DrawingModel("FM + H2MCTS", PaperDrawing(), [_PAPER]),
+    DrawingModel("FM + H2MCTS, ResNet-18", PaperDrawing(), [_PAPER_RESNET]),
+    DrawingModel("Unrender + canonical", CanonicalDrawing(), [()]),
+    DrawingModel("Unrender + H2MCTS", Drawing(), [()]),
 )
 
 
-class Measured(NamedTuple):
-    """`exact` is the share within each of `TOP_KS`, and `f1` the mean over the best answers."""
+class DrawingScores(NamedTuple):
+    """How one model did on one set of pictures."""
 
-    exact: list[float]
+    exact_shares: list[float]
+    """The share of the pictures that are read exactly, within each of `TOP_KS`."""
     f1: float
+    """The mean F1 over calls of the best answers."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = flags(__doc__)
+    parser = argument_parser(__doc__, minutes=4)
     parser.add_argument("--data", type=Path, help="a folder of hand drawings, each with NAME.json beside it")
     parser.add_argument("--scenes", type=int, default=50, help="training scenes to score on, and as many unseen ones")
     parser.add_argument("--simulations", type=int, default=8, help="of H2MCTS, and particles of SMC")
     options = parser.parse_args(arguments)
-    experiment, drawing = Experiment("table3", options.out, options.minutes, options.seed), Drawing()
-    numbers = range(options.scenes)
-    sets = {
-        "training": [drawing.sample(random_state(options.seed, Stream.TRAINING, number)) for number in numbers],
-        "unseen": [unseen_example(drawing, number) for number in numbers],
-    }
-    if options.data:
-        sets["hand"] = [read() for read in labelled_examples(drawing, options.data).values()]
-    lines, results = [], {}
-    for row in ROWS:
-        trained = experiment.kept(row.name, row.language, partial(_train, row, options.minutes, options.seed))
+    experiment = Experiment("table3", options.out, options.minutes, options.seed)
+    example_sets = _example_sets(options.scenes, options.seed, options.data)
+    rows, results = [], {}
+    for model in MODELS:
+        trained = experiment.train(model.name, model.language, *model.stages)
+        solver = Solver(
+            model.language,
+            trained.network,
+            simulations=options.simulations,
+            reflect=False,
+            search=model.search,
+            tune=False,
+        )
         scores = {}
-        for name, examples in sets.items():
-            shown = examples[: trained.examples] if name == "training" else examples
-            source = options.data.resolve().name if name == "hand" else name
-            key = f"{row.name} on {len(shown)} {source} at {options.simulations}"
-            scores[name] = Measured(
-                *experiment.cached(key, partial(_measure, row, trained, shown, options.simulations))
-            )
-        results[row.name] = scores
-        lines.append([row.name, f"{trained.parameters:,}", f"{trained.states:,} {row.unit}", *_cells(scores).values()])
-    sizes = ", ".join(f"{len(examples)} {name}" for name, examples in sets.items())
+        for set_name, all_examples in example_sets.items():
+            examples = all_examples[: trained.examples] if set_name == "training" else all_examples
+            source = options.data.resolve().name if set_name == "hand" else set_name
+            key = f"{model.name} on {len(examples)} {source} at {options.simulations}"
+            scores[set_name] = experiment.cached(key, DrawingScores, partial(_measure, solver, examples))
+        results[model.name] = scores
+        size, amount = f"{parameter_count(trained.network):,}", f"{trained.states:,} {model.unit}"
+        rows.append([model.name, size, amount, *_score_cells(scores).values()])
+    set_sizes = ", ".join(f"{len(examples)} {set_name}" for set_name, examples in example_sets.items())
     note = (
-        f"{options.minutes:g} CPU-minutes a model, seed {options.seed}, {options.simulations} simulations or "
-        f"particles, no mirror images. Pictures: {sizes}.\nF1 is over the calls of the best answer. The rivals "
+        f"{options.minutes:g} minutes a model, seed {options.seed}, {options.simulations} simulations or "
+        f"particles, no mirror images. Pictures: {set_sizes}.\nF1 is over the calls of the best answer. The baselines "
         "read 64 px pictures, with four convolutions unless named otherwise; Unrender reads 256 px."
     )
-    experiment.write_table(["model", "parameters", "trained on", *_cells(scores)], lines, note)
-    experiment.save_plot(_plot(results, f"Drawings, after {options.minutes:g} CPU-minutes of training each"))
+    experiment.write_table(["model", "parameters", "trained on", *_score_cells(scores)], rows, note)
+    experiment.save_plot(_plot(results, f"Drawings, after {options.minutes:g} minutes of training each"))
 
 
-def _train(row: Row, minutes: float, seed: int) -> Trained:
-    """Later stages see new scenes. The examples counted are those of the first."""
-    stage = partial(train, row.language, minutes=minutes / len(row.stages))
-    trained = stage(row.stages[0], seed=seed)
-    for number, settings in enumerate(row.stages[1:], 1):
-        later = stage(settings, seed=seed + number, weights=trained.network.weights())
-        trained = Trained(later.network, trained.states + later.states, trained.examples)
-    return trained
+def _example_sets(scenes: int, seed: int, data: Path | None) -> dict[str, list[Example]]:
+    """The first scenes that a run with this seed trains on, as many unseen ones, and the hand drawings in `data`."""
+    drawing = Drawing()
+    example_sets = {
+        "training": [drawing.sample(random_state(seed, Stream.TRAINING, number)) for number in range(scenes)],
+        "unseen": [unseen_example(drawing, number) for number in range(scenes)],
+    }
+    if data:
+        example_sets["hand"] = [read() for read in labelled_examples(drawing, data).values()]
+    return example_sets
 
 
-def _measure(row: Row, trained: Trained, examples: Sequence[Example], simulations: int) -> Measured:
-    scores, f1s = Scores(), []
-    for example in examples:
-        best = scores.add(
-            Solver(
-                row.language, trained.network, simulations=simulations, reflect=False, search=row.search, tune=False
-            ),
-            example,
-        )
-        f1s.append(call_f1(row.language, example.program, best.program))
-    return Measured([scores.within(k) / len(examples) for k in TOP_KS], statistics.fmean(f1s))
+def _measure(solver: Solver[Language], examples: Sequence[Example]) -> DrawingScores:
+    scores = Scores()
+    f1s = [call_f1(solver.language, example.program, scores.add(solver, example).program) for example in examples]
+    return DrawingScores([scores.within(k) / len(examples) for k in TOP_KS], statistics.fmean(f1s))
 
 
-def _cells(scores: Mapping[str, Measured]) -> dict[str, str]:
-    cells = {f"{name} exact": f"{scores[name].exact[0]:.0%}" for name in ("training", "unseen")}
-    if "hand" in scores:
-        cells |= {f"hand top-{k}": f"{share:.0%}" for k, share in zip(TOP_KS, scores["hand"].exact, strict=True)}
-    return cells | {f"{name} F1": f"{each.f1:.2f}" for name, each in scores.items()}
+def _score_cells(scores: Mapping[str, DrawingScores]) -> dict[str, str]:
+    """One model's cells of the table, by their column's heading."""
+    cells = {f"{set_name} exact": f"{scores[set_name].exact_shares[0]:.0%}" for set_name in ("training", "unseen")}
+    if hand := scores.get("hand"):
+        cells |= {f"hand top-{k}": f"{share:.0%}" for k, share in zip(TOP_KS, hand.exact_shares, strict=True)}
+    return cells | {f"{set_name} F1": f"{score.f1:.2f}" for set_name, score in scores.items()}
 
 
-def _plot(results: Mapping[str, Mapping[str, Measured]], title: str) -> Figure:
-    figure = Figure(figsize=(10, 5.5), layout="constrained")
+def _plot(results: Mapping[str, Mapping[str, DrawingScores]], title: str) -> Figure:
+    """`results` holds the scores by model, and then by set of pictures."""
+    figure, bar_height = Figure(figsize=(10, 5.5), layout="constrained"), 0.28
     figure.suptitle(title)
-    exact, f1 = figure.subplots(1, 2, sharey=True)
-    sets = list(next(iter(results.values())))
-    for index, name in enumerate(sets):
-        places = np.arange(len(results)) + (index - (len(sets) - 1) / 2) * 0.28
-        column = [scores[name] for scores in results.values()]
-        exact.bar_label(exact.barh(places, [100 * each.exact[0] for each in column], 0.28), fmt=" %.0f", fontsize=8)
-        f1.bar_label(f1.barh(places, [each.f1 for each in column], 0.28, label=name), fmt=" %.2f", fontsize=8)
-    exact.set(xlabel="exact at top-1 (%)", xlim=(0, 110), yticks=range(len(results)), yticklabels=list(results))
-    f1.set(xlabel="F1 over calls", xlim=(0, 1.1))
-    f1.invert_yaxis()
-    f1.legend(title="pictures", loc="upper right")
+    exact_axes, f1_axes = figure.subplots(1, 2, sharey=True)
+    set_names = list(next(iter(results.values())))
+    for index, set_name in enumerate(set_names):
+        positions = np.arange(len(results)) + (index - (len(set_names) - 1) / 2) * bar_height
+        scores = [by_set[set_name] for by_set in results.values()]
+        exact_bars = exact_axes.barh(positions, [100 * score.exact_shares[0] for score in scores], bar_height)
+        exact_axes.bar_label(exact_bars, fmt=" %.0f", fontsize=8)
+        f1_bars = f1_axes.barh(positions, [score.f1 for score in scores], bar_height, label=set_name)
+        f1_axes.bar_label(f1_bars, fmt=" %.2f", fontsize=8)
+    exact_axes.set(xlabel="exact at top-1 (%)", xlim=(0, 110), yticks=range(len(results)), yticklabels=list(results))
+    f1_axes.set(xlabel="F1 over calls", xlim=(0, 1.1))
+    f1_axes.invert_yaxis()
+    f1_axes.legend(title="pictures", loc="upper right")
     return figure
 
 

@@ -1,4 +1,4 @@
-"""The rivals' picture encoders: ResNet-18, and the paper's four convolutions. Features are [batch, width, y, x]."""
+"""The baselines' picture encoders: ResNet-18, and the paper's four convolutions."""
 
 import math
 from typing import Literal
@@ -11,52 +11,64 @@ from torch import Tensor, nn
 from unrender.models.common.layers import Conv
 
 from unrender.arrays import Array
-from unrender.contracts.language import Language
+from unrender.contracts.language import Learning
 from unrender.settings import Settings
 
-_MOST_CELLS = 16
+_FOUR_LAYER_CELLS = 16
+"""The four-layer encoder cuts a larger picture into about this many cells along a side."""
 
 
-class EncoderConfig(Settings):
+class BaselineConfig(Settings):
+    """The `model` keys that every baseline has."""
+
     encoder: Literal["resnet18", "four_layers"] = "resnet18"
     width: int = Field(default=64, ge=4, description="Features of the first layer. ResNet-18 doubles them three times.")
     side: int | None = Field(default=None, ge=1, description="Pictures are shrunk to this. Unset: left as they are.")
     hidden: int = Field(default=128, ge=8, description="Units in the hidden layers after the encoder.")
 
 
-class Encoder(nn.Module):
-    """Reads `pictures` of the language as channels of one image. A learned code tells each cell where it is."""
+class BaselineEncoder(nn.Module):
+    """Reads that many `pictures` of the language as the channels of one image.
 
-    def __init__(self, language: Language, config: EncoderConfig, pictures: int) -> None:
+    After the first layer, it adds a learned embedding of each cell's row and column. `shape` is that of one image's
+    features: (feature, row, column).
+    """
+
+    def __init__(self, language: Learning, config: BaselineConfig, pictures: int) -> None:
         super().__init__()
         self._language = language
         self._side = config.side
-        target = self.planes(language.sample(np.random.default_rng(0)).problem.target)
+        channels, height, width = self.planes(language.sample(np.random.default_rng(0)).problem.target).shape
         build = _resnet18 if config.encoder == "resnet18" else _four_layers
-        self.stem, self.body = build(pictures * len(target), target.shape[1], config.width)
+        self.stem, self.body = build(pictures * channels, height, config.width)
         with torch.no_grad():
-            first = self.stem.eval()(torch.zeros(1, pictures * len(target), *target.shape[1:]))
-            self.shape: tuple[int, ...] = self.body.eval()(first).shape[1:]
-        width, rows, columns = first.shape[1:]
-        self.rows = nn.Parameter(0.2 * torch.randn(width, rows, 1))
-        self.columns = nn.Parameter(0.2 * torch.randn(width, 1, columns))
+            stem_output = self.stem.eval()(torch.zeros(1, pictures * channels, height, width))
+            self.shape: tuple[int, ...] = self.body.eval()(stem_output).shape[1:]
+        features, rows, columns = stem_output.shape[1:]
+        self.rows = nn.Parameter(0.2 * torch.randn(features, rows, 1))
+        self.columns = nn.Parameter(0.2 * torch.randn(features, 1, columns))
         self.train()
 
     def planes(self, canvas: Array) -> Array:
+        """A target or a canvas as uint8 [channel, row, column], at the size that the encoder reads."""
         planes, side = self._language.planes(canvas), self._side
         if side is None:
             return planes
-        return np.stack([cv2.resize(each, (side, side), interpolation=cv2.INTER_AREA) for each in planes])
+        return np.stack([cv2.resize(plane, (side, side), interpolation=cv2.INTER_AREA) for plane in planes])
 
     def forward(self, planes: Tensor) -> Tensor:
+        """From uint8 [batch, channel, row, column] to features [batch, feature, row, column]."""
         features = self.stem(planes.contiguous(memory_format=torch.channels_last) / 255)
         return self.body(features + (self.rows + self.columns))
 
 
-class Pooling(nn.Module):
-    """Features to one vector of `hidden` units, by a layer that keeps every cell apart."""
+class FlatProjection(nn.Module):
+    """Turns an image's features into one vector of `hidden` units.
 
-    def __init__(self, shape: tuple[int, ...], config: EncoderConfig) -> None:
+    It flattens the cells, where an average would lose their positions.
+    """
+
+    def __init__(self, shape: tuple[int, ...], config: BaselineConfig) -> None:
         super().__init__()
         self.spread = nn.Linear(math.prod(shape), config.hidden)
         self.norm = nn.BatchNorm1d(config.hidden)
@@ -65,21 +77,19 @@ class Pooling(nn.Module):
         return self.norm(self.spread(features.flatten(2).mT.flatten(1)))
 
 
-def hidden_matrices(network: nn.Module) -> list[Tensor]:
-    """So that Muon trains the rivals as it does the default network."""
-    layers = [module for module in network.modules() if isinstance(module, Conv | nn.Linear)]
-    return [layer.weight for layer in layers if min(layer.weight.shape) > 16 or isinstance(layer, Conv)]
-
-
-def _normed(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+def _conv_with_norm(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
     return nn.Sequential(Conv(inputs, outputs, stride, dilation), nn.BatchNorm2d(outputs))
 
 
-class _Block(nn.Module):
+class _BasicBlock(nn.Module):
+    """ResNet's residual block. Where it doubles the features, it halves the rows and the columns."""
+
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         stride = outputs // inputs
-        self.path = nn.Sequential(_normed(inputs, outputs, stride), nn.ReLU(inplace=True), _normed(outputs, outputs))
+        self.path = nn.Sequential(
+            _conv_with_norm(inputs, outputs, stride), nn.ReLU(inplace=True), _conv_with_norm(outputs, outputs)
+        )
         self.shortcut = nn.Sequential()
         if stride > 1:
             self.shortcut.extend([nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs)])
@@ -89,15 +99,19 @@ class _Block(nn.Module):
 
 
 def _resnet18(channels: int, side: int, width: int) -> tuple[nn.Module, nn.Module]:
+    """Returns the stem and the body."""
     first = nn.Conv2d(channels, width, 7, 2, 3, bias=False)
     stem = nn.Sequential(first, nn.BatchNorm2d(width), nn.MaxPool2d(3, 2, 1), nn.ReLU())
     widths = [width * factor for factor in (1, 1, 1, 2, 2, 4, 4, 8, 8)]
-    return stem, nn.Sequential(*map(_Block, widths, widths[1:]))
+    return stem, nn.Sequential(*map(_BasicBlock, widths, widths[1:]))
 
 
 def _four_layers(channels: int, side: int, width: int) -> tuple[nn.Module, nn.Module]:
-    """A large picture is first cut into cells, whose pixels become channels, and the later layers reach further."""
-    cell = max(1, side // _MOST_CELLS)
-    stem = nn.Sequential(nn.PixelUnshuffle(cell), _normed(channels * cell**2, width), nn.ReLU(inplace=True))
-    layers = (_normed(width, width, dilation=dilation) for dilation in ((1, 2, 4) if cell > 1 else (1, 1, 1)))
+    """Returns the stem and the body.
+
+    A large picture is first cut into cells, whose pixels become channels, and its later layers are dilated.
+    """
+    cell = max(1, side // _FOUR_LAYER_CELLS)
+    stem = nn.Sequential(nn.PixelUnshuffle(cell), _conv_with_norm(channels * cell**2, width), nn.ReLU(inplace=True))
+    layers = (_conv_with_norm(width, width, dilation=dilation) for dilation in ((1, 2, 4) if cell > 1 else (1, 1, 1)))
     return stem, nn.Sequential(*(layer.append(nn.ReLU(inplace=True)) for layer in layers))

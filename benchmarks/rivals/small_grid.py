@@ -1,4 +1,4 @@
-"""The paper's 5 x 5 grid, as every model of Figure 3 meets it."""
+"""The paper's 5 x 5 grid, as the language of every model in Figure 3, and the planes that its baselines read."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmarks.rivals.paper import PaperNetwork
 from unrender.arrays import Array
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.grid.executor import paint
@@ -17,7 +16,7 @@ from unrender.program.statements import Call, Program
 
 
 class SmallGrid(Grid):
-    """Nothing finishes a program that the model leaves partial."""
+    """`network` names a class as "module:Class". Without it, the network is that of `grid`."""
 
     grammar = grammar(pairs.SIDE)
     max_statements = 3
@@ -36,25 +35,21 @@ class SmallGrid(Grid):
         return (canvas == np.arange(COLORS)[:, None, None]) * np.uint8(255)
 
     def complete(self, problem: Problem, program: Program) -> Program:
+        """Leaves a partial program as it is, so that a score shows what the model does alone."""
         return program
 
 
-def pictures(targets: Tensor, canvases: Tensor) -> Tensor:
-    """The target, and its cells that are still wrong, as one-hot planes.
+def targets_and_canvases(problem: Problem, states: Sequence[Program]) -> tuple[Tensor, Tensor]:
+    """The target and the canvas of each state. Both are colours [state, row, column]."""
+    canvases = torch.tensor(np.stack([paint(GRAMMAR.unroll(state), problem.start) for state in states]))
+    return torch.tensor(problem.target).expand_as(canvases), canvases
 
-    Given the canvas itself, a rival spends its whole budget on learning to subtract a random background.
+
+def grid_planes(targets: Tensor, canvases: Tensor) -> Tensor:
+    """uint8 [state, channel, row, column]: the target's colours one-hot, and then the same where the canvas is wrong.
+
+    If it is given the canvas itself, a baseline spends all its time on learning to subtract a random background.
     """
     colors = torch.arange(COLORS, device=targets.device)[:, None, None]
     planes = targets[:, None] == colors
     return torch.cat([planes, planes & (targets != canvases)[:, None]], dim=1).byte() * 255
-
-
-class PaperOnGrid(PaperNetwork):
-    def _pictures(self, problem: Problem, states: Sequence[Program]) -> Array:
-        return pictures(*canvases(problem, states)).numpy()
-
-
-def canvases(problem: Problem, states: Sequence[Program]) -> tuple[Tensor, Tensor]:
-    """The target and the canvas of each state."""
-    painted = torch.tensor(np.stack([paint(GRAMMAR.unroll(state), problem.start) for state in states]))
-    return torch.tensor(problem.target).expand_as(painted), painted

@@ -1,22 +1,29 @@
-"""A spatial-transformer model in the manner of Ellis et al. (2018): a call is written one token at a time."""
+"""A spatial transformer network (STN) in the manner of Ellis et al. (2018). It writes a call one token at a time."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
+from unrender.models.common.beam import Beam
+from unrender.models.common.layers import mlp
 
-from benchmarks.rivals.encoders import EncoderConfig
-from benchmarks.rivals.stepwise import StepwiseNetwork, two_layers
-from unrender.contracts.language import Language
+from benchmarks.rivals.encoders import BaselineConfig
+from benchmarks.rivals.stepwise import StepwiseNetwork
+from unrender.contracts.language import Learning
 from unrender.program.grammar import Function
 from unrender.program.parameters import Point
 
-_BEAM = 16
+_BEAM_WIDTH = 16
+_ONE_HOT_SCALE = 4
+"""The earlier tokens are few among a head's inputs, so they are scaled up."""
+_TRANSLATION = 2
+"""The column of a [2, 3] affine matrix that moves the crop."""
 
 
-class StnConfig(EncoderConfig):
+class StnConfig(BaselineConfig):
     channels: int = Field(default=8, ge=1, description="Features of each cell in the map that is cropped.")
     crop: int = Field(default=16, ge=1, description="Cells along a crop.")
 
@@ -24,63 +31,71 @@ class StnConfig(EncoderConfig):
 class StnNetwork(StepwiseNetwork):
     Config = StnConfig
 
-    def __init__(self, language: Language, config: StnConfig) -> None:
+    def __init__(self, language: Learning, config: StnConfig) -> None:
         super().__init__(language, config)
         self.squeeze = nn.Sequential(nn.Conv2d(self.encoder.shape[0], config.channels, 1), nn.ReLU())
-        self.transition = _Token([], len(self.options) + 2, config)
-        self.tokens: dict[str, list[_Token]] = {}
+        self.transition = _TokenHead([], self.transition_count, config)
+        self.heads: dict[str, list[_TokenHead]] = {}
         for name, function in language.grammar.functions.items():
-            sizes = list(map(len, self.options[name]))
-            self.tokens[name] = [_Token(sizes[:index], size, config) for index, size in enumerate(sizes)]
-            self.add_module(f"function_{name}", nn.ModuleList(self.tokens[name]))
-            _aim(function, self.tokens[name])
+            sizes = list(map(len, self.field_options[name]))
+            self.heads[name] = [_TokenHead(sizes[:index], size, config) for index, size in enumerate(sizes)]
+            self.add_module(f"function_{name}", nn.ModuleList(self.heads[name]))
+            _centre_crops(function, self.heads[name])
 
-    def read(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.squeeze(self.encoder(pictures))
+    def encode(self, planes: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.squeeze(self.encoder(planes))
         return features, self.transition(features, features.new_zeros(len(features), 0, dtype=torch.long))
 
     def field_logits(self, function: str, features: Tensor, choices: Tensor) -> list[Tensor]:
-        return [token(features, choices[:, :index]) for index, token in enumerate(self.tokens[function])]
+        return [head(features, choices[:, :index]) for index, head in enumerate(self.heads[function])]
 
-    def likeliest(self, function: str, features: Tensor) -> list[tuple[list[int], float]]:
-        choices, chances = torch.zeros(1, 0, dtype=torch.long), torch.ones(1, dtype=torch.double)
-        for token in self.tokens[function]:
-            joint = chances[:, None] * token(features.expand(len(choices), -1, -1, -1), choices).softmax(1)
-            chances, places = joint.flatten().topk(min(_BEAM, joint.numel()))
-            choices = torch.cat([choices[places // joint.shape[1]], places[:, None] % joint.shape[1]], dim=1)
-        return list(zip(choices.tolist(), chances.tolist(), strict=True))
+    def likeliest_choices(self, function: str, features: Tensor) -> list[tuple[list[int], float]]:
+        beam = Beam.start(np.ones(1))
+        for head in self.heads[function]:
+            logits = head(features.expand(len(beam), -1, -1, -1), torch.from_numpy(beam.choices))
+            beam = beam.extended(beam.scores[:, None] * logits.softmax(1).numpy(), _BEAM_WIDTH)
+        return list(zip(beam.choices.tolist(), beam.scores.tolist(), strict=True))
 
 
-class _Token(nn.Module):
-    """Scores one token from the `earlier` ones, and from a crop whose affine map is linear in them."""
+class _TokenHead(nn.Module):
+    """Scores the options of one token from the earlier tokens of its call, and from a crop of the features.
 
-    def __init__(self, earlier: Sequence[int], options: int, config: StnConfig) -> None:
+    The crop's affine matrix is `affine`, plus the entry of `affine_changes` for the choice at each earlier token. The
+    entries of each earlier token begin at its one of `offsets`.
+    """
+
+    def __init__(self, earlier_sizes: Sequence[int], options: int, config: StnConfig) -> None:
         super().__init__()
         self._crop = config.crop
-        self.starts = [sum(earlier[:index]) for index in range(len(earlier))]
+        self.offsets = [sum(earlier_sizes[:index]) for index in range(len(earlier_sizes))]
         self.affine = nn.Parameter(torch.eye(2, 3))
-        self.moves = nn.Parameter(torch.zeros(sum(earlier), 2, 3))
-        self.head = two_layers(config.channels * config.crop**2 + sum(earlier), config.hidden, options)
+        self.affine_changes = nn.Parameter(torch.zeros(sum(earlier_sizes), 2, 3))
+        self.head = mlp(config.channels * config.crop**2 + sum(earlier_sizes), config.hidden, options)
 
     def forward(self, features: Tensor, earlier: Tensor) -> Tensor:
-        said = self.moves.new_zeros(len(earlier), len(self.moves))
-        said.scatter_(1, earlier + earlier.new_tensor(self.starts), 1)
-        if self.starts:
-            affine = self.affine + torch.tensordot(said, self.moves, 1)
-            grid = functional.affine_grid(affine, [len(said), 1, self._crop, self._crop], align_corners=False)
-            features = functional.grid_sample(features, grid, align_corners=False)
+        """Logits [call, option], from `features` [call, channel, row, column] and `earlier` choices [call, token]."""
+        one_hot = self.affine_changes.new_zeros(len(earlier), len(self.affine_changes))
+        one_hot.scatter_(1, earlier + earlier.new_tensor(self.offsets), 1)
+        if self.offsets:
+            affine = self.affine + torch.tensordot(one_hot, self.affine_changes, 1)
+            grid = functional.affine_grid(affine, [len(one_hot), 1, self._crop, self._crop], align_corners=False)
+            crop = functional.grid_sample(features, grid, align_corners=False)
         else:
-            features = functional.adaptive_avg_pool2d(features, self._crop)
-        return self.head(torch.cat([features.flatten(1), 4 * said], dim=1))
+            crop = functional.adaptive_avg_pool2d(features, self._crop)
+        return self.head(torch.cat([crop.flatten(1), _ONE_HOT_SCALE * one_hot], dim=1))
 
 
 @torch.no_grad()
-def _aim(function: Function, tokens: Sequence[_Token]) -> None:
-    """A crop starts out centred on the last coordinate given along each axis, unless its token lies along that axis."""
+def _centre_crops(function: Function, heads: Sequence[_TokenHead]) -> None:
+    """Initialises each head's crop to be centred on the last coordinate that was chosen along each axis.
+
+    A head that itself chooses a coordinate along an axis keeps the whole of that axis in view.
+    """
     names = list(function.fields)
-    points = [each for each in function.parameters if isinstance(each, Point)]
-    for axis, along in enumerate(([each.x for each in points], [each.y for each in points])):
-        for index, token in enumerate(tokens):
-            if (given := [name for name in along if name in names[:index]]) and names[index] not in along:
-                start, size = token.starts[names.index(given[-1])], points[0].size
-                token.moves[start : start + size, axis, 2] = (2 * torch.arange(size) + 1) / size - 1
+    points = [parameter for parameter in function.parameters if isinstance(parameter, Point)]
+    for axis, coordinates in enumerate(([point.x for point in points], [point.y for point in points])):
+        for index, head in enumerate(heads):
+            chosen = [name for name in coordinates if name in names[:index]]
+            if chosen and names[index] not in coordinates:
+                start, size = head.offsets[names.index(chosen[-1])], points[0].size
+                head.affine_changes[start : start + size, axis, _TRANSLATION] = (2 * torch.arange(size) + 1) / size - 1

@@ -1,78 +1,93 @@
-"""Word-as-Token: an LSTM spells a call as `dot`, `(`, `y=1`, `x=2`, `color=3`, `)`. Nothing holds it to syntax."""
+"""Word-as-Token: an LSTM writes a call as the words `dot`, `(`, `y=1`, `x=2`, `color=3`, `)`.
 
+Nothing keeps it to the syntax, so its words may make no call at all.
+"""
+
+import numpy as np
 import torch
 from torch import Tensor, nn
+from unrender.models.common.beam import Beam
 
-from benchmarks.rivals.token_network import NO_CALL, Draws, TokenConfig, TokenNetwork
-from unrender.contracts.language import Language
+from benchmarks.rivals.token_network import NO_CALL, SampledActions, TokenConfig, TokenNetwork
+from unrender.contracts.language import Learning
 from unrender.languages.grid.sampling import pairs
 from unrender.program.statements import Call
 
 _CLOSE = 0
-"""The token of `)`. It also starts a call, and pads one."""
-_LONGEST, _BEAM = 8, 16
-_KINDS = {"row": "y", "top": "y", "bottom": "y", "column": "x", "left": "x", "right": "x", "color": "color"}
+"""The token of `)`. It also stands before a call's first word, and pads a call to `_MAX_WORDS`."""
+_MAX_WORDS = 8
+_BEAM_WIDTH = 16
+_EMBEDDING_WIDTH = 32
+_WORD_PREFIXES = {"row": "y", "top": "y", "bottom": "y", "column": "x", "left": "x", "right": "x", "color": "color"}
+"""By a parameter's name. Parameters along one axis share their words."""
 
 
-class WordTokens(TokenNetwork):
-    spellings: Tensor
+class WordTokenNetwork(TokenNetwork):
+    """Its decoder's `memory` is [call, 3 * hidden]: the state's vector, then the LSTM's output, then its cell."""
 
-    def __init__(self, language: Language, config: TokenConfig) -> None:
+    action_words: Tensor
+    """[action, word]: the padded tokens of each action."""
+
+    def __init__(self, language: Learning, config: TokenConfig) -> None:
         super().__init__(language, config)
-        words = {")": _CLOSE}
-        spellings = [[words.setdefault(word, len(words)) for word in self._words(call)] for call in pairs.actions()]
-        spellings = [each + [_CLOSE] * (_LONGEST - len(each)) for each in spellings]
-        self._parsed = {tuple(each): action for action, each in enumerate(spellings)}
-        self.register_buffer("spellings", torch.tensor(spellings), persistent=False)
-        self.words = nn.Embedding(len(words), 32)
-        self.lstm = nn.LSTMCell(32 + config.hidden, config.hidden)
-        self.head = nn.Linear(2 * config.hidden, len(words))
+        tokens = {")": _CLOSE}
+        unpadded = [[tokens.setdefault(word, len(tokens)) for word in self._words(call)] for call in pairs.actions()]
+        action_words = [words + [_CLOSE] * (_MAX_WORDS - len(words)) for words in unpadded]
+        self._action_by_words = {tuple(words): action for action, words in enumerate(action_words)}
+        self.register_buffer("action_words", torch.tensor(action_words), persistent=False)
+        self.embeddings = nn.Embedding(len(tokens), _EMBEDDING_WIDTH)
+        self.lstm = nn.LSTMCell(_EMBEDDING_WIDTH + config.hidden, config.hidden)
+        self.head = nn.Linear(2 * config.hidden, len(tokens))
+
+    def log_probabilities(self, vectors: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
+        _, log_probabilities = self._decode(_initial_memory(vectors)[rows], self.action_words[actions])
+        return log_probabilities
+
+    def sample_actions(self, vectors: Tensor, count: int) -> SampledActions:
+        words, log_probabilities = self._decode(_initial_memory(vectors).repeat_interleave(count, 0), None)
+        return SampledActions(self._parse(words).view(-1, count), log_probabilities.view(-1, count))
+
+    def likeliest_actions(self, vectors: Tensor) -> list[list[tuple[int, float]]]:
+        memory, beam = _initial_memory(vectors), Beam.start(np.zeros(len(vectors), np.float32))
+        for _ in range(_MAX_WORDS):
+            memory, log_probabilities = self._step(memory, torch.from_numpy(beam.choices))
+            beam = beam.extended(beam.scores[:, None] + log_probabilities.numpy(), _BEAM_WIDTH)
+            memory = memory[torch.from_numpy(beam.parents)]
+        actions, probabilities = self._parse(torch.from_numpy(beam.choices)), torch.from_numpy(beam.scores).exp()
+        by_state: list[list[tuple[int, float]]] = [[] for _ in vectors]
+        for state, action, probability in zip(beam.searches, actions.tolist(), probabilities.tolist(), strict=True):
+            if action != NO_CALL:
+                by_state[state].append((action, probability))
+        return by_state
 
     def _words(self, call: Call) -> list[str]:
         arguments = self.language.grammar.arguments(call).items()
-        return [call.function, "(", *(f"{_KINDS[name]}={value}" for name, value in arguments), ")"]
+        return [call.function, "(", *(f"{_WORD_PREFIXES[name]}={value}" for name, value in arguments), ")"]
 
-    def _next(self, memory: Tensor, written: Tensor) -> tuple[Tensor, Tensor]:
-        """The new memory, and the next word's log-probabilities. After `)` only padding follows."""
-        last = written[:, -1] if written.shape[1] else written.new_full((len(written),), _CLOSE)
-        vectors, *state = memory.chunk(3, dim=1)
-        output, cell = self.lstm(torch.cat([self.words(last), vectors], 1), state)
-        chances = self.head(torch.cat([output, output * vectors], 1)).float().log_softmax(1)
-        padding = torch.full_like(chances[0], -torch.inf).index_fill_(0, last.new_tensor(_CLOSE), 0)
-        return torch.cat([vectors, output, cell], 1), torch.where((written == _CLOSE).any(1)[:, None], padding, chances)
+    def _parse(self, words: Tensor) -> Tensor:
+        """The action, or `NO_CALL`, of each row of `words` [call, word]."""
+        return words.new_tensor([self._action_by_words.get(tuple(row), NO_CALL) for row in words.tolist()])
 
-    def _spelled(self, memory: Tensor, wanted: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The wanted words, or else drawn ones, with their log-probability."""
-        written, total = memory.new_zeros((len(memory), 0), dtype=torch.long), memory.new_zeros(len(memory), 1)
-        for place in range(_LONGEST):
-            memory, chances = self._next(memory, written)
-            word = torch.multinomial(chances.exp(), 1) if wanted is None else wanted[:, place, None]
-            written, total = torch.cat([written, word], 1), total + chances.gather(1, word)
-        return written, total[:, 0]
+    def _decode(self, memory: Tensor, forced: Tensor | None) -> tuple[Tensor, Tensor]:
+        """Writes the `forced` words, or else samples them. Returns words [call, word] and log-probabilities [call]."""
+        words, totals = memory.new_zeros((len(memory), 0), dtype=torch.long), memory.new_zeros(len(memory), 1)
+        for position in range(_MAX_WORDS):
+            memory, log_probabilities = self._step(memory, words)
+            word = torch.multinomial(log_probabilities.exp(), 1) if forced is None else forced[:, position, None]
+            words, totals = torch.cat([words, word], 1), totals + log_probabilities.gather(1, word)
+        return words, totals[:, 0]
 
-    def _actions_of(self, written: Tensor) -> Tensor:
-        return written.new_tensor([self._parsed.get(tuple(words), NO_CALL) for words in written.tolist()])
-
-    def chances(self, vectors: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-        return self._spelled(_started(vectors)[rows], self.spellings[actions])[1]
-
-    def draw(self, vectors: Tensor, tries: int) -> Draws:
-        written, chances = self._spelled(_started(vectors).repeat_interleave(tries, 0), None)
-        return Draws(self._actions_of(written).view(-1, tries), chances.view(-1, tries))
-
-    def likeliest(self, vectors: Tensor) -> list[list[tuple[int, float]]]:
-        memory, totals = _started(vectors), vectors.new_zeros(len(vectors), 1)
-        written = vectors.new_zeros((len(vectors), 0), dtype=torch.long)
-        for _ in range(_LONGEST):
-            memory, chances = self._next(memory, written)
-            width, words = totals.shape[1], chances.shape[1]
-            totals, places = (totals.view(-1, 1) + chances).view(len(vectors), -1).topk(min(_BEAM, width * words))
-            parents = (places // words + width * torch.arange(len(vectors))[:, None]).flatten()
-            memory, written = memory[parents], torch.cat([written[parents], (places % words).view(-1, 1)], 1)
-        rows = zip(self._actions_of(written).view_as(totals).tolist(), totals.exp().tolist(), strict=True)
-        return [[each for each in zip(*row, strict=True) if each[0] != NO_CALL] for row in rows]
+    def _step(self, memory: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """The memory after `words`, and the next word's log-probabilities [call, token]. Only padding follows `)`."""
+        last = words[:, -1] if words.shape[1] else words.new_full((len(words),), _CLOSE)
+        vectors, output, cell = memory.chunk(3, dim=1)
+        output, cell = self.lstm(torch.cat([self.embeddings(last), vectors], 1), (output, cell))
+        log_probabilities = self.head(torch.cat([output, output * vectors], 1)).float().log_softmax(1)
+        only_padding = torch.full_like(log_probabilities[0], -torch.inf).index_fill_(0, last.new_tensor(_CLOSE), 0)
+        is_closed = (words == _CLOSE).any(1)
+        return torch.cat([vectors, output, cell], 1), torch.where(is_closed[:, None], only_padding, log_probabilities)
 
 
-def _started(vectors: Tensor) -> Tensor:
-    """A memory holds the state's vector, which every word reads, and then the LSTM's own two."""
+def _initial_memory(vectors: Tensor) -> Tensor:
+    """The LSTM's output and cell start at zero."""
     return nn.functional.pad(vectors, (0, 2 * vectors.shape[1]))
