@@ -1,4 +1,4 @@
-"""Where the grid lies in a file's own coordinates.
+"""Where the grid of voxels lies in a file's own coordinates.
 
 Seen from the front, the grid's z runs to the right, so it is left-handed where mesh files are right-handed.
 """
@@ -11,45 +11,52 @@ from unrender.arrays import Array
 from unrender.contracts.problem import Problem
 
 UP_BY_FORMAT = {"obj": "y", "glb": "y", "ply": "y", "binvox": "y", "stl": "z", "off": "z", "scad": "z"}
+"""The axis that usually points up in each format that has coordinates, both for reading and for writing."""
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The columns of `axes` are the directions of the grid's x, y and z. `side` is that of a cell."""
+    """The transform of a shape's `Source`, taken apart into a turn or reflection, a shift and a scale."""
 
     axes: Array
+    """int [3, 3]. Its columns are the directions of the grid's x, y and z, and each lies along an axis of the file."""
     centre: Array = field(default_factory=lambda: np.zeros(3))
-    side: float = 1.0
+    """Where the centre of the grid lies in the file."""
+    cell_size: float = 1.0
+    """The side of one cell, in the file's units."""
 
     @property
-    def matrix(self) -> Array:
-        """[4, 4], from a program's coordinates to the file's."""
-        return np.block([[self.axes * self.side, self.centre[:, None]], [np.zeros(3), 1]])
+    def transform(self) -> Array:
+        """The homogeneous matrix [4, 4] from a program's coordinates to the file's."""
+        return np.block([[self.axes * self.cell_size, self.centre[:, None]], [np.zeros(3), 1]])
+
+    @classmethod
+    def of_transform(cls, transform: Array) -> "Frame":
+        """The inverse of `transform`. Nothing is lost to rounding, since each entry is 0 or plus or minus the scale."""
+        linear = transform[:3, :3]
+        return cls(np.sign(linear).astype(int), transform[:3, 3], float(np.abs(linear).max()))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PlacedProblem(Problem):
-    frame: Frame
+def output_frame(problem: Problem | None, file_format: str) -> Frame:
+    """The frame to write a program in: that of the input, or else the format's up axis with one unit to a cell."""
+    if problem is None or problem.source is None:
+        return Frame(upright_axes(UP_BY_FORMAT[file_format]))
+    return Frame.of_transform(problem.source.transform)
 
 
-def standing(up: str) -> Array:
-    """The axes of a piece that faces as is usual: toward +z if y is up, and otherwise toward -y."""
+def upright_axes(up: str) -> Array:
+    """The `Frame.axes` of a piece in a mesh file that faces the usual way: toward +z if y is up, and otherwise -y."""
     top = np.eye(3, dtype=int)["xyz".index(up[-1])] * (-1 if up.startswith("-") else 1)
     back = np.array((0, 0, -1) if up.endswith("y") else (0, 1, 0))
     return np.column_stack([top, back, np.cross(back, top)])
 
 
-def standing_array(up: str) -> Array:
-    """An array has the grid's handedness, so with x up it is the grid."""
-    return standing(up) * (1, 1, -1)
+def upright_array_axes(up: str) -> Array:
+    """The same for an array of voxels. It has the grid's handedness, so with x up its axes are the grid's."""
+    return upright_axes(up) * (1, 1, -1)
 
 
-def frame_for(problem: Problem | None, form: str) -> Frame:
-    """The input's, or else cells for units and the format's up axis."""
-    return problem.frame if isinstance(problem, PlacedProblem) else Frame(standing(UP_BY_FORMAT[form]))
-
-
-def along(cells: Array, axes: Array) -> Array:
+def reoriented(cells: Array, axes: Array) -> Array:
     """The same cells, indexed along the columns of `axes`."""
-    turned = cells.transpose(np.abs(axes).argmax(0))
-    return np.ascontiguousarray(np.flip(turned, tuple(np.flatnonzero(axes.sum(0) < 0).tolist())))
+    transposed = cells.transpose(np.abs(axes).argmax(0))
+    return np.ascontiguousarray(np.flip(transposed, tuple(np.flatnonzero(axes.sum(0) < 0).tolist())))

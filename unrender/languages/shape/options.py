@@ -18,6 +18,7 @@ class ShapeOptions(Settings):
     @field_validator("up", mode="before")
     @classmethod
     def _normalised(cls, up: object) -> str | None:
+        """Also accepts capitals and a plus sign, as in "+Z"."""
         axis = None if up is None else str(up).lower().removeprefix("+")
         if axis not in (None, *AXES):
             raise ValueError(f"must be one of {', '.join(AXES)}, not {up!r}")

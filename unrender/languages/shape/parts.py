@@ -1,15 +1,17 @@
-"""A call by its bounds, and a statement as one call with the loops around it."""
+"""The geometry of calls, and helpers that treat a statement as one part: a single call with the loops around it."""
 
 from typing import NamedTuple, TypeAlias, cast
 
-from unrender.languages.shape.grammar import CUBOIDS, RECTANGLES, ROTATION, ROUNDS, SQUARES, TRANSLATION
+from unrender.languages.shape.grammar import CUBOIDS, RECTANGLES, ROTATION, ROUNDS, SQUARES, TRANSLATION, line_end
 from unrender.program.statements import Call, Loop, Statement
 
 Span: TypeAlias = tuple[int, int]
-"""Half-open, along one axis."""
+"""A half-open range of coordinates along one axis: (low, high)."""
 
 
 class Box(NamedTuple):
+    """Axis-aligned bounds, in a program's coordinates."""
+
     x: Span
     y: Span
     z: Span
@@ -27,31 +29,65 @@ class Repeat(NamedTuple):
 
     @classmethod
     def along(cls, axis: int, times: int, distance: int) -> "Repeat":
-        return cls(times, tuple(distance * (each == axis) for each in range(3)))
+        return cls(times, tuple(distance * (other == axis) for other in range(3)))
+
+
+class LineSegment(NamedTuple):
+    """The parameters of a `line`. `end` is as it is written, before the turn."""
+
+    start: tuple[int, int, int]
+    end: tuple[int, int, int]
+    radius: int
+    turn: int
+
+    @classmethod
+    def of(cls, call: Call) -> "LineSegment":
+        x, y, z, x2, y2, z2, radius, turn = numbers(call)
+        return cls((x, y, z), (x2, y2, z2), radius, turn)
+
+    @property
+    def turned_end(self) -> tuple[int, int, int]:
+        return line_end(*self.start, *self.end, self.radius, self.turn)
+
+
+class PartKind(NamedTuple):
+    """A part's function, and the control of its outermost loop if it has one."""
+
+    function: str
+    control: str | None
 
 
 def numbers(call: Call) -> tuple[int, ...]:
+    """The call's values, which in this language are all integers."""
     return cast(tuple[int, ...], call.values)
+
+
+def tilt_of(call: Call) -> int:
+    """How far a `back` leans along y over its height. No other function can tilt."""
+    return numbers(call)[-1] if call.function == "back" else 0
 
 
 def box_of(call: Call) -> Box:
     """The bounds of any call but a line. Those of a `back` are before its tilt."""
     x, y, z, dx, *rest = numbers(call)
     if call.function in CUBOIDS or call.function == "back":
-        across = (y, y + rest[0]), (z, z + rest[1])
+        dy, dz, *_ = rest
+        across = (y, y + dy), (z, z + dz)
     elif call.function == "sideboard":
-        across = (y - rest[0], y + rest[0]), (z, z + rest[1])
+        ry, dz = rest
+        across = (y - ry, y + ry), (z, z + dz)
     elif call.function == "spoke":
         r, quarter = rest
         low_y, high_y, low_z, high_z = ((1, 1, r, 0), (0, r, 1, 1), (1, 1, 0, r), (r, 0, 1, 1))[quarter]
         across = (y - low_y, y + high_y), (z - low_z, z + high_z)
     else:
-        across = (y - rest[0], y + rest[0]), (z - rest[-1], z + rest[-1])
+        ry, rz = rest[0], rest[-1]  # a square or a round part has one radius for both
+        across = (y - ry, y + ry), (z - rz, z + rz)
     return Box((x, x + dx), *across)
 
 
 def can_fill(function: str, box: Box) -> bool:
-    """A function that is written by its centre needs even sides there."""
+    """Whether a call of the function can have these bounds. A side that is written as a radius must be even."""
     _, dy, dz = box.sizes
     if function in (*SQUARES, *ROUNDS, "spoke"):
         return dy == dz and dy % 2 == 0
@@ -76,7 +112,7 @@ def call_in(function: str, box: Box, tilt: int = 0) -> Call:
 
 
 def repeated(statement: Statement, *repeats: Repeat) -> Statement:
-    """Inside those of the loops that repeat at all, the first outermost."""
+    """Wraps the statement in translation loops, the first outermost. A loop that would run only once is left out."""
     for times, step in reversed(repeats):
         if times > 1:
             statement = Loop(TRANSLATION.name, times, step, (statement,))
@@ -84,7 +120,7 @@ def repeated(statement: Statement, *repeats: Repeat) -> Statement:
 
 
 def turned(call: Call, times: int = 4) -> Loop:
-    """Lines at equal angles, or four spokes."""
+    """Wraps the call in a rotation loop that goes all the way round: lines at equal angles, or four spokes."""
     return Loop(ROTATION.name, times, (360 // times, 0) if call.function == "line" else (0, 1), (call,))
 
 
@@ -97,15 +133,15 @@ def unwrapped(statement: Statement) -> tuple[Call, list[Loop]]:
     return statement, loops
 
 
-def kind_of(statement: Statement) -> tuple[str, str | None]:
-    """Its function and its control."""
+def kind_of(statement: Statement) -> PartKind:
     call, loops = unwrapped(statement)
-    return call.function, loops[0].control if loops else None
+    return PartKind(call.function, loops[0].control if loops else None)
 
 
 def moved(statement: Statement, offset: tuple[int, ...]) -> Statement:
+    """The statement shifted by (dx, dy, dz). Both ends of a line move."""
     if isinstance(statement, Loop):
-        return statement._replace(body=tuple(moved(each, offset) for each in statement.body))
+        return statement._replace(body=tuple(moved(inner, offset) for inner in statement.body))
     shift = offset * 2 if statement.function == "line" else offset
     values = numbers(statement)
     return Call(statement.function, (*(a + b for a, b in zip(values, shift, strict=False)), *values[len(shift) :]))

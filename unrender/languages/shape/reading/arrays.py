@@ -1,4 +1,7 @@
-"""Voxel grids from NumPy and HDF5 files. A header is checked before anything that it claims is allocated."""
+"""Reads NumPy and HDF5 files, each as a stack of grids, [grid, x, y, z].
+
+The size that a header claims is checked before anything is allocated.
+"""
 
 import math
 import zipfile
@@ -16,11 +19,14 @@ from unrender.errors import UnrenderError
 _MAX_SIDE = 512
 _MAX_GRIDS = 10_000
 _MAX_BYTES = 512 << 20
-_KEYS = ("voxels", "data")
+_USUAL_NAMES = ("voxels", "data")
 
 
-def check_size(shape: Sequence[int], dtype: np.dtype[Any]) -> tuple[int, ...]:
-    """Gives the shape as [grid, x, y, z]. A channel axis of length 1 may come before or after the three."""
+def checked_stack_shape(shape: Sequence[int], dtype: np.dtype[Any]) -> tuple[int, ...]:
+    """Checks an array's type and size, and returns its shape as a stack, [grid, x, y, z].
+
+    A channel axis of length 1 may come before or after the three axes of space.
+    """
     if dtype.kind not in "buif":
         raise UnrenderError(f"expected voxels as numbers, not as {dtype}")
     match shape:
@@ -42,7 +48,8 @@ def check_size(shape: Sequence[int], dtype: np.dtype[Any]) -> tuple[int, ...]:
     return stack
 
 
-def filled(grid: Array) -> Array:
+def occupancy(grid: Array) -> Array:
+    """Checks a grid's values, and returns which of its cells are filled: those over 0.5."""
     least, most = grid.min(), grid.max()
     if not np.isfinite([least, most]).all():
         raise UnrenderError("the grid holds NaN or infinity")
@@ -55,15 +62,15 @@ def filled(grid: Array) -> Array:
 
 def read_npy(path: Path) -> Array:
     with path.open("rb") as file:
-        return _stack(file)
+        return _read_npy_stack(file)
 
 
 def read_npz(path: Path) -> Array:
     try:
         with zipfile.ZipFile(path) as archive:
-            names = {each.removesuffix(".npy"): each for each in archive.namelist()}
-            with archive.open(names[_chosen(list(names))]) as file:
-                return _stack(file)
+            names = {member.removesuffix(".npy"): member for member in archive.namelist()}
+            with archive.open(names[_array_name(list(names))]) as file:
+                return _read_npy_stack(file)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise UnrenderError("not a .npz file, or damaged; write it with numpy.savez") from None
 
@@ -73,11 +80,11 @@ def read_hdf5(path: Path) -> Array:
 
     try:
         with h5py.File(path, locking=False) as file:
-            name = _chosen(list(file))
+            name = _array_name(list(file))
             linked = not isinstance(file.get(name, getlink=True), h5py.HardLink)
             if linked or not isinstance(data := file[name], h5py.Dataset) or data.is_virtual or data.external:
                 raise UnrenderError(f"{name!r} must be a dataset that is stored in the file itself")
-            shape = check_size(data.shape or (), data.dtype)
+            shape = checked_stack_shape(data.shape or (), data.dtype)
             if math.prod(data.chunks or ()) * data.dtype.itemsize > _MAX_BYTES:
                 raise UnrenderError(f"its chunks are past the limit of {_MAX_BYTES >> 20} MiB")
             return data[()].reshape(shape)
@@ -85,19 +92,20 @@ def read_hdf5(path: Path) -> Array:
         raise UnrenderError("not an HDF5 file, or damaged") from None
 
 
-def _chosen(names: list[str]) -> str:
-    if found := [each for each in _KEYS if each in names] or (names if len(names) == 1 else []):
+def _array_name(names: list[str]) -> str:
+    """Picks the array to read from those in a file: one with a usual name, or else the only one."""
+    if found := [name for name in _USUAL_NAMES if name in names] or (names if len(names) == 1 else []):
         return found[0]
     held = ", ".join(map(repr, names[:10])) or "nothing"
-    raise UnrenderError(f"expected one array, or one named {' or '.join(map(repr, _KEYS))}; it holds {held}")
+    raise UnrenderError(f"expected one array, or one named {' or '.join(map(repr, _USUAL_NAMES))}; it holds {held}")
 
 
-def _stack(file: IO[bytes]) -> Array:
+def _read_npy_stack(file: IO[bytes]) -> Array:
     npy = np.lib.format
     try:
         read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
         shape, _, dtype = read_header(file)
-        stack = check_size(shape, dtype)
+        stack = checked_stack_shape(shape, dtype)
         file.seek(0)
         return npy.read_array(file, allow_pickle=False).reshape(stack)
     except (ValueError, OverflowError, SyntaxError, TokenError):

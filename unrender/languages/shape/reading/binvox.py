@@ -1,4 +1,7 @@
-"""Patrick Min's binvox format: a header, then runs of cells in the order x, z, y. trimesh's reader has no limits."""
+"""Reads Patrick Min's binvox format: a text header, then run lengths of cells in the order x, z, y.
+
+trimesh can read it too, but sets no limit on the size.
+"""
 
 import re
 from pathlib import Path
@@ -7,14 +10,14 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
-from unrender.languages.shape.reading.arrays import check_size
+from unrender.languages.shape.reading.arrays import checked_stack_shape
 
 _MAX_BYTES = 64 << 20
 _DAMAGED = "not a binvox file, or damaged in its header"
 
 
-def read(path: Path) -> tuple[Array, Array, float]:
-    """The cells [x, y, z], their lowest corner, and the side of one."""
+def read_binvox(path: Path) -> tuple[Array, Array, float]:
+    """Returns the cells, bool [x, y, z], the position of their lowest corner, and the side of one cell."""
     with path.open("rb") as file:
         if not (header := re.match(rb"(?s)#binvox.*?\ndata\r?\n", file.read(4096))):
             raise UnrenderError(_DAMAGED)
@@ -31,20 +34,8 @@ def read(path: Path) -> tuple[Array, Array, float]:
         raise UnrenderError(_DAMAGED) from None
     if min(x, y, z, scale) <= 0 or not np.isfinite([*corner, scale]).all():
         raise UnrenderError(_DAMAGED)
-    check_size((x, y, z), np.dtype(bool))
+    checked_stack_shape((x, y, z), np.dtype(bool))
     values, counts = runs[: len(runs) // 2 * 2].reshape(-1, 2).T
     if (found := int(counts.sum(dtype=int))) != x * y * z:
         raise UnrenderError(f"the file is damaged: it holds {found:,} cells, and its header says {x * y * z:,}")
     return np.repeat(values > 0, counts).reshape(x, z, y).transpose(0, 2, 1), corner, scale / max(x, y, z)
-
-
-def written(cells: Array, corner: Array, side: float) -> bytes:
-    """`cells` is a cube, [x, y, z]."""
-    flat, size = cells.transpose(0, 2, 1).ravel(), len(cells)
-    starts = np.union1d(np.flatnonzero(flat[1:] != flat[:-1]) + 1, np.arange(0, flat.size, 255))
-    runs = np.column_stack([flat[starts], np.diff(starts, append=flat.size)]).astype(np.uint8)
-    place = " ".join(f"{each:.9g}" for each in corner)
-    return (
-        f"#binvox 1\ndim {size} {size} {size}\ntranslate {place}\nscale {side * size:.9g}\ndata\n".encode()
-        + runs.tobytes()
-    )

@@ -1,4 +1,7 @@
-"""Mends concave polygons. Each comes cut into a fan, which would cover the notch of an L-shaped top."""
+"""Triangulates concave polygons correctly.
+
+A polygon arrives cut into a fan of triangles around its first corner, which would cover the notch of an L-shaped top.
+"""
 
 import numpy as np
 
@@ -7,62 +10,73 @@ from unrender.errors import UnrenderError
 
 _MAX_CORNERS = 2000
 _MAX_POLYGONS = 10_000
-_NEGLIGIBLE = 1 / 48
-"""A polygon under this share of the whole is half a cell across."""
-_PLANAR = 0.02
+_NEGLIGIBLE_SHARE = 1 / 48
+"""A polygon that is smaller than this share of the mesh is under half a cell across, and is left as it is."""
+_PLANAR_TOLERANCE = 0.02
+"""How far a polygon may be from planar: as a share of its size, or as 1 less the cosine between two normals."""
 
 
-def mended(vertices: Array, faces: Array) -> Array:
-    """The triangles [n, corner, axis], with each fan that folds over itself cut anew."""
+def with_concave_polygons_recut(vertices: Array, faces: Array) -> Array:
+    """Returns the triangles, [triangle, corner, axis], with each fan that folds over itself cut anew."""
     triangles = vertices[faces]
+    firsts, lasts = _folded_fans(faces, triangles)
+    min_size = _NEGLIGIBLE_SHARE * np.ptp(vertices, axis=0).max()
+    kept = np.ones(len(faces), bool)
+    recut: list[Array] = []
+    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+        outline = [*faces[first, :2], *faces[first : last + 1, 2]]
+        if len(set(outline)) == len(outline) and _is_concave_polygon(vertices[outline], min_size):
+            if len(outline) > _MAX_CORNERS or len(recut) == _MAX_POLYGONS:
+                raise UnrenderError("its concave polygons are too many or too intricate; export it as triangles")
+            kept[first : last + 1] = False
+            recut.append(_triangulated(vertices[outline]))
+    return np.concatenate([triangles[kept], *recut]) if recut else triangles
+
+
+def _folded_fans(faces: Array, triangles: Array) -> tuple[Array, Array]:
+    """The indices of the first and the last face of each planar fan in which the triangles do not all face one way."""
     before, after = faces[:-1], faces[1:]
+    # A link is a face that the next one continues: they share their first corner and an edge.
     links = np.flatnonzero(
         (before[:, 0] == after[:, 0]) & (before[:, 2] == after[:, 1]) & (before[:, 1] != after[:, 2])
     )
-    normals, following = _normals(triangles[links]), _normals(triangles[links + 1])
-    agreement = (normals * following).sum(1)
-    flat = (np.abs(agreement) > 1 - _PLANAR) | (agreement == 0) & ~(normals.any(1) & following.any(1))
-    links, agreement = links[flat], agreement[flat]
-    fan = np.cumsum(np.diff(links, prepend=-2) > 1)
-    folded = np.unique(fan[agreement <= 0])
-    firsts, lasts = links[fan.searchsorted(folded)], links[fan.searchsorted(folded, "right") - 1] + 1
-    least = _NEGLIGIBLE * np.ptp(vertices, axis=0).max()
-    kept = np.ones(len(faces), bool)
-    pieces: list[Array] = []
-    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
-        rim = [*faces[first, :2], *faces[first : last + 1, 2]]
-        if len(set(rim)) == len(rim) and _is_concave_polygon(vertices[rim], least):
-            if len(rim) > _MAX_CORNERS or len(pieces) == _MAX_POLYGONS:
-                raise UnrenderError("its concave polygons are too many or too intricate; export it as triangles")
-            kept[first : last + 1] = False
-            pieces.append(_strips(vertices[rim]))
-    return np.concatenate([triangles[kept], *pieces]) if pieces else triangles
+    normals, next_normals = _normals(triangles[links]), _normals(triangles[links + 1])
+    cosines = (normals * next_normals).sum(1)
+    is_planar = (np.abs(cosines) > 1 - _PLANAR_TOLERANCE) | (cosines == 0) & ~(normals.any(1) & next_normals.any(1))
+    links, cosines = links[is_planar], cosines[is_planar]
+    fan_of_link = np.cumsum(np.diff(links, prepend=-2) > 1)
+    folded = np.unique(fan_of_link[cosines <= 0])
+    return links[fan_of_link.searchsorted(folded)], links[fan_of_link.searchsorted(folded, "right") - 1] + 1
 
 
 def _normals(triangles: Array) -> Array:
-    """Of length 1, or 0 where the corners are in line."""
+    """Unit normals, [triangle, axis]. A triangle whose corners are in line gets zeros."""
     a, b = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
     normals = np.cross(a, b)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
     return normals / np.where(lengths > 1e-4 * (a * a + b * b).sum(1, keepdims=True), lengths, np.inf)
 
 
-def _is_concave_polygon(rim: Array, least: float) -> bool:
-    if (size := np.ptp(rim, axis=0).max()) < least:
+def _is_concave_polygon(outline: Array, min_size: float) -> bool:
+    """Whether the corners lie in a plane, and the triangles of their fan face both ways."""
+    if (size := np.ptp(outline, axis=0).max()) < min_size:
         return False
-    normal = np.linalg.svd(rim - rim[0], full_matrices=False)[2][-1]
-    areas = np.cross(rim[1:-1] - rim[0], rim[2:] - rim[0]) @ normal
-    return bool(np.ptp(rim @ normal) < _PLANAR * size and min(areas.max(), -areas.min()) > 1e-4 * size**2)
+    normal = np.linalg.svd(outline - outline[0], full_matrices=False)[2][-1]
+    areas = np.cross(outline[1:-1] - outline[0], outline[2:] - outline[0]) @ normal
+    return bool(np.ptp(outline @ normal) < _PLANAR_TOLERANCE * size and min(areas.max(), -areas.min()) > 1e-4 * size**2)
 
 
-def _strips(rim: Array) -> Array:
-    """Cuts the polygon across at every corner. Between two cuts, its edges pair up as the sides of trapezoids."""
-    level, sideways = np.linalg.svd(rim - rim[0], full_matrices=False)[2][:2]
-    start, step = rim @ level, np.roll(rim, -1, 0) - rim
+def _triangulated(outline: Array) -> Array:
+    """Triangulates a polygon, [corner, axis], by cutting it across at every corner.
+
+    Between two cuts, its edges pair up as the sides of trapezoids, and each of those gives two triangles.
+    """
+    lengthways, sideways = np.linalg.svd(outline - outline[0], full_matrices=False)[2][:2]
+    start, step = outline @ lengthways, np.roll(outline, -1, 0) - outline
     end, cuts = np.roll(start, -1), np.unique(start)
     strip, edge = np.nonzero((np.minimum(start, end) <= cuts[:-1, None]) & (np.maximum(start, end) >= cuts[1:, None]))
     shares = ((cuts[strip + side] - start[edge]) / (end - start)[edge] for side in (0, 1))
-    low, high = (rim[edge] + share[:, None] * step[edge] for share in shares)
+    low, high = (outline[edge] + share[:, None] * step[edge] for share in shares)
     order = np.lexsort(((low + high) @ sideways, strip))
     left, right = order[::2], order[1::2]
     return np.concatenate(

@@ -1,6 +1,6 @@
-"""Simulated annealing over rows, compiled. It maximises IoU less the prices of what makes a program hard to read.
+"""Simulated annealing over a program's parts, compiled. It maximises the IoU less the parts' penalties.
 
-It takes one part at a time. With the others held still, a trial costs one stamp and two counts.
+Each step works on one part. With the others held still, trying a move costs one drawing of that part and two counts.
 """
 
 import math
@@ -9,253 +9,218 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.cancellation import raise_if_cancelled
 from unrender.languages.shape.grammar import SIZE
-from unrender.languages.shape.refining.moves import is_valid, nudge, roll, sow
-from unrender.languages.shape.refining.rows import (
-    ABSENT,
-    BEND,
-    BLOCK,
-    COLUMNS,
-    DISTINCT,
-    EVEN,
-    FORM,
-    HIGH,
-    LINE,
-    LOOPS,
-    LOW,
-    NAMED,
-)
-from unrender.languages.shape.refining.stamps import compiled, layer_of, shared, stamp
+from unrender.languages.shape.refining.compiling import compiled, copy_record, new_rng, random_below
+from unrender.languages.shape.refining.measurements import slender_cells, top_height
+from unrender.languages.shape.refining.moves import is_valid, perturb, seed_part
+from unrender.languages.shape.refining.penalties import Penalties, penalty_of
+from unrender.languages.shape.refining.rasteriser import bitmap_of, count_common, draw_part
+from unrender.languages.shape.refining.records import ABSENT, PartRecord, absent_parts
 
-_WALK, _GROWTH = 40, 120
-"""Trials in a turn: for a part that is there, and for a new one."""
-_BULK = 1e-6
-"""The price of a cell of length. It trims the ends that lie hidden in other parts."""
-_POST, _SEAT = 4, 5
-"""The width of a stout leg, and the thickness of a deep seat."""
+_MOVES_PER_STEP = 40
+_MOVES_FOR_NEW_PART = 120
+_GREEDY_STEPS_PER_PART = 12
+"""Every run ends with this many steps at zero temperature, from the best parts so far."""
+_COOLING = 0.03
+"""The last temperature as a share of the first."""
 
 
-class Prices(NamedTuple):
-    """In IoU."""
-
-    distinct: float
-    """A part of the search's program that stands out from the others, where the search put it."""
-    named: float
-    """One that only lines another."""
-    made: float
-    """A part that the tuner made, or that has strayed far."""
-    straying: float
-    """Each cell by which a named part's numbers have changed."""
-    renaming: float
-    """An odd side that costs a part its name, or a change that costs it its control."""
-    loop: float
-    """A new loop. A mirrored pair costs a fifth of it."""
-    smear: float
-    """A loop that runs along no axis, or whose copies touch."""
-    slender: float
-    """Not a price: how much more a cell of a leg or a rod counts, since the eye misses those first."""
-
-
-class _Bench(NamedTuple):
-    """What a turn works with. `wanted` and `unwanted` are the free cells inside and outside the target."""
+class _Workspace(NamedTuple):
+    """The inputs and buffers of one run, since compiled code cannot allocate. Its grids are bitmaps."""
 
     target: Array
     slender: Array
-    wanted: Array
-    wanted_slender: Array
-    unwanted: Array
+    """The target's cells that belong to legs and rods."""
+    top_height: int
+    penalties: Penalties
+    rng: Array
+    missing: Array
+    """The target's cells that none of the other parts fills."""
+    missing_slender: Array
+    outside: Array
+    """The cells outside the target that none of the other parts fills."""
     scratch: Array
-    trial: Array
-    dice: Array
-    prices: Prices
-    deck: int
+    """It is empty between uses."""
+    moved_part: PartRecord
+    new_part: PartRecord
 
 
-def annealed(
-    target: Array, slender: Array, deck: int, prices: Prices, rows: Array, turns: int = 0, heat: float = 0.0
-) -> Array:
-    """The best rows that it found. Absent rows are room for new parts. With no turns, it only polishes those given.
+class _Overlap(NamedTuple):
+    """The two terms of the IoU of the target with the parts that are held still. Slender cells add to the first."""
 
-    `deck` is the height of the seat or top. `heat` is the first temperature, in IoU.
-    """
-    layers = np.zeros((len(rows) + 4, SIZE * SIZE), np.uint32)
-    wanted, wanted_slender, unwanted, scratch = layers[:4]
-    (trial, rival), dice = np.zeros((2, COLUMNS), np.int64), np.zeros(1, np.uint64)
-    bench = _Bench(
-        layer_of(target), layer_of(slender), wanted, wanted_slender, unwanted, scratch, trial, dice, prices, deck
-    )
-    best = rows.copy()
-    _anneal(bench, rows, rows.copy(), best, layers[4:], rival, turns, heat)
-    return best
+    intersection: float
+    union: int
+
+
+class Annealer:
+    """Anneals programs, as arrays of records, against one target."""
+
+    def __init__(self, target: Array) -> None:
+        self._target, self._slender = bitmap_of(target), bitmap_of(slender_cells(target))
+        self._top_height = top_height(target)
+
+    def anneal(self, parts: Array, penalties: Penalties, steps: int = 0, temperature: float = 0.0) -> Array:
+        """Returns the best parts that it finds, and leaves `parts` unchanged. Absent parts are room for new ones.
+
+        `temperature` is the first one, in IoU. With no `steps`, it only improves the given parts greedily.
+        Compiled code cannot be interrupted, so a cancelled solve stops here, before the next run.
+        """
+        raise_if_cancelled()
+        missing, missing_slender, outside, scratch = np.zeros((4, SIZE * SIZE), np.uint32)
+        moved_part, new_part = absent_parts(2)
+        workspace = _Workspace(
+            target=self._target,
+            slender=self._slender,
+            top_height=self._top_height,
+            penalties=penalties,
+            rng=new_rng(),
+            missing=missing,
+            missing_slender=missing_slender,
+            outside=outside,
+            scratch=scratch,
+            moved_part=moved_part,
+            new_part=new_part,
+        )
+        best, bitmaps = parts.copy(), np.zeros((len(parts), SIZE * SIZE), np.uint32)
+        _anneal(workspace, parts, parts.copy(), best, bitmaps, steps, temperature)
+        return best
 
 
 @compiled
 def _anneal(
-    bench: _Bench, origins: Array, rows: Array, best: Array, layers: Array, rival: Array, turns: int, heat: float
+    work: _Workspace, originals: Array, parts: Array, best: Array, bitmaps: Array, steps: int, first_temperature: float
 ) -> None:
-    paid = 0.0
-    for index in range(len(rows)):
-        stamp(rows[index], layers[index])
-        paid += _price(bench, rows[index], origins[index])
-    record, last_turns = -math.inf, 12 * len(rows)
-    for turn in range(turns + last_turns):
-        if turn == turns:  # the best so far is polished with no heat
-            paid = 0.0
-            for index in range(len(rows)):
-                _copy(best[index], rows[index])
-                layers[index] = 0
-                stamp(rows[index], layers[index])
-                paid += _price(bench, rows[index], origins[index])
-        temperature = heat * 0.03 ** (turn / turns) if turn < turns else 0.0
-        index = turn % len(rows)
-        row, origin = rows[index], origins[index]
-        base = _free_cells(bench, layers, index)
-        paid -= _price(bench, row, origin)
-        worth = _take_turn(bench, base, row, origin, rival, temperature)
-        if worth - paid >= record:
-            record = worth - paid
-            for each in range(len(rows)):
-                _copy(rows[each], best[each])
-        paid += _price(bench, row, origin)
-        layers[index] = 0
-        stamp(row, layers[index])
+    """Changes `parts`, and keeps the best that they have been in `best`. `bitmaps` holds each part's drawing."""
+    total_penalty, best_score = 0.0, -math.inf
+    for step in range(steps + _GREEDY_STEPS_PER_PART * len(parts)):
+        if step in (0, steps):  # both the annealing and the greedy steps start from the best parts so far
+            total_penalty = 0.0
+            for index in range(len(parts)):
+                copy_record(best[index], parts[index])
+                _redraw(parts[index], bitmaps[index])
+                total_penalty += penalty_of(parts[index], originals[index], work.penalties, work.top_height)
+        temperature = first_temperature * _COOLING ** (step / steps) if step < steps else 0.0
+        index = step % len(parts)
+        part, original = parts[index], originals[index]
+        others = _hold_others_still(work, bitmaps, index)
+        total_penalty -= penalty_of(part, original, work.penalties, work.top_height)
+        score = _step(work, others, part, original, temperature) - total_penalty
+        if score >= best_score:
+            best_score = score
+            for copied in range(len(parts)):
+                copy_record(parts[copied], best[copied])
+        total_penalty += penalty_of(part, original, work.penalties, work.top_height)
+        _redraw(part, bitmaps[index])
 
 
 @compiled
-def _take_turn(
-    bench: _Bench, base: tuple[float, int], row: Array, origin: Array, rival: Array, temperature: float
-) -> float:
-    """Walks the part, or tries a new one in its place, or none. Gives the IoU less the price of this part."""
-    worth = _worth(bench, base, row, origin)
-    if row[FORM] != ABSENT and (not temperature or roll(bench.dice, 8)):
-        worth = _walk(bench, base, row, origin, worth, _WALK, temperature)
+def _redraw(part: PartRecord, bitmap: Array) -> None:
+    bitmap[:] = 0
+    draw_part(part, bitmap)
+
+
+@compiled
+def _step(work: _Workspace, others: _Overlap, part: PartRecord, original: PartRecord, temperature: float) -> float:
+    """Moves the part or tries a new one in its place, and drops it if it does not pay. Returns its `_score`."""
+    score = _score(work, others, part, original)
+    if part.form != ABSENT and (not temperature or random_below(work.rng, 8)):
+        score = _random_walk(work, others, part, original, score, _MOVES_PER_STEP, temperature)
     elif temperature:
-        cell = _wanted_cell(bench)
-        if cell < 0 or (origin[FORM] != ABSENT and roll(bench.dice, 4) == 0):
-            _copy(origin, rival)
+        new_part, cell = work.new_part, _random_missing_cell(work)
+        if cell < 0 or (original.form != ABSENT and random_below(work.rng, 4) == 0):
+            copy_record(original, new_part)
         else:
-            sow(rival, cell, bench.dice)
-        if is_valid(rival):
-            grown = _walk(bench, base, rival, origin, _worth(bench, base, rival, origin), _GROWTH, 0.0)
-            if _accepts(bench, grown - worth, temperature):
-                _copy(rival, row)
-                worth = grown
-    # A new part is given time to grow into its price.
-    without = base[0] / base[1]
-    if without - worth > 4 * temperature and base[0]:
-        row[FORM], worth = ABSENT, without
-    return worth
+            seed_part(new_part, cell, work.rng)
+        if is_valid(new_part):
+            new_score = _score(work, others, new_part, original)
+            new_score = _random_walk(work, others, new_part, original, new_score, _MOVES_FOR_NEW_PART, 0.0)
+            if _accepts(work.rng, new_score - score, temperature):
+                copy_record(new_part, part)
+                score = new_score
+    # The margin gives a new part time to grow until it is worth its penalty.
+    score_without = others.intersection / others.union
+    if score_without - score > 4 * temperature and others.intersection:
+        part.form, score = ABSENT, score_without
+    return score
 
 
 @compiled
-def _walk(
-    bench: _Bench, base: tuple[float, int], row: Array, origin: Array, worth: float, trials: int, temperature: float
+def _random_walk(
+    work: _Workspace,
+    others: _Overlap,
+    part: PartRecord,
+    original: PartRecord,
+    score: float,
+    moves: int,
+    temperature: float,
 ) -> float:
-    trial = bench.trial
-    for _ in range(trials):
-        _copy(row, trial)
-        nudge(trial, bench.dice)
-        while roll(bench.dice, 4) == 0:
-            nudge(trial, bench.dice)
-        tried = _worth(bench, base, trial, origin) if is_valid(trial) else -math.inf
-        if _accepts(bench, tried - worth, temperature):
-            _copy(trial, row)
-            worth = tried
-    return worth
+    """Tries that many moves on a part whose score is `score`, and returns its new score."""
+    moved = work.moved_part
+    for _ in range(moves):
+        copy_record(part, moved)
+        perturb(moved, work.rng)
+        while random_below(work.rng, 4) == 0:
+            perturb(moved, work.rng)
+        moved_score = _score(work, others, moved, original) if is_valid(moved) else -math.inf
+        if _accepts(work.rng, moved_score - score, temperature):
+            copy_record(moved, part)
+            score = moved_score
+    return score
 
 
 @compiled
-def _accepts(bench: _Bench, gain: float, temperature: float) -> bool:
+def _accepts(rng: Array, gain: float, temperature: float) -> bool:
+    """The Metropolis rule. A loss of 14 temperatures is less likely than a 20-bit draw can tell, so it needs none."""
     return gain >= 0 or (
-        gain > -14 * temperature and roll(bench.dice, 1 << 20) < math.exp(gain / temperature) * (1 << 20)
+        gain > -14 * temperature and random_below(rng, 1 << 20) < math.exp(gain / temperature) * (1 << 20)
     )
 
 
 @compiled
-def _worth(bench: _Bench, base: tuple[float, int], row: Array, origin: Array) -> float:
-    low, high = stamp(row, bench.scratch)
-    common = base[0] + shared(bench.scratch, bench.wanted, low, high)
-    if bench.prices.slender:
-        common += bench.prices.slender * shared(bench.scratch, bench.wanted_slender, low, high)
-    union = base[1] + shared(bench.scratch, bench.unwanted, low, high)
-    bench.scratch[low * SIZE : high * SIZE] = 0
-    return common / union - _price(bench, row, origin)
+def _score(work: _Workspace, others: _Overlap, part: PartRecord, original: PartRecord) -> float:
+    """The IoU of the whole program with the target, less the penalty of this one part."""
+    bottom, top = draw_part(part, work.scratch)
+    intersection = others.intersection + count_common(work.scratch, work.missing, bottom, top)
+    if work.penalties.slender_bonus:
+        intersection += work.penalties.slender_bonus * count_common(work.scratch, work.missing_slender, bottom, top)
+    union = others.union + count_common(work.scratch, work.outside, bottom, top)
+    work.scratch[bottom * SIZE : top * SIZE] = 0
+    return intersection / union - penalty_of(part, original, work.penalties, work.top_height)
 
 
 @compiled
-def _price(bench: _Bench, row: Array, origin: Array) -> float:
-    if row[FORM] == ABSENT:
-        return 0.0
-    prices, price = bench.prices, bench.prices.made
-    if row[NAMED]:
-        strayed = 0
-        for column in range(EVEN):
-            strayed += abs(row[column] - origin[column])
-        price = min(price, (prices.distinct if row[NAMED] == DISTINCT else prices.named) + prices.straying * strayed)
-    for axis in range(3):
-        length = abs(row[HIGH + axis] - row[LOW + axis])
-        price += _BULK * length + (prices.renaming if length % 2 and row[EVEN] >> axis & 1 else 0)
-    for loop in (LOOPS, LOOPS + 4):
-        if row[loop] > 1:
-            price += _loop_price(prices, row, loop, row[NAMED] > 0 and row[loop] == origin[loop])
-    if row[NAMED] and (row[LOOPS] * row[LOOPS + 4] > 1) != (origin[LOOPS] * origin[LOOPS + 4] > 1):
-        price += prices.renaming
-    if row[FORM] == BLOCK and row[BEND]:
-        # Only `back` can tilt, so any other part with a tilt would be misnamed.
-        is_upright = row[HIGH] - row[LOW] > row[HIGH + 1] - row[LOW + 1]
-        is_behind = row[LOW + 1] + row[HIGH + 1] + row[BEND] > SIZE and row[HIGH] > bench.deck + 1
-        is_leg = row[HIGH + 2] - row[LOW + 2] <= _POST and row[LOW] < bench.deck - _SEAT
-        price += _BULK if is_upright and is_behind and not is_leg else 1
-    return price + _BULK * (row[FORM] == LINE)
+def _hold_others_still(work: _Workspace, bitmaps: Array, index: int) -> _Overlap:
+    """Prepares the workspace for a step on the part at `index`, and measures all the other parts together."""
+    drawn, target = work.scratch, work.target
+    for other in range(len(bitmaps)):
+        if other != index:
+            bitmap = bitmaps[other]
+            for word in range(len(drawn)):
+                drawn[word] |= bitmap[word]
+    for word in range(len(drawn)):
+        work.missing[word] = target[word] & ~drawn[word]
+        work.missing_slender[word] = work.slender[word] & ~drawn[word]
+        work.outside[word] = ~target[word] & ~drawn[word]
+    bonus = work.penalties.slender_bonus * count_common(drawn, work.slender, 0, SIZE)
+    intersection = count_common(drawn, target, 0, SIZE) + bonus
+    union = count_common(drawn, drawn, 0, SIZE) + count_common(work.missing, target, 0, SIZE)
+    drawn[:] = 0
+    return _Overlap(intersection, union)
 
 
 @compiled
-def _loop_price(prices: Prices, row: Array, loop: int, is_named: bool) -> float:
-    axes, apart = 0, False
-    for axis in range(3):
-        step = abs(row[loop + 1 + axis])
-        axes += step > 0
-        apart |= step > (2 * row[BEND] if row[FORM] == LINE else row[HIGH + axis] - row[LOW + axis])
-    if axes > 1 or not apart:
-        return prices.loop + prices.smear
-    is_pair = row[loop] == 2 and row[loop + 3] != 0 and abs(row[LOW + 2] + row[HIGH + 2] + row[loop + 3] - SIZE) < 3
-    return 0 if is_named else prices.loop / 5 if is_pair else prices.loop
-
-
-@compiled
-def _free_cells(bench: _Bench, layers: Array, index: int) -> tuple[float, int]:
-    """Sets the bench for that part. Gives the intersection and the union of the target with the other parts."""
-    others, target = bench.scratch, bench.target
-    for each in range(len(layers)):
-        if each != index:
-            layer = layers[each]
-            for cell in range(len(others)):
-                others[cell] |= layer[cell]
-    for cell in range(len(others)):
-        bench.wanted[cell] = target[cell] & ~others[cell]
-        bench.wanted_slender[cell] = bench.slender[cell] & ~others[cell]
-        bench.unwanted[cell] = ~target[cell] & ~others[cell]
-    common = shared(others, target, 0, SIZE) + bench.prices.slender * shared(others, bench.slender, 0, SIZE)
-    union = shared(others, others, 0, SIZE) + shared(bench.wanted, target, 0, SIZE)
-    others[:] = 0
-    return common, union
-
-
-@compiled
-def _wanted_cell(bench: _Bench) -> int:
-    """A cell of the target that the other parts miss, or -1."""
-    start, stride, first = roll(bench.dice, SIZE * SIZE), 2 * roll(bench.dice, SIZE * SIZE) + 1, roll(bench.dice, SIZE)
-    for step in range(SIZE * SIZE):
-        place = (start + step * stride) % (SIZE * SIZE)
-        if bench.wanted[place]:
-            for turn in range(SIZE):
-                z = (first + turn * 13) % SIZE
-                if bench.wanted[place] >> z & 1:
-                    return place * SIZE + z
+def _random_missing_cell(work: _Workspace) -> int:
+    """The flat index of a cell of the target that the other parts miss, or -1 if there is none."""
+    words = SIZE * SIZE
+    # The sizes are powers of two, so an odd stride visits every word, and every bit of a word.
+    first_word, stride = random_below(work.rng, words), 2 * random_below(work.rng, words) + 1
+    first_z = random_below(work.rng, SIZE)
+    for words_seen in range(words):
+        word = (first_word + words_seen * stride) % words
+        if work.missing[word]:
+            for bits_seen in range(SIZE):
+                z = (first_z + bits_seen * 13) % SIZE
+                if work.missing[word] >> z & 1:
+                    return word * SIZE + z
     return -1
-
-
-@compiled
-def _copy(source: Array, row: Array) -> None:
-    for column in range(COLUMNS):
-        row[column] = source[column]

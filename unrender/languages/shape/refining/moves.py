@@ -1,171 +1,197 @@
-"""The tuner's random changes to one part, compiled. `dice` is an array that holds the state of a generator."""
-
-import numpy as np
+"""The annealer's moves: random changes to one part, and random new parts. `rng` comes from `compiling.new_rng`."""
 
 from unrender.arrays import Array
-from unrender.languages.shape.grammar import SIZE
-from unrender.languages.shape.refining.rows import ARMS, BEND, BLOCK, CROSS, DISC, FORM, HIGH, LINE, LOOPS, LOW
-from unrender.languages.shape.refining.stamps import compiled
+from unrender.languages.shape.grammar import CENTRE, SIZE, X, Y, Z
+from unrender.languages.shape.refining.compiling import clear_record, compiled, random_below
+from unrender.languages.shape.refining.records import BLOCK, CROSS, DISC, INNER, LINE, OUTER, LoopRecord, PartRecord
 
-_MOST_REPEATS = 8
-
-
-@compiled
-def roll(dice: Array, sides: int) -> int:
-    """From 0 to `sides` - 1, by Knuth's linear congruential generator."""
-    dice[0] = dice[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(dice[0] >> np.uint64(33)) * sides >> 31  # type: ignore[return-value]
+_MAX_REPEATS = 8
 
 
 @compiled
-def is_valid(row: Array) -> bool:
-    for column in range(BEND):
-        if not 0 <= row[column] <= SIZE:
-            return False
-    for loop in (LOOPS, LOOPS + 4):
-        length = abs(row[loop + 1]) + abs(row[loop + 2]) + abs(row[loop + 3])
-        if not 1 <= row[loop] <= _MOST_REPEATS or (row[loop] > 1 and not length):
-            return False
+def side_of(part: PartRecord, axis: int) -> int:
+    """The length of one copy along an axis. For a line it may be negative."""
+    return part.high[axis] - part.low[axis]
+
+
+@compiled
+def has_translation(part: PartRecord) -> bool:
+    return part.loops[OUTER].times * part.loops[INNER].times > 1
+
+
+@compiled
+def is_valid(part: PartRecord) -> bool:
+    """Whether the part can be written as a statement, and is within the tuner's own limits of size and repeats."""
     for axis in range(3):
-        if abs((row[LOOPS] - 1) * row[LOOPS + 1 + axis]) + abs((row[LOOPS + 4] - 1) * row[LOOPS + 5 + axis]) >= SIZE:
+        if not (0 <= part.low[axis] <= SIZE and 0 <= part.high[axis] <= SIZE):
             return False
-    dx, dy, dz = row[HIGH] - row[LOW], row[HIGH + 1] - row[LOW + 1], row[HIGH + 2] - row[LOW + 2]
-    if row[ARMS] > 1 and (row[LOOPS] * row[LOOPS + 4] > 1 or not (dy or dz)):
+    outer, inner = part.loops[OUTER], part.loops[INNER]
+    if not (_is_valid_loop(outer) and _is_valid_loop(inner)):
         return False
-    if row[FORM] == LINE:
-        return 1 <= row[BEND] <= 3 and 1 <= row[ARMS] <= 6 and dx * dx + dy * dy + dz * dz >= 9
-    if row[FORM] != BLOCK and (dy != dz or dy % 2 or dy < 4):
+    for axis in range(3):
+        if abs((outer.times - 1) * outer.step[axis]) + abs((inner.times - 1) * inner.step[axis]) >= SIZE:
+            return False
+    dx, dy, dz = side_of(part, X), side_of(part, Y), side_of(part, Z)
+    if part.arms > 1 and (has_translation(part) or not (dy or dz)):
         return False
-    return min(dx, dy, dz) > 0 and abs(row[BEND]) <= 2 * dx
+    if part.form == LINE:
+        return 1 <= part.radius <= 3 and 1 <= part.arms <= 6 and dx * dx + dy * dy + dz * dz >= 9
+    if part.form != BLOCK and (dy != dz or dy % 2 or dy < 4):
+        return False
+    return min(dx, dy, dz) > 0 and abs(part.tilt) <= 2 * dx
 
 
 @compiled
-def sow(row: Array, cell: int, dice: Array) -> None:
-    """Makes the row a small part at that cell, often with its mirror image."""
-    row[:] = 0
-    row[FORM], row[ARMS], row[LOOPS], row[LOOPS + 4] = BLOCK, 1, 1, 1
+def _is_valid_loop(loop: LoopRecord) -> bool:
+    distance = abs(loop.step[X]) + abs(loop.step[Y]) + abs(loop.step[Z])
+    return 1 <= loop.times <= _MAX_REPEATS and (loop.times == 1 or distance > 0)
+
+
+@compiled
+def seed_part(part: PartRecord, cell: int, rng: Array) -> None:
+    """Overwrites the record with a small part at a cell, often with its mirror image. `cell` is a flat grid index."""
+    clear_record(part)
+    part.form, part.arms, part.loops[OUTER].times, part.loops[INNER].times = BLOCK, 1, 1, 1
     for axis in range(3):
-        row[LOW + axis] = cell // SIZE ** (2 - axis) % SIZE
-        row[HIGH + axis] = row[LOW + axis] + 1
-    kind = roll(dice, 24)
+        part.low[axis] = cell // SIZE ** (2 - axis) % SIZE
+        part.high[axis] = part.low[axis] + 1
+    kind = random_below(rng, 24)
     if kind < 4:
-        row[FORM], row[BEND] = LINE, 1
+        part.form, part.radius = LINE, 1
         for axis in range(3):
-            row[HIGH + axis] = row[LOW + axis] + roll(dice, 9) - 4
-        if kind == 0:
-            row[HIGH], row[HIGH + 1], row[HIGH + 2] = row[LOW], row[LOW + 1], row[LOW + 2]
-            row[LOW + 1], row[LOW + 2], row[ARMS] = (
-                SIZE // 2 - roll(dice, 3),
-                SIZE // 2 - roll(dice, 2),
-                3 + roll(dice, 4),
-            )
+            part.high[axis] = part.low[axis] + random_below(rng, 9) - 4
+        if kind == 0:  # a star of lines, which reach out to the cell from near the grid's upright axis
+            for axis in range(3):
+                part.high[axis] = part.low[axis]
+            part.low[Y] = CENTRE - random_below(rng, 3)
+            part.low[Z] = CENTRE - random_below(rng, 2)
+            part.arms = 3 + random_below(rng, 4)
             return
-    if roll(dice, 5) < 3:
-        _mirror(row, LOOPS + 4, 2)
-    if roll(dice, 6) == 0:
-        _mirror(row, LOOPS, 1)
+    if random_below(rng, 5) < 3:
+        _mirror(part, part.loops[INNER], Z)
+    if random_below(rng, 6) == 0:
+        _mirror(part, part.loops[OUTER], Y)
 
 
 @compiled
-def nudge(row: Array, dice: Array) -> None:
-    """One small change, which may leave the row invalid."""
-    kind, axis, loop = roll(dice, 100), roll(dice, 3), LOOPS + 4 * roll(dice, 2)
-    by = (2 * roll(dice, 2) - 1) * (1 if roll(dice, 4) else 2 + roll(dice, 3))
-    if kind < 55:
-        _resize(row, axis, by, roll(dice, 2), roll(dice, 2) == 0)
-    elif kind < 67:
-        row[LOW + axis] += by
-        row[HIGH + axis] += by
-        if roll(dice, 2):
-            _keep_far_end(row, axis, by * (1 + roll(dice, 2)))
-    elif kind < 77:
-        _bend(row, by, dice)
-    elif kind < 98 and row[loop] > 1:
-        _change_loop(row, loop, axis, by, dice)
-    elif kind < 84:
-        _mirror(row, loop, axis)
-        if axis < 2:
-            row[loop + 1 + axis] += roll(dice, 7) - 3
-    elif kind < 98:
-        _split(row, loop, axis, dice)
-    elif row[FORM] == LINE:
-        row[ARMS] += by
+def perturb(part: PartRecord, rng: Array) -> None:
+    """Makes one small random change, which may leave the part invalid."""
+    percentile, axis, loop = random_below(rng, 100), random_below(rng, 3), part.loops[random_below(rng, 2)]
+    by = _random_sign(rng) * (1 if random_below(rng, 4) else 2 + random_below(rng, 3))
+    if percentile < 55:
+        _resize(part, axis, by, random_below(rng, 2) == 1, random_below(rng, 2) == 0)
+    elif percentile < 67:
+        _shift(part, axis, by)
+        if random_below(rng, 2):
+            _shorten_pair_step(part, axis, by * (1 + random_below(rng, 2)))
+    elif percentile < 77:
+        _change_tilt_or_radius(part, by, rng)
+    elif percentile < 98 and loop.times > 1:
+        _change_loop(part, loop, axis, by, rng)
+    elif percentile < 84:
+        _mirror(part, loop, axis)
+        if axis != Z:  # furniture is symmetric only from left to right
+            loop.step[axis] += random_below(rng, 7) - 3
+    elif percentile < 98:
+        _split(part, loop, axis, rng)
+    elif part.form == LINE:
+        part.arms += by
     else:
-        _change_form(row)
+        _change_form(part)
 
 
 @compiled
-def _resize(row: Array, axis: int, by: int, end: int, mirrored: bool) -> None:
-    if axis and row[FORM] in (DISC, CROSS):
-        for across in (1, 2):
-            row[LOW + across] -= by
-            row[HIGH + across] += by
+def _random_sign(rng: Array) -> int:
+    return 2 * random_below(rng, 2) - 1
+
+
+@compiled
+def _shift(part: PartRecord, axis: int, by: int) -> None:
+    part.low[axis] += by
+    part.high[axis] += by
+
+
+@compiled
+def _resize(part: PartRecord, axis: int, by: int, at_high_end: bool, symmetric: bool) -> None:
+    """Moves one face. If `symmetric`, the opposite face, or the other copy of a pair, moves the opposite way."""
+    if axis != X and part.form in (DISC, CROSS):
+        for across in (Y, Z):
+            part.low[across] -= by
+            part.high[across] += by
         return
-    row[(HIGH if end else LOW) + axis] += by
-    if mirrored and row[FORM] != LINE and not _keep_far_end(row, axis, by):
-        row[(LOW if end else HIGH) + axis] -= by
+    if at_high_end:
+        part.high[axis] += by
+    else:
+        part.low[axis] += by
+    if symmetric and part.form != LINE and not _shorten_pair_step(part, axis, by):
+        if at_high_end:
+            part.low[axis] -= by
+        else:
+            part.high[axis] -= by
 
 
 @compiled
-def _keep_far_end(row: Array, axis: int, by: int) -> bool:
-    """Shortens the step of a pair along the axis, if there is one, so that its two copies stay mirror images."""
-    for loop in (LOOPS + 4, LOOPS):
-        if row[loop] == 2 and row[loop + 1 + axis]:
-            row[loop + 1 + axis] -= by
+def _shorten_pair_step(part: PartRecord, axis: int, by: int) -> bool:
+    """Shortens the step of a pair along the axis, so that its copies stay mirror images. False if there is no pair."""
+    for level in (INNER, OUTER):
+        loop = part.loops[level]
+        if loop.times == 2 and loop.step[axis]:
+            loop.step[axis] -= by
             return True
     return False
 
 
 @compiled
-def _bend(row: Array, by: int, dice: Array) -> None:
-    if row[FORM] in (BLOCK, LINE):
-        row[BEND] += by
-    if row[FORM] == BLOCK and roll(dice, 2):  # about its top, not its foot
-        row[LOW + 1] -= by
-        row[HIGH + 1] -= by
+def _change_tilt_or_radius(part: PartRecord, by: int, rng: Array) -> None:
+    if part.form == LINE:
+        part.radius += by
+    elif part.form == BLOCK:
+        part.tilt += by
+        if random_below(rng, 2):  # about its top, not its foot
+            _shift(part, Y, -by)
 
 
 @compiled
-def _change_loop(row: Array, loop: int, axis: int, by: int, dice: Array) -> None:
-    kind = roll(dice, 4)
+def _change_loop(part: PartRecord, loop: LoopRecord, axis: int, by: int, rng: Array) -> None:
+    """Changes the step, or else adds or removes copies at either end."""
+    kind = random_below(rng, 4)
     if kind < 2:
-        row[loop + 1 + axis] += by
+        loop.step[axis] += by
         return
-    row[loop] += by
-    if kind == 2:  # at the near end
-        for each in range(3):
-            row[LOW + each] -= by * row[loop + 1 + each]
-            row[HIGH + each] -= by * row[loop + 1 + each]
+    loop.times += by
+    if kind == 2:  # at the end where the loop starts
+        for along in range(3):
+            _shift(part, along, -by * loop.step[along])
 
 
 @compiled
-def _mirror(row: Array, loop: int, axis: int) -> None:
-    row[loop : loop + 4] = 0
-    row[loop], row[loop + 1 + axis] = 2, SIZE - row[LOW + axis] - row[HIGH + axis] - (row[FORM] == LINE)
+def _mirror(part: PartRecord, loop: LoopRecord, axis: int) -> None:
+    """Makes the loop a pair, whose second copy lies opposite the first across the grid's middle."""
+    clear_record(loop)
+    loop.times, loop.step[axis] = 2, SIZE - part.low[axis] - part.high[axis] - (part.form == LINE)
 
 
 @compiled
-def _split(row: Array, loop: int, axis: int, dice: Array) -> None:
-    """Cuts a block into copies: with gaps between them, as slats, or each a little aside, as a slope."""
-    times, length = 2 + roll(dice, 3), row[HIGH + axis] - row[LOW + axis]
-    row[loop : loop + 4] = 0
-    if roll(dice, 2):
-        own = 1 + roll(dice, max(length // times, 1))
-        step = (length - own) // (times - 1)
+def _split(part: PartRecord, loop: LoopRecord, axis: int, rng: Array) -> None:
+    """Cuts a part into copies: with gaps between them, as slats, or each a little to one side, as a slope."""
+    times, length = 2 + random_below(rng, 3), side_of(part, axis)
+    clear_record(loop)
+    if random_below(rng, 2):
+        copy_length = 1 + random_below(rng, max(length // times, 1))
+        step = (length - copy_length) // (times - 1)
     else:
-        own = step = (length + roll(dice, times)) // times
-        aside, by = (axis + 1 + roll(dice, 2)) % 3, 2 * roll(dice, 2) - 1
-        back = by * roll(dice, times)
-        row[loop + 1 + aside] = by
-        row[LOW + aside] -= back
-        row[HIGH + aside] -= back
-    row[loop], row[loop + 1 + axis], row[HIGH + axis] = times, step, row[LOW + axis] + own
+        copy_length = step = (length + random_below(rng, times)) // times
+        other_axis, by = (axis + 1 + random_below(rng, 2)) % 3, _random_sign(rng)
+        loop.step[other_axis] = by
+        _shift(part, other_axis, -by * random_below(rng, times))
+    loop.times, loop.step[axis], part.high[axis] = times, step, part.low[axis] + copy_length
 
 
 @compiled
-def _change_form(row: Array) -> None:
-    row[FORM], row[BEND], row[ARMS] = DISC if row[FORM] == BLOCK else BLOCK, 0, 1
-    r = (row[HIGH + 1] - row[LOW + 1] + row[HIGH + 2] - row[LOW + 2] + 2) // 4
-    for axis in (1, 2):
-        centre = (row[LOW + axis] + row[HIGH + axis]) // 2
-        row[LOW + axis], row[HIGH + axis] = centre - r, centre + r
+def _change_form(part: PartRecord) -> None:
+    """Turns a block into a disc, and a disc or a cross into a block, with about the same bounds."""
+    part.form, part.tilt, part.arms = DISC if part.form == BLOCK else BLOCK, 0, 1
+    r = (side_of(part, Y) + side_of(part, Z) + 2) // 4
+    for axis in (Y, Z):
+        centre = (part.low[axis] + part.high[axis]) // 2
+        part.low[axis], part.high[axis] = centre - r, centre + r

@@ -1,107 +1,130 @@
-"""Tunes a program against its target: it moves, drops and adds parts, then names them."""
+"""Tunes a program against its target, in three steps.
+
+Annealing moves, resizes, drops and adds parts. Pruning keeps those that a reader would miss. Naming then chooses each
+part's function. Until then, a program is an array of the records that `records.py` describes.
+"""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou, voxels_of
-from unrender.languages.shape.grammar import CENTRE
+from unrender.languages.shape.grammar import CENTRE, Y, Z
 from unrender.languages.shape.parts import call_in, kind_of
-from unrender.languages.shape.refining import surveys
-from unrender.languages.shape.refining.annealer import Prices, annealed
-from unrender.languages.shape.refining.naming import deck_among, names
+from unrender.languages.shape.refining.annealer import Annealer
+from unrender.languages.shape.refining.measurements import bounds_of, top_height, unexplained_cells
+from unrender.languages.shape.refining.naming import choose_names, find_top
+from unrender.languages.shape.refining.penalties import Penalties
 from unrender.languages.shape.refining.pruning import pruned, restored
-from unrender.languages.shape.refining.rows import ABSENT, BOTH_EVEN, COLUMNS, DISTINCT, EVEN, FORM, NAMED, Part, row_of
-from unrender.languages.shape.refining.stamps import voxels_in
+from unrender.languages.shape.refining.rasteriser import rasterised
+from unrender.languages.shape.refining.records import ABSENT, ADDED, DISTINCT, UnnamedPart, records_of
 from unrender.program.statements import Program, Statement
 
-TURNS = 16_000
-"""Fixed, not timed, so that a shape always gets the same program."""
-_TURNS_FOR_FIT = 24_000
-_MOST_PARTS = 32
-_SPARE_PARTS = 3
-_FOR_READING = Prices(
-    distinct=0.002, named=0.012, made=0.028, straying=0.0005, renaming=0.025, loop=0.012, smear=0.025, slender=0.8
+_STEPS_FOR_READABILITY, _STEPS_FOR_FIT = 16_000, 24_000
+"""Annealing counts its steps and not its time, so that a shape always gets the same program."""
+_TEMPERATURE_FOR_READABILITY, _TEMPERATURE_FOR_FIT = 3.0, 8.0
+"""The first temperature, in voxels."""
+_MIN_CAPACITY, _MAX_CAPACITY, _SPARE_CAPACITY = 8, 32, 3
+"""How many parts the annealer has room for. Within these bounds, it has a few more than the search's program."""
+_FOR_READABILITY = Penalties(
+    distinct=0.002,
+    found=0.012,
+    added=0.028,
+    drift=0.0005,
+    renaming=0.025,
+    loop=0.012,
+    irregular_loop=0.025,
+    slender_bonus=0.8,
 )
-_FOR_THIN_LEGS = _FOR_READING._replace(slender=2.5)
-"""For a second try, if the first does not reach the floor."""
-_FOR_FIT = Prices(
-    distinct=0.0001, named=0.0003, made=0.0005, straying=0.00002, renaming=0.001, loop=0.0001, smear=0.0005, slender=0.0
+_FOR_THIN_LEGS = _FOR_READABILITY._replace(slender_bonus=2.5)
+"""For a second run, if the result of the first does not reach the floor."""
+_FOR_FIT = Penalties(
+    distinct=0.0001,
+    found=0.0003,
+    added=0.0005,
+    drift=0.00002,
+    renaming=0.001,
+    loop=0.0001,
+    irregular_loop=0.0005,
+    slender_bonus=0.0,
 )
-_HEAT_FOR_READING, _HEAT_FOR_FIT = 3.0, 8.0
-"""In voxels."""
 
 
 def tuned(target: Array, program: Program, max_statements: int | None = None, turns: int | None = None) -> Program:
-    """With no limit, a statement must earn its place. With one, the fit comes first.
+    """Returns the tuned program, with its largest part first. Each statement must hold one call, as the network's do.
 
-    Each statement must hold one call, as the network's do.
+    With no `max_statements`, it aims at a short program that is easy to read. With one, it aims at the best fit within
+    that limit. `turns` replaces the usual number of annealing steps.
     """
     if not (volume := np.count_nonzero(target)):
         return program
-    room = min(max_statements or max(len(program) + _SPARE_PARTS, 8), _MOST_PARTS)
-    program = _best_few(target, program, room)
-    origins, bounds, height = _rows(target, program, room), surveys.bounds_of(target), surveys.deck_height(target)
+    capacity = min(max_statements or max(len(program) + _SPARE_CAPACITY, _MIN_CAPACITY), _MAX_CAPACITY)
+    program, bounds = _shortened(target, program, capacity), bounds_of(target)
     if volume == math.prod(bounds.sizes) and drawn_bits(program) != bits_of(target):  # one solid block
         program = (call_in("locker", bounds),)
-        origins = _rows(target, program, room)
-    anneal = partial(annealed, target, surveys.slender(target), height)
+    originals = _starting_parts(target, program, capacity)
     if max_statements:
-        rows = anneal(_FOR_FIT, origins, turns or _TURNS_FOR_FIT, _HEAT_FOR_FIT / volume)
+        parts = Annealer(target).anneal(originals, _FOR_FIT, turns or _STEPS_FOR_FIT, _TEMPERATURE_FOR_FIT / volume)
     else:
-        for prices in (_FOR_READING, _FOR_THIN_LEGS):
-            rows = anneal(prices, origins, turns or TURNS, _HEAT_FOR_READING / volume)
-            if voxels_in(rows)[: bounds.x[0] + CENTRE + 2].any():
-                break
-        kept, parts, given = _read(rows, program)
-        if deck := deck_among(parts, given, height - CENTRE):
-            rows[kept[parts.index(deck)], EVEN] = BOTH_EVEN  # or it could not be called a top
-        polished = partial(_polished, anneal, prices)
-        rows = pruned(target, restored(target, polished(rows), origins, polished), polished)
-    _, parts, given = _read(rows, program)
-    chosen = names(parts, given, bounds, height - CENTRE)
-    statements = (part.statement(name) for part, name in zip(parts, chosen, strict=True))
-    return tuple(sorted(statements, key=lambda each: -drawn_bits([each]).bit_count()))
+        parts = _tuned_for_readability(target, program, originals, turns or _STEPS_FOR_READABILITY)
+    _, unnamed, given_names = _decoded(parts, program)
+    names = choose_names(unnamed, given_names, bounds, top_height(target) - CENTRE)
+    statements = (part.statement(name) for part, name in zip(unnamed, names, strict=True))
+    return tuple(sorted(statements, key=lambda statement: -drawn_bits([statement]).bit_count()))
 
 
-def _polished(anneal: Callable[[Prices, Array], Array], prices: Prices, rows: Array) -> Array:
-    """Every part is held near its place, as the search's are, and none is dropped."""
-    held = rows.copy()
-    held[:, NAMED] = DISTINCT
-    held = anneal(prices._replace(distinct=-1.0, made=1.0, straying=0.0002, loop=0.1, smear=0.1), held)
-    held[:, NAMED] = rows[:, NAMED]
-    return held
+def _tuned_for_readability(target: Array, program: Program, originals: Array, steps: int) -> Array:
+    annealer, temperature = Annealer(target), _TEMPERATURE_FOR_READABILITY / int(np.count_nonzero(target))
+    floor = target.any((1, 2)).argmax()
+    for penalties in (_FOR_READABILITY, _FOR_THIN_LEGS):
+        parts = annealer.anneal(originals, penalties, steps, temperature)
+        if rasterised(parts)[: floor + 2].any():
+            break
+    indices, unnamed, given_names = _decoded(parts, program)
+    if top := find_top(unnamed, given_names, top_height(target) - CENTRE):
+        parts[indices[unnamed.index(top)]].needs_even[[Y, Z]] = True  # or it could not be called a top
+    polish = partial(_polished, annealer, penalties)
+    return pruned(target, restored(target, polish(parts), originals, polish), polish)
 
 
-def _best_few(target: Array, program: Program, count: int) -> Program:
+def _polished(annealer: Annealer, penalties: Penalties, parts: Array) -> Array:
+    """Improves the parts greedily. Every part is held near its place, as the search's are, and none is dropped."""
+    held = parts.copy()
+    held["provenance"] = DISTINCT
+    holding = penalties._replace(distinct=-1.0, added=1.0, drift=0.0002, loop=0.1, irregular_loop=0.1)
+    polished = annealer.anneal(held, holding)
+    polished["provenance"] = parts["provenance"]
+    return polished
+
+
+def _shortened(target: Array, program: Program, length: int) -> Program:
+    """Drops the statements that the fit needs least, until the program is no longer than `length`."""
     bits = bits_of(target)
-    while len(program) > count:
-        shorter = (program[:index] + program[index + 1 :] for index in range(len(program)))
-        program = max(shorter, key=lambda each: iou(bits, drawn_bits(each)))
+    while len(program) > length:
+        candidates = (program[:index] + program[index + 1 :] for index in range(len(program)))
+        program = max(candidates, key=lambda candidate: iou(bits, drawn_bits(candidate)))
     return program
 
 
-def _rows(target: Array, program: Program, room: int) -> Array:
-    rows = np.zeros((room, COLUMNS), np.int64)
+def _starting_parts(target: Array, program: Program, capacity: int) -> Array:
+    parts = records_of(program, capacity)
     for index, statement in enumerate(program):
-        rows[index] = row_of(statement)
-        if _stands_out(target, statement, program[:index] + program[index + 1 :]):
-            rows[index, NAMED] = DISTINCT
-    return rows
+        if _is_distinct(target, statement, program[:index] + program[index + 1 :]):
+            parts[index].provenance = DISTINCT
+    return parts
 
 
-def _read(rows: Array, program: Program) -> tuple[list[int], list[Part], list[str | None]]:
-    """The rows that hold a part, those parts, and the names that the program gave them."""
-    kept = [index for index, row in enumerate(rows) if row[FORM] != ABSENT]
-    given = [kind_of(program[index])[0] if rows[index, NAMED] else None for index in kept]
-    return kept, [Part.of(rows[index]) for index in kept], given
-
-
-def _stands_out(target: Array, statement: Statement, others: Program) -> bool:
-    """Legs do, however short. So does a part of which a good share is more than a cell from all the others."""
+def _is_distinct(target: Array, statement: Statement, others: Program) -> bool:
+    """Legs are, however short. So is a part of which over a fifth explains cells that no other part comes near."""
     own = voxels_of(drawn_bits([statement]))
-    apart = own & surveys.overlooked(target, voxels_of(drawn_bits(others)))
-    return kind_of(statement)[0] == "leg" or bool(apart.sum() > 0.2 * own.sum())
+    explained_alone = own & unexplained_cells(target, voxels_of(drawn_bits(others)))
+    return kind_of(statement).function == "leg" or bool(explained_alone.sum() > 0.2 * own.sum())
+
+
+def _decoded(parts: Array, program: Program) -> tuple[list[int], list[UnnamedPart], list[str | None]]:
+    """The indices of the parts that are present, those parts, and the names that the search's program gave them."""
+    indices = [index for index, part in enumerate(parts) if part.form != ABSENT]
+    given_names = [None if parts[index].provenance == ADDED else kind_of(program[index]).function for index in indices]
+    return indices, [UnnamedPart.of(parts[index]) for index in indices], given_names

@@ -1,1 +1,1 @@
-"""Makes training examples."""
+"""Makes training examples: random designs of furniture, roughened to look like meshes. See `sampler.py`."""

@@ -8,23 +8,28 @@ from unrender.languages.shape.grammar import CENTRE, SIZE
 
 _CELLS = np.arange(SIZE, dtype=np.float32)
 _SIDEWAYS = (_CELLS - CENTRE + 0.5) / 10
+"""Each cell's signed distance from the middle of the grid, in tens of cells."""
+_MIN_IOU = 0.52
 
 
 def roughened(voxels: Array, rng: np.random.Generator) -> Array:
+    """Applies each distortion at random, but skips one that would leave too little of the original."""
     rough = voxels
-    for step, chance in ((_bent, 0.6), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
-        if rng.random() < chance:
-            changed = step(rough, rng)
-            rough = changed if np.count_nonzero(changed & voxels) > 0.52 * np.count_nonzero(changed | voxels) else rough
+    for distort, probability in ((_bent, 0.6), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
+        if rng.random() < probability:
+            distorted = distort(rough, rng)
+            if np.count_nonzero(distorted & voxels) > _MIN_IOU * np.count_nonzero(distorted | voxels):
+                rough = distorted
     return rough
 
 
 def thickened(rods: Array, rng: np.random.Generator) -> Array:
-    """A slanted rod of a mesh touches more cells than a `line` holds."""
+    """Adds cells along one side, since a slanted rod of a mesh touches more cells than a `line` fills."""
     return rods | (np.roll(rods, rng.choice([-1, 1]), rng.integers(2)) & (rng.random(rods.shape, np.float32) < 0.8))
 
 
 def _wave(rng: np.random.Generator) -> Array:
+    """A slow sine wave along one axis, with a random frequency and phase."""
     return np.sin(_CELLS * np.float32(rng.uniform(0.08, 0.35)) + np.float32(rng.uniform(0, 7)))
 
 
@@ -42,8 +47,8 @@ def _bent(voxels: Array, rng: np.random.Generator) -> Array:
     reach, bent = float(rng.choice([0.01, 0.2, 0.35, 0.45])), np.zeros_like(voxels)
     for shift in (-reach, reach):
         i, j, k = (
-            np.rint(each).clip(0, SIZE - 1).astype(np.int32)
-            for each in (x + shift, y + shift, z + shift * np.sign(_SIDEWAYS))
+            np.rint(indices).clip(0, SIZE - 1).astype(np.int32)
+            for indices in (x + shift, y + shift, z + shift * np.sign(_SIDEWAYS))
         )
         bent |= voxels.take((i * SIZE + j) * SIZE + k)
     return bent
@@ -57,16 +62,16 @@ def _rounded(voxels: Array, rng: np.random.Generator) -> Array:
 
 
 def _cluttered(voxels: Array, rng: np.random.Generator) -> Array:
-    """Knobs, castors, folds and grooves: too small to earn a statement."""
+    """Adds knobs, castors, folds and grooves, which are too small to be worth a statement."""
     voxels, surface = voxels.copy(), np.argwhere(voxels & ~(np.roll(voxels, -1, 0) & np.roll(voxels, 1, 1)))
     mirrored, longest = rng.random() < 0.7, 3 + len(surface) // 80
     for place in surface[rng.integers(len(surface), size=rng.integers(1, 7))]:
         sizes = rng.permutation(np.array([1, rng.integers(1, 4), rng.integers(1, longest)]))
         low = np.maximum(place - sizes // 2 + rng.integers(-1, 2, 3), 0)
-        cut, is_added = tuple(map(slice, low, low + sizes)), rng.random() < 0.65
-        voxels[cut] = is_added
+        patch, is_added = tuple(map(slice, low, low + sizes)), rng.random() < 0.65
+        voxels[patch] = is_added
         if mirrored:
-            voxels[:, :, ::-1][cut] = is_added
+            voxels[:, :, ::-1][patch] = is_added
     return voxels
 
 

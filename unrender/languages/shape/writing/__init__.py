@@ -1,1 +1,1 @@
-"""Output formats, and pictures of a result."""
+"""Output files and pictures of a result. To add an output format, start at `writers.py`."""

@@ -1,32 +1,35 @@
-"""Calls as smooth convex solids. One holds the centres of the cells that its call fills."""
+"""Calls as smooth convex solids. A call's solid contains the centres of the cells that the call fills."""
 
 from itertools import product
 
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.shape.grammar import ROUNDS, line_end
-from unrender.languages.shape.parts import box_of, numbers
+from unrender.languages.shape.grammar import ROUND_MARGIN, ROUNDS, X, Y
+from unrender.languages.shape.parts import LineSegment, box_of, numbers, tilt_of
 from unrender.program.statements import Call
 
 FACETS = 48
-THINNEST = 0.25
+"""The number of sides of a cylinder."""
+MIN_LINE_RADIUS = 0.25
 """The radius that a line with r=0 is given."""
 _ANGLES = np.linspace(0, 2 * np.pi, FACETS, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def corners_of(call: Call) -> Array:
-    """[n, axis], in the program's coordinates."""
-    values = numbers(call)
+    """The points whose convex hull is the call's solid, [point, axis], in the program's coordinates."""
     if call.function == "line":
-        ends = np.array([values[:3], line_end(*values)]) + 0.5
-        across = np.linalg.svd(ends[1:] - ends[:1])[2][1:]
-        return (ends[:, None] + max(values[6], THINNEST) * _CIRCLE @ across).reshape(-1, 3)
+        line = LineSegment.of(call)
+        ends = np.array([line.start, line.turned_end]) + 0.5
+        across = np.linalg.svd(ends[1:] - ends[:1]).Vh[1:]
+        return (ends[:, None] + max(line.radius, MIN_LINE_RADIUS) * _CIRCLE @ across).reshape(-1, 3)
     box = box_of(call)
     if call.function in ROUNDS:
-        return np.array([(x, *point) for x in box.x for point in values[1:3] + 1.01 * values[4] * _CIRCLE])
+        _, y, z, _, r = numbers(call)
+        return np.array([(x, *point) for x in box.x for point in np.array([y, z]) + ROUND_MARGIN * r * _CIRCLE])
     corners = np.array(list(product(*box)), float)
-    if call.function == "back":
-        corners[:, 1] += values[6] * (corners[:, 0] - values[0] - 0.5) / values[3]
+    if tilt := tilt_of(call):
+        bottom, top = box.x
+        corners[:, Y] += tilt * (corners[:, X] - bottom - 0.5) / (top - bottom)
     return corners

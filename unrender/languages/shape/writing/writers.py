@@ -1,6 +1,7 @@
-"""The forms in which a shape can be written."""
+"""The output formats of `shape`, each with its writer."""
 
 import io
+from collections.abc import Mapping
 from functools import partial
 from types import MappingProxyType
 
@@ -9,33 +10,50 @@ import numpy as np
 from unrender.contracts.language import Writer
 from unrender.contracts.problem import Problem
 from unrender.languages.shape.executor import fill
-from unrender.languages.shape.frames import along, frame_for
+from unrender.languages.shape.frames import output_frame, reoriented
 from unrender.languages.shape.grammar import CENTRE, GRAMMAR
-from unrender.languages.shape.reading import binvox
-from unrender.languages.shape.writing import scad, views
+from unrender.languages.shape.writing import views
+from unrender.languages.shape.writing.binvox import binvox_file
+from unrender.languages.shape.writing.scad import scad_file
 from unrender.program.statements import Program
 
 
-def _scad(program: Program, problem: Problem | None) -> str:
-    return scad.document(program, frame_for(problem, "scad"))
+def _write_scad(program: Program, problem: Problem | None) -> str:
+    return scad_file(program, output_frame(problem, "scad"))
 
 
-def _mesh(form: str, program: Program, problem: Problem | None) -> str | bytes:
-    from unrender.languages.shape.writing.mesh_writer import mesh_file  # trimesh is slow to import
+def _write_mesh(file_format: str, program: Program, problem: Problem | None) -> str | bytes:
+    from unrender.languages.shape.writing.meshes import mesh_file  # trimesh is slow to import
 
-    return mesh_file(program, frame_for(problem, form), form)
+    return mesh_file(program, output_frame(problem, file_format), file_format)
 
 
-def _npy(program: Program, problem: Problem | None) -> bytes:
+def _write_npy(program: Program, problem: Problem | None) -> bytes:
+    """The array is the grid itself, with x up, whatever the input was."""
     np.save(file := io.BytesIO(), fill(GRAMMAR.unroll(program)))
     return file.getvalue()
 
 
-def _binvox(program: Program, problem: Problem | None) -> bytes:
-    frame = frame_for(problem, "binvox")
-    cells = along(fill(GRAMMAR.unroll(program)), frame.axes.T)
-    return binvox.written(cells, frame.centre - CENTRE * frame.side, frame.side)
+def _write_binvox(program: Program, problem: Problem | None) -> bytes:
+    frame = output_frame(problem, "binvox")
+    cells = reoriented(fill(GRAMMAR.unroll(program)), frame.axes.T)
+    return binvox_file(cells, frame.centre - CENTRE * frame.cell_size, frame.cell_size)
 
 
-_MESHES: dict[str, Writer] = {form: partial(_mesh, form) for form in ("glb", "ply", "obj", "stl")}
-WRITERS = MappingProxyType({"scad": _scad, **_MESHES, "npy": _npy, "binvox": _binvox, "png": views.png})
+WRITERS: Mapping[str, Writer] = MappingProxyType(
+    {
+        "scad": _write_scad,
+        "glb": partial(_write_mesh, "glb"),
+        "ply": partial(_write_mesh, "ply"),
+        "obj": partial(_write_mesh, "obj"),
+        "stl": partial(_write_mesh, "stl"),
+        "npy": _write_npy,
+        "binvox": _write_binvox,
+        "png": views.png_file,
+    }
+)
+"""The writer of each format, by its file suffix with no dot.
+
+To add a format, add its writer here. One that has coordinates calls `output_frame`, so that the result lies over the
+input, and needs its usual up axis in `frames.UP_BY_FORMAT`.
+"""

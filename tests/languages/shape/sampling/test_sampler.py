@@ -1,0 +1,20 @@
+"""The training examples of `shape`."""
+
+import numpy as np
+
+from tests.support.shapes import samples
+from unrender.languages.shape.grammar import GRAMMAR
+from unrender.languages.shape.language import Shape
+from unrender.languages.shape.parts import kind_of
+from unrender.program.parser import parse
+from unrender.program.printer import to_text
+
+
+def test_samples_are_seeded_legal_and_near_their_programs():
+    shape, examples = Shape(), samples(300)
+    assert all(np.array_equal(a.problem.target, b.problem.target) for a, b in zip(examples, samples(5), strict=False))
+    assert all(parse(to_text(program, GRAMMAR), GRAMMAR) == program for _, program in examples)
+    fits = [shape.fits(problem, [program])[0] for problem, program in examples]
+    assert min(fits) > 0.3 and 0.75 < np.mean(fits) < 0.95
+    functions, controls = zip(*(kind_of(statement) for _, program in examples for statement in program), strict=True)
+    assert (set(functions), set(controls)) == (set(GRAMMAR.functions), {None, "translation", "rotation"})

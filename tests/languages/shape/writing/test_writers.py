@@ -1,0 +1,47 @@
+"""Written files lie over their input, and can be read back."""
+
+import io
+
+import numpy as np
+import pytest
+import trimesh
+
+from tests.support.shape_files import (
+    assert_mesh_is_solid_of,
+    chair_mesh,
+    loaded_mesh,
+    mesh_by_openscad,
+)
+from tests.support.shapes import CHAIR_TEXT, voxels
+from unrender.languages.input_files import only_problem
+from unrender.languages.shape.frames import Frame
+from unrender.languages.shape.grammar import GRAMMAR
+from unrender.languages.shape.language import Shape
+from unrender.program.parser import parse
+
+
+@pytest.mark.parametrize(
+    "file_format", ["glb", "ply", "obj", "stl", pytest.param("scad", marks=pytest.mark.needs("openscad"))]
+)
+def test_a_result_lies_over_its_input(tmp_path, file_format):
+    original = chair_mesh("-x").apply_transform(trimesh.transformations.rotation_matrix(np.pi / 2, (1, 0, 0)))
+    original.apply_scale(0.01).apply_translation((0.1, 0, -0.2))
+    problem, program = Shape().with_options(up="-x").convert(original), parse(CHAIR_TEXT, GRAMMAR)
+    content = Shape().writers[file_format](program, problem)
+    mesh = mesh_by_openscad(tmp_path, content) if file_format == "scad" else loaded_mesh(content, file_format)
+    frame = Frame.of_transform(problem.source.transform)
+    assert np.allclose(mesh.bounds, original.bounds, atol=0.6 * frame.cell_size)
+    assert_mesh_is_solid_of(mesh, frame, program)
+
+
+@pytest.mark.parametrize("file_format", ["npy", "binvox"])
+def test_voxels_read_back(tmp_path, file_format):
+    program = parse(CHAIR_TEXT, GRAMMAR)
+    (path := tmp_path / f"a.{file_format}").write_bytes(Shape().writers[file_format](program, None))
+    assert np.array_equal(only_problem(Shape(), path).target, voxels(program))
+
+
+def test_another_reader_finds_binvox_over_the_input():
+    problem = Shape().convert(source := chair_mesh().apply_translation((3, 2, 1)))
+    grid = trimesh.load(io.BytesIO(Shape().writers["binvox"](parse(CHAIR_TEXT, GRAMMAR), problem)), "binvox")
+    assert np.allclose(grid.bounds, source.bounds, atol=2 * Frame.of_transform(problem.source.transform).cell_size)
