@@ -11,12 +11,13 @@ from unrender.languages.diagram.reading import hdbpmn, ocr
 from unrender.languages.registry import load_language
 
 
-def edit_distance(a: str, b: str) -> int:
-    row = list(range(len(b) + 1))
-    for i, ours in enumerate(a, 1):
+def edit_distance(first: str, second: str) -> int:
+    """The Levenshtein distance, computed with one row of its table at a time."""
+    row = list(range(len(second) + 1))
+    for i, in_first in enumerate(first, 1):
         diagonal, row[0] = row[0], i
-        for j, theirs in enumerate(b, 1):
-            diagonal, row[j] = row[j], min(row[j] + 1, row[j - 1] + 1, diagonal + (ours != theirs))
+        for j, in_second in enumerate(second, 1):
+            diagonal, row[j] = row[j], min(row[j] + 1, row[j - 1] + 1, diagonal + (in_first != in_second))
     return row[-1]
 
 
@@ -29,14 +30,14 @@ def main() -> None:
     if not pictures:
         parser.error(f"{options.data} is not a clone of hdBPMN")
     language, errors, characters, started = load_language("diagram"), [], 0, time.process_time()
-    for path, label in pictures:
-        greys, figure = language.convert(Image.open(path)).target, Figure.of(label())
-        texts = [(each.text, each.text_box) for parts in (figure.nodes.values(), figure.edges) for each in parts]
-        for text, box in [*texts, *((each.text, each.box) for each in figure.labels)]:
+    for path, read_ground_truth in pictures:
+        greys, figure = language.convert(Image.open(path)).target, Figure.of(read_ground_truth())
+        texts = [(part.text, part.text_box) for parts in (figure.nodes.values(), figure.edges) for part in parts]
+        for text, box in [*texts, *((label.text, label.box) for label in figure.labels)]:
             if box and text:
-                true, found = (" ".join(each.split()) for each in (text, ocr.read(greys, box)))
-                errors.append(edit_distance(true, found))
-                characters += len(true)
+                true_text, read_text = " ".join(text.split()), " ".join(ocr.read(greys, box).split())
+                errors.append(edit_distance(true_text, read_text))
+                characters += len(true_text)
     print(f"{len(pictures)} pictures, {len(errors)} labels, {characters} characters")
     print(f"character error rate {sum(errors) / characters:.1%}; {errors.count(0) / len(errors):.1%} of labels exact")
     print(f"{(time.process_time() - started) / len(errors):.2f} s of one core for a label")

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
@@ -24,11 +25,15 @@ from unrender.languages.diagram.grammar import SHAPES, STYLES
 from unrender.languages.diagram.matching import Comparison, compare, matched
 from unrender.languages.diagram.reading import hdbpmn
 from unrender.languages.diagram.sampling.sampler import sample
+from unrender.languages.input_files import only_problem
 from unrender.search.solver import Solver
 
-_PLAIN = ("ex00", "ex01")
-_TIMED = 9
-_SYNTHETIC, _UNSEEN = 200, 10**6
+_PLAIN_FLOWCHARTS = ("ex00", "ex01")
+"""How the file names of hdBPMN's two plain exercises begin."""
+_TIMED_PICTURES = 9
+_PHOTO_PIXELS = 12e6
+_SYNTHETIC_DIAGRAMS = 200
+_SYNTHETIC_SEED = 10**6
 
 
 def main() -> None:
@@ -37,86 +42,107 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", choices=("scores", "synthetic", "time"))
     options = parser.parse_args()
-    if not (labels := hdbpmn.labels(options.data)):
+    if not (readers := hdbpmn.labels(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
-    bars: dict[str, bool] = {}
-    if options.only in (None, "scores"):
-        bars |= scores({path: Figure.of(label()) for path, label in labels.items()}, options.model)
-    if options.only in (None, "synthetic"):
-        synthetic(options.model)
-    if options.only in (None, "time"):
-        bars |= timing(list(labels)[:: max(len(labels) // _TIMED, 1)][:_TIMED], options.model)
-    verdict(bars)
-
-
-def scores(truths: dict[Path, Figure], model: Path | None) -> dict[str, bool]:
-    language, policy = load_policy("diagram", model)
     torch.set_num_threads(1)
-    results: dict[Path, list[Comparison]] = {}
-    for path, true in truths.items():
-        (problem,) = language.read(path)
-        assert not isinstance(problem, Exception)
-        results[path] = [
-            compare(Figure.of(each.program), true) for each in Solver(language, policy, top=5).solve(problem)
-        ]
-    shares = {}
-    for name, prefixes in (("plain flowcharts", _PLAIN), ("all", ("",))):
-        rows = [each for path, each in results.items() if path.name.startswith(prefixes)]
-        nodes, edges = (reduce(Tally.plus, kind) for kind in zip(*(each[0] for each in rows), strict=True))
-        first, any_of = (sum(any(each.is_whole for each in row[:count]) for row in rows) for count in (1, 5))
-        shares[name] = first / len(rows)
-        print(f"{name}: node F1 {nodes.f1:.3f}, edge F1 {edges.f1:.3f}, whole {first} of {len(rows)}, top-5 {any_of}")
+    checks: dict[str, bool] = {}
+    if options.only in (None, "scores"):
+        checks |= score_hdbpmn({path: Figure.of(read()) for path, read in readers.items()}, options.model)
+    if options.only in (None, "synthetic"):
+        score_synthetic(options.model)
+    if options.only in (None, "time"):
+        stride = max(len(readers) // _TIMED_PICTURES, 1)
+        checks |= time_photos(list(readers)[::stride][:_TIMED_PICTURES], options.model)
+    verdict(checks)
+
+
+def score_hdbpmn(ground_truths: Mapping[Path, Figure], model: Path | None) -> dict[str, bool]:
+    """Prints the scores on the plain flowcharts and on all the pictures, and returns the checks."""
+    language, policy = load_policy("diagram", model)
+    solver = Solver(language, policy, top=5)
+    comparisons = {}
+    for path, ground_truth in ground_truths.items():
+        answers = solver.solve(only_problem(language, path, remedy="hdBPMN has one diagram in a picture"))
+        comparisons[path] = [compare(Figure.of(answer.program), ground_truth) for answer in answers]
+    plain = [by_rank for path, by_rank in comparisons.items() if path.name.startswith(_PLAIN_FLOWCHARTS)]
+    _, plain_whole_share = _report("plain flowcharts", plain)
+    total, whole_share = _report("all", list(comparisons.values()))
     return {
-        "node F1 at least 0.97": nodes.f1 >= 0.97,
-        "edge F1 at least 0.93": edges.f1 >= 0.93,
-        "35% of all graphs whole": shares["all"] >= 0.35,
-        "70% of the plain flowcharts whole": shares["plain flowcharts"] >= 0.7,
+        "node F1 at least 0.97": total.nodes.f1 >= 0.97,
+        "edge F1 at least 0.93": total.edges.f1 >= 0.93,
+        "35% of all graphs whole": whole_share >= 0.35,
+        "70% of the plain flowcharts whole": plain_whole_share >= 0.7,
     }
 
 
-def synthetic(model: Path | None) -> None:
-    """With the share of each shape and style that is told right, among the nodes that are found."""
+def score_synthetic(model: Path | None) -> None:
+    """Prints the scores on unseen samples, and how often each shape and style is right among the nodes found."""
     language, policy = load_policy("diagram", model)
-    torch.set_num_threads(1)
-    comparisons, told = [], defaultdict(list)
-    for index in range(_SYNTHETIC):
-        example = sample(np.random.default_rng([_UNSEEN, index]))
-        found = Figure.of(Solver(language.for_scoring(), policy).solve(example.problem)[0].program)
-        true = Figure.of(example.program)
-        comparisons.append(compare(found, true))
-        for own, wanted in ((found.nodes[a], true.nodes[b]) for a, b in matched(found, true).items()):
-            told[wanted.shape].append(own.shape == wanted.shape)
-            told[wanted.style].append(own.style == wanted.style)
-    nodes, edges = (reduce(Tally.plus, kind) for kind in zip(*comparisons, strict=True))
-    whole = sum(each.is_whole for each in comparisons)
-    print(f"synthetic: node F1 {nodes.f1:.3f}, edge F1 {edges.f1:.3f}, whole {whole} of {_SYNTHETIC}")
-    print(", ".join(f"{kind} {sum(told[kind])} of {len(told[kind])}" for kind in (*SHAPES, *STYLES)))
+    solver = Solver(language.for_scoring(), policy)
+    comparisons, is_right = [], defaultdict(list)
+    for index in range(_SYNTHETIC_DIAGRAMS):
+        example = sample(np.random.default_rng([_SYNTHETIC_SEED, index]))
+        found, ground_truth = Figure.of(solver.solve(example.problem)[0].program), Figure.of(example.program)
+        comparisons.append(compare(found, ground_truth))
+        for found_id, true_id in matched(found, ground_truth).items():
+            found_node, true_node = found.nodes[found_id], ground_truth.nodes[true_id]
+            is_right[true_node.shape].append(found_node.shape == true_node.shape)
+            is_right[true_node.style].append(found_node.style == true_node.style)
+    total, whole = _total(comparisons), sum(comparison.is_whole for comparison in comparisons)
+    print(f"synthetic: node F1 {total.nodes.f1:.3f}, edge F1 {total.edges.f1:.3f}, whole {whole} of {len(comparisons)}")
+    print(", ".join(f"{kind} {sum(is_right[kind])} of {len(is_right[kind])}" for kind in (*SHAPES, *STYLES)))
 
 
-def timing(pictures: list[Path], model: Path | None) -> dict[str, bool]:
-    """Each picture is enlarged to a JPEG of 12 megapixels, and solved by the command."""
+def time_photos(pictures: Sequence[Path], model: Path | None) -> dict[str, bool]:
+    """Enlarges the pictures to the size of photos, and times the command on each alone and on all in one batch."""
     command = [sys.executable, "-m", "unrender", "solve", "--no-ocr", *(["--model", str(model)] if model else [])]
     with tempfile.TemporaryDirectory() as folder:
-        photos, cold = [Path(folder, f"{each.stem}.jpg") for each in pictures], []
-        for picture, photo in zip(pictures, photos, strict=True):
-            with Image.open(picture) as small:
-                scale = (12e6 / small.width / small.height) ** 0.5
-                small.convert("RGB").resize((round(small.width * scale), round(small.height * scale))).save(
-                    photo, quality=92
-                )
+        photos, cold = [_save_as_photo(picture, Path(folder)) for picture in pictures], []
+        for photo in photos:
             started = time.perf_counter()
             subprocess.run([*command, photo, "-o", photo.with_suffix(".tex")], check=True, capture_output=True)
             cold.append(time.perf_counter() - started)
+        # The batch's first photo takes the start-up, and is not timed.
         with subprocess.Popen([*command, "--format=json", photos[-1], *photos], stdout=subprocess.PIPE) as batch:
-            each = [b - a for a, b in pairwise(time.perf_counter() for _ in batch.stdout or ())]
+            warm = [later - earlier for earlier, later in pairwise(time.perf_counter() for _ in batch.stdout or ())]
     mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"a photo: median {statistics.median(each):.2f} s, slowest {max(each):.2f} s of {len(each)}")
+    print(f"a photo: median {statistics.median(warm):.2f} s, slowest {max(warm):.2f} s of {len(warm)}")
     print(f"cold start: median {statistics.median(cold):.2f} s, slowest {max(cold):.2f} s; peak memory {mib:.0f} MiB")
     return {
-        "median under 3 s a photo, start-up aside": statistics.median(each) < 3,
+        "median under 3 s a photo, start-up aside": statistics.median(warm) < 3,
         "median under 3 s from a cold start": statistics.median(cold) < 3,
         "under 1.5 GiB": mib < 1536,
     }
+
+
+def _report(name: str, pictures: Sequence[Sequence[Comparison]]) -> tuple[Comparison, float]:
+    """Prints one line about pictures, each given as the comparisons of its answers, best first.
+
+    Returns the total of the best answers, and the share of them in which the whole graph is right.
+    """
+    best = [by_rank[0] for by_rank in pictures]
+    total, whole = _total(best), sum(comparison.is_whole for comparison in best)
+    whole_in_top_5 = sum(any(comparison.is_whole for comparison in by_rank) for by_rank in pictures)
+    print(
+        f"{name}: node F1 {total.nodes.f1:.3f}, edge F1 {total.edges.f1:.3f}, "
+        f"whole {whole} of {len(pictures)}, top-5 {whole_in_top_5}"
+    )
+    return total, whole / len(pictures)
+
+
+def _total(comparisons: Sequence[Comparison]) -> Comparison:
+    return Comparison(
+        nodes=reduce(Tally.plus, (comparison.nodes for comparison in comparisons)),
+        edges=reduce(Tally.plus, (comparison.edges for comparison in comparisons)),
+    )
+
+
+def _save_as_photo(picture: Path, folder: Path) -> Path:
+    photo = folder / f"{picture.stem}.jpg"
+    with Image.open(picture) as image:
+        scale = (_PHOTO_PIXELS / image.width / image.height) ** 0.5
+        image.convert("RGB").resize((round(image.width * scale), round(image.height * scale))).save(photo, quality=92)
+    return photo
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ EXPLORERS = 60
 
 
 def main() -> None:
-    peak = 0.0
+    peak_mib = 0.0
 
-    def everyone_works(line: dict[str, Any]) -> bool:
-        nonlocal peak
-        peak = max(peak, run.memory_mib())
+    def all_explorers_work(line: dict[str, Any]) -> bool:
+        nonlocal peak_mib
+        peak_mib = max(peak_mib, run.memory_mib())
         time.sleep(10)  # reading the memory of seventy processes is slow
         contributors = sum(count > 0 for count in line.get("explorer_traces_total", {}).values())
         updated = sum(step > 0 for step in line.get("explorer_weights_step", {}).values())
@@ -25,17 +25,17 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         Run(Path(folder, "run"), "dual-3090.yaml", "learner.device=cpu") as run,
     ):
-        last = run.until(everyone_works, "every explorer to work with trained weights", seconds=1500)
+        last = run.until(all_explorers_work, "every explorer to work with trained weights", seconds=1500)
         first = next(line for line in run.lines() if line["step"])
         alive = next(line for line in run.lines() if line["explorers_alive"] == EXPLORERS)
         for what, line in [("training", first), ("all explorers up", alive), ("all with trained weights", last)]:
             print(f"{what} by {line['time'] - run.started:.0f} s")
-        speed, each = last["throughput"]["learner"], run.memory_mib(run.workers("explorer")) / EXPLORERS
+        speed, explorer_mib = last["throughput"]["learner"], run.memory_mib(run.workers("explorer")) / EXPLORERS
         print(f"loss {first['loss']:.2f} to {last['loss']:.2f} at step {last['step']}; {speed:.0f} states/s")
-        print(f"peak memory {peak / 1024:.1f} GiB; an explorer {each:.0f} MiB")
+        print(f"peak memory {peak_mib / 1024:.1f} GiB; an explorer {explorer_mib:.0f} MiB")
         verdict(
             {
-                "within 20 GiB": peak < 20 * 1024,
+                "within 20 GiB": peak_mib < 20 * 1024,
                 "training within 8 minutes": first["time"] - run.started < 480,
                 "two ranks and several shards": last["learner_ranks"] == 2 and sum(last["replay_up"].values()) > 1,
                 "no restarts": not any(last["restarts_total"].values()),

@@ -20,14 +20,14 @@ def main() -> None:
     if options.run_dir.exists():
         raise SystemExit(f"{options.run_dir} exists, and the run would resume it")
     options.run_dir.parent.mkdir(parents=True, exist_ok=True)
-    peak = 0.0
+    peak_mib = 0.0
     with Run(options.run_dir, "local.yaml", *options.set, minutes=options.minutes) as run:
         while run.process.poll() is None:
-            peak = max(peak, run.memory_mib())
+            peak_mib = max(peak_mib, run.memory_mib())
             time.sleep(5)
         if run.process.returncode:
             raise SystemExit(run.output)
-        print(f"{run.lines()[-1]['learner_states_total']:,} states; peak memory {peak / 1024:.1f} GiB", flush=True)
+        print(f"{run.lines()[-1]['learner_states_total']:,} states; peak memory {peak_mib / 1024:.1f} GiB", flush=True)
     unrender, model = [sys.executable, "-m", "unrender"], options.run_dir / "model.safetensors"
     subprocess.run([*unrender, "export", options.run_dir, "-o", model], check=True)
     evaluate = [*unrender, "evaluate", "--model", model, "--format=json"]
@@ -35,7 +35,8 @@ def main() -> None:
         for search in (["--simulations=1"], []):
             scores = json.loads(subprocess.check_output([*evaluate, *problems, *search]))
             print(name, *search, scores, flush=True)
-    verdict({"at least 70% of the labelled drawings exact": scores["top_1"] >= 0.7, "under 6 GiB": peak < 6 * 1024})
+    # The last scores are those on the labelled drawings, with the default search.
+    verdict({"at least 70% of the labelled drawings exact": scores["top_1"] >= 0.7, "under 6 GiB": peak_mib < 6 * 1024})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A Redis server of one's own on loopback, with a password."""
+"""Starts a private Redis server on loopback, with a password. The tests use this too."""
 
 import subprocess
 from contextlib import suppress
@@ -28,7 +28,7 @@ class RedisServer:
         self.kill()
 
     def start(self) -> None:
-        """It holds what was last saved with the SAVE command, and saves nothing by itself."""
+        """The server starts with what the SAVE command last wrote to its folder, and saves nothing by itself."""
         options = {
             "port": self.port,
             "bind": "127.0.0.1",
@@ -38,13 +38,13 @@ class RedisServer:
         }
         command = ["redis-server", *(part for key, value in options.items() for part in (f"--{key}", str(value)))]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        wait_for(self._answers, "Redis to start", 20)
+        wait_for(self._responds, "Redis to start", 20)
 
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
 
-    def _answers(self) -> bool:
+    def _responds(self) -> bool:
         with suppress(redis.RedisError), redis.Redis.from_url(self.url) as client:
             return bool(client.ping())
         return False

@@ -21,17 +21,19 @@ def main() -> None:
     options = parser.parse_args()
     language, policy = load_on_one_thread(None, options.model, {})
     unseen = (unseen_example(language, number) for number in itertools.count())
-    hard = list(itertools.islice((each for each in unseen if len(each.program) >= options.min_calls), options.scenes))
+    long = (example for example in unseen if len(example.program) >= options.min_calls)
+    examples = list(itertools.islice(long, options.scenes))
     print("| simulations | top-1 | top-10 | top-100 | median seconds |\n|---|---|---|---|---|")
-    exact = []
+    top_1_counts = []
     for simulations in options.simulations:
-        scores = Scores()
-        for example in hard:
-            scores.add(Solver(language, policy, simulations=simulations), example)
-        shares = " | ".join(f"{scores.within(k) / len(hard):.1%}" for k in TOP_KS)
+        solver, scores = Solver(language, policy, simulations=simulations), Scores()
+        for example in examples:
+            scores.add(solver, example)
+        shares = " | ".join(f"{scores.within(k) / len(examples):.1%}" for k in TOP_KS)
         print(f"| {simulations} | {shares} | {statistics.median(scores.seconds):.2f} |", flush=True)
-        exact.append(scores.within(1))
-    verdict({"top-1 rises with simulations": exact == sorted(exact) and exact[0] < exact[-1]})
+        top_1_counts.append(scores.within(1))
+    rises = top_1_counts == sorted(top_1_counts) and top_1_counts[0] < top_1_counts[-1]
+    verdict({"top-1 rises with simulations": rises})
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ Times are the process's CPU time on one thread. Each shape is searched once, and
 import argparse
 import resource
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -18,114 +18,40 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.runs import verdict
 from unrender.cli.loading import load_on_one_thread
 from unrender.contracts.language import Language
-from unrender.contracts.policy import Policy
 from unrender.contracts.problem import Problem
 from unrender.evaluation.examples import unseen_example
-from unrender.languages.input_files import good
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou
 from unrender.languages.shape.parts import kind_of
 from unrender.languages.shape.refining.tuner import tuned
 from unrender.program.statements import Program
 from unrender.search.solver import Solver
 
-PAPER = {"table": 0.641, "chair": 0.642, "bed": 0.501, "sofa": 0.670, "cabinet": 0.661}
-TIANS = ("synthetic_table", "synthetic_chair")
-SEARCH, DEFAULT, EIGHT, NO_NETWORK = "--no-tune", "default", "--max-statements 8", "tuner alone"
+PAPER_IOUS = {"table": 0.641, "chair": 0.642, "bed": 0.501, "sofa": 0.670, "cabinet": 0.661}
+"""The five classes of real shapes, with the IoU that the paper reports for each."""
+TIAN_CLASSES = ("synthetic_table", "synthetic_chair")
+"""The synthetic shapes of Tian et al. (2019)."""
 SETS = ("real", "unseen", "tian")
-_TURNS_ALONE = 32_000
-"""They take at least as long as the network, the search and the default tuning together."""
+
+# The modes of solving, as the output names them.
+UNTUNED, TUNED, EIGHT_STATEMENTS, TUNER_ALONE = "--no-tune", "default", "--max-statements 8", "tuner alone"
+_TUNER_ALONE_TURNS = 32_000
+"""These take at least as long as the network, the search and the default tuning together."""
 
 
 class Outcome(NamedTuple):
+    """The answer for one shape in one mode."""
+
     program: Program
-    fit: float
+    iou: float
     seconds: float
 
 
-def right_parts(program: Program, truth: Program) -> int:
-    """Statements are paired one to one by overlap. A pair counts if it overlaps and has one function and control."""
-    overlaps = np.array([[iou(drawn_bits([a]), drawn_bits([b])) for b in truth] for a in program], ndmin=2)
-    pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
-    return sum(bool(overlaps[a, b]) and kind_of(program[a]) == kind_of(truth[b]) for a, b in pairs)
-
-
-def _outcomes(
-    language: Language, policy: Policy, name: str, problems: Sequence[Problem], modes: Sequence[str]
-) -> dict[str, list[Outcome]]:
-    steps: dict[str, Callable[[Problem, Program], Program]] = {
-        SEARCH: lambda problem, _: Solver(language, policy, tune=False).solve(problem)[0].program,
-        DEFAULT: language.refine,
-        EIGHT: partial(language.refine_within, max_statements=8),
-        NO_NETWORK: lambda problem, _: tuned(problem.target, (), turns=_TURNS_ALONE),
-    }
-    found: dict[str, list[Outcome]] = {}
-    for mode in modes:
-        starts = found.get(SEARCH, [Outcome((), 0, 0)] * len(problems))
-        found[mode] = [_after(start, steps[mode], each) for start, each in zip(starts, problems, strict=True)]
-        _report(f"{name} ({len(problems)})", mode, found[mode])
-    return found
-
-
-def _after(start: Outcome, step: Callable[[Problem, Program], Program], problem: Problem) -> Outcome:
-    started = time.process_time()
-    program = step(problem, start.program)
-    seconds = start.seconds + time.process_time() - started
-    return Outcome(program, iou(bits_of(problem.target), drawn_bits(program)), seconds)
-
-
-def _report(name: str, mode: str, outcomes: Sequence[Outcome]) -> None:
-    seconds = [each.seconds for each in outcomes]
-    print(
-        f"{name:22} {mode:19} IoU {_fit(outcomes):.3f}  statements {_statements(outcomes):.2f}  "
-        f"seconds: mean {fmean(seconds):.2f}, median {median(seconds):.2f}, most {max(seconds):.2f}",
-        flush=True,
-    )
-
-
-def _fit(outcomes: Sequence[Outcome]) -> float:
-    return fmean(each.fit for each in outcomes)
-
-
-def _statements(outcomes: Sequence[Outcome]) -> float:
-    return fmean(len(each.program) for each in outcomes)
-
-
-def _real_checks(found: dict[str, dict[str, list[Outcome]]]) -> dict[str, bool]:
-    """Each class weighs the same in the means."""
-    fit, statements, seconds = {}, {}, {}
-    for mode in found["chair"]:
-        classes = [found[name][mode] for name in PAPER]
-        fit[mode], statements[mode] = fmean(map(_fit, classes)), fmean(map(_statements, classes))
-        seconds[mode] = median(each.seconds for outcomes in classes for each in outcomes)
-        print(f"five classes, {mode}: IoU {fit[mode]:.3f}, {statements[mode]:.2f} statements, {seconds[mode]:.2f} s")
-    if DEFAULT not in fit:
-        return {}
-    bars = {name: 0.85 if name == "chair" else 0.97 for name in PAPER}
-    return {
-        **{f"{name}, {SEARCH}: the paper's {bar}": _fit(found[name][SEARCH]) >= bar for name, bar in PAPER.items()},
-        **{f"{name}, {EIGHT}: at least {bar}": _fit(found[name][EIGHT]) >= bar for name, bar in bars.items()},
-        "by default, a mean IoU of at least 0.92": fit[DEFAULT] >= 0.92,
-        "by default, a mean of at most 5 statements": statements[DEFAULT] <= 5,
-        "a median under 3 s in every mode": max(seconds.values()) < 3,
-    }
-
-
-def _naming_checks(found: dict[str, list[Outcome]], truths: Sequence[Program]) -> dict[str, bool]:
-    shares = {}
-    for mode, outcomes in found.items():
-        right = sum(right_parts(each.program, truth) for each, truth in zip(outcomes, truths, strict=True))
-        shares[mode], true = right / sum(len(each.program) for each in outcomes), right / sum(map(len, truths))
-        print(f"right function and control, {mode}: {shares[mode]:.1%} of its statements, {true:.1%} of the true ones")
-    return {
-        f"{mode}: 80% of statements have the right kind": share >= 0.8
-        for mode, share in shares.items()
-        if mode != NO_NETWORK
-    }
+OutcomesByMode: TypeAlias = dict[str, list[Outcome]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help=f"a folder with NAME.npz for {', '.join([*PAPER, *TIANS])}")
+    parser.add_argument("data", type=Path, help=f"a folder with NAME.npz for {', '.join([*PAPER_IOUS, *TIAN_CLASSES])}")
     parser.add_argument("--model", type=Path, help="in place of the shipped weights")
     parser.add_argument("--shapes", type=int, default=200, help="the most to take from each set")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
@@ -133,23 +59,116 @@ def main() -> None:
     options = parser.parse_args()
     language, policy = load_on_one_thread("shape", options.model, {})
     Solver(language, policy).solve(unseen_example(language, 0).problem)  # compiles the tuner
-    scored = partial(_outcomes, language, policy)
-    checks: dict[str, bool] = {}
-    modes = (NO_NETWORK,) if options.no_network else (SEARCH, DEFAULT, EIGHT)
+    solve = partial(_solve_in_modes, Solver(language, policy, tune=False))
+    synthetic_modes = (TUNER_ALONE,) if options.no_network else (UNTUNED, TUNED)
+    real_modes = (TUNER_ALONE,) if options.no_network else (UNTUNED, TUNED, EIGHT_STATEMENTS)
 
     def read(name: str) -> list[Problem]:
-        return list(map(good, language.read(options.data / f"{name}.npz")[: options.shapes]))
+        return list(map(unless_error, language.read(options.data / f"{name}.npz")[: options.shapes]))
 
+    checks: dict[str, bool] = {}
     if "real" in options.sets:
-        checks |= _real_checks({name: scored(name, read(name), modes) for name in PAPER})
+        checks |= _report_real_shapes({name: solve(name, read(name), real_modes) for name in PAPER_IOUS})
     if "unseen" in options.sets:
-        problems, truths = zip(*(unseen_example(language, number) for number in range(options.shapes)), strict=True)
-        checks |= _naming_checks(scored("unseen", problems, modes[:2]), truths)
-    for name in TIANS if "tian" in options.sets else ():
-        scored(name, read(name), modes[:2])
+        examples = [unseen_example(language, number) for number in range(options.shapes)]
+        outcomes = solve("unseen", [example.problem for example in examples], synthetic_modes)
+        checks |= _report_part_kinds(outcomes, [example.program for example in examples])
+    if "tian" in options.sets:
+        for name in TIAN_CLASSES:
+            solve(name, read(name), synthetic_modes)
     peak_mib = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"peak memory: {peak_mib:.0f} MiB")
     verdict(checks | {"under 1.5 GiB": peak_mib < 1536})
+
+
+def right_parts(program: Program, ground_truth: Program) -> int:
+    """Counts the statements that are of the right kind.
+
+    Statements are paired one to one with the true ones, by overlap. A pair counts if the two overlap, and have the
+    same function and control.
+    """
+    overlaps = np.array([[iou(drawn_bits([a]), drawn_bits([b])) for b in ground_truth] for a in program], ndmin=2)
+    pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
+    return sum(bool(overlaps[a, b]) and kind_of(program[a]) == kind_of(ground_truth[b]) for a, b in pairs)
+
+
+def _solve_in_modes(
+    solver: Solver[Language], name: str, problems: Sequence[Problem], modes: Sequence[str]
+) -> OutcomesByMode:
+    """Prints a line for each mode. `solver` does not tune, and the modes after `UNTUNED` start from its programs."""
+    steps: dict[str, Callable[[Problem, Program], Program]] = {
+        UNTUNED: lambda problem, _: solver.solve(problem)[0].program,
+        TUNED: solver.language.refine,
+        EIGHT_STATEMENTS: partial(solver.language.refine_within, max_statements=8),
+        TUNER_ALONE: lambda problem, _: tuned(problem.target, (), turns=_TUNER_ALONE_TURNS),
+    }
+    outcomes: OutcomesByMode = {}
+    for mode in modes:
+        starts = outcomes.get(UNTUNED, [Outcome((), 0, 0)] * len(problems))
+        outcomes[mode] = list(map(partial(_run_step, steps[mode]), problems, starts))
+        _print_outcomes(f"{name} ({len(problems)})", mode, outcomes[mode])
+    return outcomes
+
+
+def _run_step(step: Callable[[Problem, Program], Program], problem: Problem, start: Outcome) -> Outcome:
+    """Applies `step` to the program of `start`, and adds the time that it takes to the time of `start`."""
+    started = time.process_time()
+    program = step(problem, start.program)
+    seconds = start.seconds + time.process_time() - started
+    return Outcome(program, iou(bits_of(problem.target), drawn_bits(program)), seconds)
+
+
+def _print_outcomes(name: str, mode: str, outcomes: Sequence[Outcome]) -> None:
+    seconds = [outcome.seconds for outcome in outcomes]
+    print(
+        f"{name:22} {mode:19} IoU {_mean_iou(outcomes):.3f}  statements {_mean_length(outcomes):.2f}  "
+        f"seconds: mean {fmean(seconds):.2f}, median {median(seconds):.2f}, most {max(seconds):.2f}",
+        flush=True,
+    )
+
+
+def _mean_iou(outcomes: Sequence[Outcome]) -> float:
+    return fmean(outcome.iou for outcome in outcomes)
+
+
+def _mean_length(outcomes: Sequence[Outcome]) -> float:
+    return fmean(len(outcome.program) for outcome in outcomes)
+
+
+def _report_real_shapes(by_class: Mapping[str, OutcomesByMode]) -> dict[str, bool]:
+    """Prints each mode's means, in which every class weighs the same, and returns the checks."""
+    ious, lengths, seconds = {}, {}, {}
+    for mode in by_class["chair"]:
+        classes = [by_mode[mode] for by_mode in by_class.values()]
+        ious[mode], lengths[mode] = fmean(map(_mean_iou, classes)), fmean(map(_mean_length, classes))
+        seconds[mode] = median(outcome.seconds for outcomes in classes for outcome in outcomes)
+        print(f"five classes, {mode}: IoU {ious[mode]:.3f}, {lengths[mode]:.2f} statements, {seconds[mode]:.2f} s")
+    if TUNED not in ious:
+        return {}
+    checks = {}
+    for name, paper_iou in PAPER_IOUS.items():
+        checks[f"{name}, {UNTUNED}: the paper's {paper_iou}"] = _mean_iou(by_class[name][UNTUNED]) >= paper_iou
+    for name, by_mode in by_class.items():
+        target = 0.85 if name == "chair" else 0.97
+        checks[f"{name}, {EIGHT_STATEMENTS}: at least {target}"] = _mean_iou(by_mode[EIGHT_STATEMENTS]) >= target
+    return checks | {
+        "by default, a mean IoU of at least 0.92": ious[TUNED] >= 0.92,
+        "by default, a mean of at most 5 statements": lengths[TUNED] <= 5,
+        "a median under 3 s in every mode": max(seconds.values()) < 3,
+    }
+
+
+def _report_part_kinds(by_mode: OutcomesByMode, ground_truths: Sequence[Program]) -> dict[str, bool]:
+    """Prints each mode's precision and recall for `right_parts`, and returns the checks."""
+    checks = {}
+    for mode, outcomes in by_mode.items():
+        programs = [outcome.program for outcome in outcomes]
+        right = sum(map(right_parts, programs, ground_truths))
+        precision, recall = right / sum(map(len, programs)), right / sum(map(len, ground_truths))
+        print(f"right function and control, {mode}: {precision:.1%} of its statements, {recall:.1%} of the true ones")
+        if mode != TUNER_ALONE:
+            checks[f"{mode}: 80% of statements have the right kind"] = precision >= 0.8
+    return checks
 
 
 if __name__ == "__main__":

@@ -27,15 +27,16 @@ def main() -> None:
         started = time.perf_counter()
         subprocess.run([*SOLVE, picture], stdout=subprocess.DEVNULL, check=True)
         cold.append(time.perf_counter() - started)
+    # The batch's first picture takes the start-up, and is not timed.
     with subprocess.Popen([*SOLVE, pictures[0], *pictures], stdout=subprocess.PIPE) as batch:
         finished = [time.perf_counter() for _ in batch.stdout or ()]
-    each = [later - earlier for earlier, later in itertools.pairwise(finished)]
+    warm = [later - earlier for earlier, later in itertools.pairwise(finished)]
     mib = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"a picture: median {statistics.median(each):.2f} s, slowest {max(each):.2f} s of {len(each)}")
+    print(f"a picture: median {statistics.median(warm):.2f} s, slowest {max(warm):.2f} s of {len(warm)}")
     print(f"cold start: median {statistics.median(cold):.1f} s, slowest {max(cold):.1f} s; peak memory {mib:.0f} MiB")
     verdict(
         {
-            "median under 0.5 s a picture": statistics.median(each) < 0.5,
+            "median under 0.5 s a picture": statistics.median(warm) < 0.5,
             "under 4 s from a cold start": max(cold) < 4,
             "under 1 GiB": mib < 1024,
             "Ray is not imported": b"torch" in modules and b"ray" not in modules,

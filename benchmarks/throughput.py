@@ -1,4 +1,4 @@
-"""Times one explorer, one shard of each back end, and the learner's feed, to show what limits a larger run."""
+"""Times one explorer, one shard of each kind, and the learner's batcher, to show what limits a larger run."""
 
 import itertools
 import tempfile
@@ -26,10 +26,11 @@ from benchmarks.redis_server import RedisServer
 from unrender.languages.registry import load_language
 
 LANGUAGE = load_language("drawing")
-CAPACITY = 64 << 20
+CAPACITY_BYTES = 64 << 20
 
 
 def per_second(work: Callable[[], object], items: int, seconds: float = 3) -> float:
+    """The items a second of `work`, which handles that many `items` in a call. Its first call is not timed."""
     work()
     calls, started = 0, time.perf_counter()
     while time.perf_counter() - started < seconds:
@@ -39,7 +40,7 @@ def per_second(work: Callable[[], object], items: int, seconds: float = 3) -> fl
 
 
 def time_explorer(cluster: str, share: float, buffer: ReplayBuffer) -> float:
-    """It follows an untrained network, which may stop sooner than a trained one."""
+    """Traces a second. The explorer follows an untrained network, which may stop sooner than a trained one."""
     config = load_config(cluster, [f"explorers.network_share={share}"])
     explorer, numbers = Explorer(LANGUAGE, config.explorers, buffer, 0), itertools.count(0, 16)
     explorer.receive(starting_point(LANGUAGE, config.model, 0, None, None).model)
@@ -47,10 +48,10 @@ def time_explorer(cluster: str, share: float, buffer: ReplayBuffer) -> float:
 
 
 def time_shard(name: str, shard: Shard, records: list[Record]) -> None:
-    places = np.random.default_rng(0).random(256).tolist()
+    positions = np.random.default_rng(0).random(256).tolist()
     pushed, sampled = (
         per_second(partial(shard.push, records), len(records)),
-        per_second(partial(shard.sample, places), 256),
+        per_second(partial(shard.sample, positions), 256),
     )
     print(f"one shard in {name}: {pushed:,.0f} traces/s pushed in 16s, {sampled:,.0f} sampled in 256s")
 
@@ -60,7 +61,7 @@ def main() -> None:
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        shard = MemoryShard(CAPACITY, folder / "none")
+        shard = MemoryShard(CAPACITY_BYTES, folder / "none")
         buffer = ReplayBuffer([shard])
         for cluster, share in [("local.yaml", 0), ("dual-3090.yaml", 0.04)]:
             speed = time_explorer(cluster, share, buffer)
@@ -69,23 +70,21 @@ def main() -> None:
 
         config = load_config("dual-3090.yaml")
         network = starting_point(LANGUAGE, config.model, 0, None, None).model.network(LANGUAGE)
-        feed = Batcher(network, buffer, config.learner, np.random.default_rng(0))
-        print(
-            f"one rank's batcher: {per_second(feed.next_batch, config.learner.batch_size // 2):,.0f} traces/s"
-        )
+        batcher = Batcher(network, buffer, config.learner, np.random.default_rng(0))
+        print(f"one rank's batcher: {per_second(batcher.next_batch, config.learner.batch_size // 2):,.0f} traces/s")
 
         records = [Record(data, 1) for data in shard.sample(np.linspace(0, 0.99, 16).tolist())]
         with RedisServer(folder / "redis") as server:
-            time_shard("Redis", RedisShard(CAPACITY, server.url, "benchmark", 0), records)
+            time_shard("Redis", RedisShard(CAPACITY_BYTES, server.url, "benchmark", 0), records)
         with ray_session(Config(), folder, cores=2):
             from unrender.actors.backends.ray.backend import RayBackend
 
-            backend, spec = RayBackend(), WorkerSpec("shard", 0, partial(MemoryShard, CAPACITY, folder / "none"))
+            backend, spec = RayBackend(), WorkerSpec("shard", 0, partial(MemoryShard, CAPACITY_BYTES, folder / "none"))
             worker = backend.start(spec)
             worker.started.result()
             time_shard("a Ray actor", backend.shard_client(spec), records)
             calls = per_second(
-                lambda: [each.result() for each in [worker.call(MemoryShard.stats) for _ in range(32)]], 32
+                lambda: [future.result() for future in [worker.call(MemoryShard.stats) for _ in range(32)]], 32
             )
             print(f"the supervisor's side of Ray: {calls:,.0f} calls/s")
 
