@@ -12,7 +12,7 @@ from PIL import Image
 from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.grammar import SHAPES
-from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN, latex
+from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.text import POINT, cleaned
 from unrender.languages.registry import load_language
@@ -76,7 +76,7 @@ def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
     rows = ["".join(map(chr, codes[start : start + 16])) for start in range(0, len(codes), 16)]
     plain = "a<b|c> 50% & #1 {x} --y [z]*"
     body = "\n\n".join(latex(cleaned(row).splitlines()) for row in [plain, *rows])
-    log = compiled(rf"\documentclass{{article}}{FOREIGN}\begin{{document}}{body}\end{{document}}", tmp_path)
+    log = compiled(rf"\documentclass{{article}}{FOREIGN_MACRO}\begin{{document}}{body}\end{{document}}", tmp_path)
     assert "Missing character" not in log
     read = subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path, text=True)
     assert read.splitlines()[0].replace(" ", "") == plain.replace(" ", "")
@@ -163,23 +163,23 @@ def test_a_tilted_photograph_is_set_upright():
 )
 def test_an_edge_follows_a_node_that_was_moved_in_the_text(edge):
     layout = layout_of(Figure.of(pair(edge, target=(600, 400, 700, 452))))
-    points, box = layout.links[0].course.points, layout.parts["b"].node.box
+    points, box = layout.edges[0].path.points, layout.nodes["b"].node.box
     assert box.grown(0.01).holds(points[-1])
     assert not box.grown(-0.01).holds(points[-1])
-    assert layout.parts[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).holds(points[0])
+    assert layout.nodes[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).holds(points[0])
 
 
 def test_a_plate_comes_first_and_encloses_a_node_that_grew():
     inner = Node(1, "ellipse", Box(10, 10, 40, 40), text="a text that needs far more room " * 8)
     layout = layout_of(Figure.of([inner.call(), Node(2, "plate", Box(0, 0, 50, 50)).call()]))
-    plate, node = (part.node.box for part in layout.parts.values())
+    plate, node = (part.node.box for part in layout.nodes.values())
     assert all(map(plate.holds, node.corners))
 
 
 def test_a_figure_is_spread_out_before_a_node_may_grow_into_its_neighbour():
     texts = ["a"] * 9 + ["recommendations"]
     nodes = [Node(i, "box", Box.at(complex(i % 2 * 100, i // 2 * 80), 80, 40), text=t) for i, t in enumerate(texts)]
-    *_, neighbour, grown = layout_of(Figure.of(each.call() for each in nodes)).parts.values()
+    *_, neighbour, grown = layout_of(Figure.of(each.call() for each in nodes)).nodes.values()
     assert neighbour.node.box.gap(grown.node.box) > 0.1
 
 

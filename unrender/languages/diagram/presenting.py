@@ -13,7 +13,8 @@ from unrender.languages.diagram.reading import ocr
 from unrender.languages.diagram.refining.text import empty_text_boxes
 from unrender.languages.diagram.writing import views
 from unrender.languages.diagram.writing.formats import FORMATS
-from unrender.languages.diagram.writing.layout.builder import Layout, layout_of
+from unrender.languages.diagram.writing.layout.builder import layout_of
+from unrender.languages.diagram.writing.layout.records import FigureLayout
 from unrender.program.statements import Call, Program
 
 
@@ -26,7 +27,9 @@ class DiagramPresenting(Presenting, Configurable):
     def writers(self) -> Mapping[str, Writer]:
         return {suffix: partial(self._written, write) for suffix, write in FORMATS.items()}
 
-    def _written(self, write: Callable[[Layout], str | bytes], program: Program, _: Problem | None) -> str | bytes:
+    def _written(
+        self, write: Callable[[FigureLayout], str | bytes], program: Program, _: Problem | None
+    ) -> str | bytes:
         return write(layout_of(Figure.of(program), self.options.align))
 
     def picture(self, problem: Problem) -> bytes:

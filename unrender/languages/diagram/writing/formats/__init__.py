@@ -6,9 +6,9 @@
 from collections.abc import Callable, Mapping
 
 from unrender.languages.diagram.writing.formats import dot, drawio, mermaid, png, svg, tikz
-from unrender.languages.diagram.writing.layout.builder import Layout
+from unrender.languages.diagram.writing.layout.records import FigureLayout
 
-FORMATS: Mapping[str, Callable[[Layout], str | bytes]] = {
+FORMATS: Mapping[str, Callable[[FigureLayout], str | bytes]] = {
     "tikz": tikz.snippet,
     "tex": tikz.document,
     "svg": svg.document,

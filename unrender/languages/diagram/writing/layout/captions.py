@@ -10,22 +10,26 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.outlines import outline, resampled, rim
-from unrender.languages.diagram.writing.layout.edge_path import Course
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.placement import snapped
-from unrender.languages.diagram.writing.layout.text import Lines, lines_of, size_of
+from unrender.languages.diagram.writing.layout.text import Lines, text_size, wrapped
 
-COMPASS = (-1j, 1j, 1 + 0j, -1 + 0j, 1 - 1j, -1 - 1j, 1 + 1j, -1 + 1j)
-_SLOT = ("text",)
-"""An empty slot is given room for this."""
-_PLACES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.4, 0.6)
-_SPACING = 0.1
+_COMPASS = (-1j, 1j, 1 + 0j, -1 + 0j, 1 - 1j, -1 - 1j, 1 + 1j, -1 + 1j)
+"""North, south, east, west and the four corners, in order of preference."""
+_PLACEHOLDER = ("text",)
+"""An empty slot is given room for these lines."""
+_LEG_FRACTIONS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.4, 0.6)
+_CURVE_FRACTIONS = (0.5, 0.25, 0.75)
+"""How far along a leg or a curve text may stand, in order of preference."""
+_SAMPLE_SPACING = 0.1
+"""The distance between the points at which a line is tested against text."""
 
 
 class Caption(NamedTuple):
-    """With no `lines` it is an empty slot. Text that is `turned` reads upward.
+    """Printed text, or an empty slot if it has no `lines`.
 
-    It lies toward `side` of what it hangs on. That is the `anchor` of a node plus `shift`, or the point that is
-    `along` the edge, counted in legs. Sides and anchors are points of the compass, and 0 is the middle.
+    It lies toward `side` of the point that it is attached to. On a node, that point is `anchor` plus `shift`. On an
+    edge, it is at `position`. Sides and anchors are points of the compass, such as -1j for north, or 0 for the centre.
     """
 
     lines: Lines
@@ -33,103 +37,130 @@ class Caption(NamedTuple):
     side: complex = 0
     anchor: complex = 0
     shift: complex = 0
-    along: float = 0.5
-    turned: bool = False
+    position: float = 0.5
+    """Counted in legs from the edge's source, so 1.5 is the middle of the second leg."""
+    rotated: bool = False
+    """Whether the text reads upward."""
 
 
-class Captioner:
-    """It remembers what it has placed."""
+class _EdgePoint(NamedTuple):
+    """A point of an edge to which text may be attached, and the direction in which the edge runs there."""
 
-    def __init__(self, nodes: Collection[Node], courses: Iterable[Course], font: int) -> None:
-        self._font = font
-        self._boxes = np.array([node.box for node in nodes if node.shape != "plate"]).reshape(-1, 4)
-        lines = [course.line for course in courses] + [outline(node) for node in nodes if node.shape == "plate"]
-        self._ink = np.concatenate([[], *(resampled(line, _SPACING) for line in lines)])
+    position: float
+    point: complex
+    heading: complex
 
-    def free(self, text: str, drawn: Box, step: float) -> Caption:
+
+class CaptionPlacer:
+    """Places captions one by one, each clear of nodes, edges and earlier captions if it can be.
+
+    In every method, `drawn` is the box in which the text stood in the picture.
+    """
+
+    def __init__(self, nodes: Collection[Node], paths: Iterable[EdgePath], font_size: int) -> None:
+        self._font_size = font_size
+        self._occupied = [node.box for node in nodes if node.shape != "plate"]
+        lines = [path.polyline for path in paths] + [outline(node) for node in nodes if node.shape == "plate"]
+        self._line_points = np.concatenate([[], *(resampled(line, _SAMPLE_SPACING) for line in lines)])
+
+    def place_label(self, text: str, drawn: Box, grid_step: float) -> Caption:
+        """Text that belongs to no node or edge stays where it was drawn."""
         caption = self._unplaced(text, drawn)
-        return self._best([_hung(caption, snapped(drawn.centre, step), 0)], drawn.centre)
+        return self._choose([_attached(caption, snapped(drawn.centre, grid_step), 0)], drawn.centre)
 
-    def beside(self, node: Node, drawn: Box) -> Caption:
+    def place_beside_node(self, node: Node, drawn: Box) -> Caption:
         caption = self._unplaced(node.text, None)
-        options = (_hung(caption, anchor_of(node, side), side)._replace(anchor=side) for side in COMPASS)
-        return self._best(options, drawn.centre)
+        options = (_attached(caption, _anchor_point(node, side), side)._replace(anchor=side) for side in _COMPASS)
+        return self._choose(options, drawn.centre)
 
-    def on_plate(self, plate: Node, drawn: Box | None) -> Caption:
+    def place_on_plate(self, plate: Node, drawn: Box | None) -> Caption:
+        """Attaches the text to the nearest anchor, inside or outside as it was drawn, and shifts it if that is far."""
         caption = self._unplaced(plate.text, drawn)
         if drawn and not plate.box.holds(drawn.centre):
-            places = [(anchor, side) for anchor in COMPASS for side in COMPASS if not side.real or not side.imag]
+            places = [(anchor, side) for anchor in _COMPASS for side in _COMPASS if not side.real or not side.imag]
             places = [(anchor, side) for anchor, side in places if (anchor / side).real > 0]
         else:
-            places = [(anchor, -anchor) for anchor in (*COMPASS, 0j)]
+            places = [(anchor, -anchor) for anchor in (*_COMPASS, 0j)]
         wanted = drawn.centre if drawn else plate.box.corners[0]
-        options = (_hung(caption, anchor_of(plate, anchor), side)._replace(anchor=anchor) for anchor, side in places)
-        best = min(options, key=lambda each: abs(each.box.centre - wanted))
-        offset = wanted - best.box.centre if drawn else 0j
-        slack = 0.4 + (drawn.width - best.box.width) / 2 if drawn else 0
+        options = (
+            _attached(caption, _anchor_point(plate, anchor), side)._replace(anchor=anchor) for anchor, side in places
+        )
+        nearest = min(options, key=lambda option: abs(option.box.centre - wanted))
+        offset = wanted - nearest.box.centre if drawn else 0j
+        slack = 0.4 + (drawn.width - nearest.box.width) / 2 if drawn else 0
         shift = snapped(complex(offset.real * (abs(offset.real) > slack), offset.imag * (abs(offset.imag) > 0.5)), 0.1)
-        moved = best._replace(box=Box.at(best.box.centre + shift, best.box.width, best.box.height), shift=shift)
-        return self._best([best, moved], wanted)
+        shifted_box = Box.at(nearest.box.centre + shift, nearest.box.width, nearest.box.height)
+        return self._choose([nearest, nearest._replace(box=shifted_box, shift=shift)], wanted)
 
-    def on_edge(self, text: str, course: Course, drawn: Box | None) -> Caption:
-        caption, line = self._unplaced(text, drawn), course.line
+    def place_beside_edge(self, text: str, path: EdgePath, drawn: Box | None) -> Caption:
+        """With no `drawn`, the text goes above or to the right of the edge's middle."""
+        caption = self._unplaced(text, drawn)
         options = [
-            _hung(caption, point, side)._replace(along=along)
-            for along, point, heading in _stations(course)
+            _attached(caption, point, side)._replace(position=position)
+            for position, point, heading in _edge_points(path)
             for side in sorted(
-                (_compass(heading * 1j), _compass(heading * -1j)), key=lambda each: each.imag - each.real
+                (_compass_side(heading * 1j), _compass_side(heading * -1j)), key=lambda side: side.imag - side.real
             )
         ]
-        middle = resampled(line, _SPACING / 4)
-        return self._best(options, drawn.centre if drawn else middle[len(middle) // 2] + 0.05 - 0.05j)
+        points = resampled(path.polyline, _SAMPLE_SPACING / 4)
+        return self._choose(options, drawn.centre if drawn else points[len(points) // 2] + 0.05 - 0.05j)
 
     def _unplaced(self, text: str, drawn: Box | None) -> Caption:
-        lines = lines_of(text)
-        size = size_of(lines or _SLOT, self._font)
-        turned = bool(drawn and drawn.height > 1.5 * drawn.width and size.real > 1.5 * size.imag and lines)
-        return Caption(lines, Box(0, 0, *((size.imag, size.real) if turned else (size.real, size.imag))), turned=turned)
+        """A caption of the right size at the origin. Wide text that was drawn in a tall box is rotated."""
+        lines = wrapped(text)
+        size = text_size(lines or _PLACEHOLDER, self._font_size)
+        rotated = bool(drawn and drawn.height > 1.5 * drawn.width and size.real > 1.5 * size.imag and lines)
+        width, height = (size.imag, size.real) if rotated else (size.real, size.imag)
+        return Caption(lines, Box(0, 0, width, height), rotated=rotated)
 
-    def _best(self, options: Iterable[Caption], wanted: complex) -> Caption:
+    def _choose(self, options: Iterable[Caption], wanted: complex) -> Caption:
+        """Picks an option that is near `wanted`, covers little and is simple to write, and marks its box as taken."""
+        occupied = np.array(self._occupied).reshape(-1, 2, 2)  # [box, corner, axis]
+        lows, highs = occupied[:, 0], occupied[:, 1]
+        xs, ys = self._line_points.real, self._line_points.imag
+
         def cost(caption: Caption) -> float:
             box = caption.box.grown(-0.04)
-            common = np.minimum(self._boxes[:, 2:], box[2:]) - np.maximum(self._boxes[:, :2], box[:2])
-            ink = (abs(self._ink.real - box.centre.real) < box.width / 2) & (
-                abs(self._ink.imag - box.centre.imag) < box.height / 2
-            )
-            covered = common.clip(0).prod(1).sum() / box.area
-            is_plain = caption.along % 1 == 0.5 and not caption.side.real * caption.side.imag
-            return abs(box.centre - wanted) + 5 * covered + 0.25 * min(ink.sum(), 4) + 0.15 * (not is_plain)
+            overlaps = np.minimum(highs, (box.x2, box.y2)) - np.maximum(lows, (box.x1, box.y1))
+            covered_share = overlaps.clip(0).prod(1).sum() / box.area
+            crossed = (abs(xs - box.centre.real) < box.width / 2) & (abs(ys - box.centre.imag) < box.height / 2)
+            is_simple = caption.position % 1 == 0.5 and not caption.side.real * caption.side.imag
+            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * min(crossed.sum(), 4) + 0.15 * (not is_simple)
 
         best = min(options, key=cost)
-        self._boxes = np.vstack([self._boxes, best.box])
+        self._occupied.append(best.box)
         return best
 
 
-def anchor_of(node: Node, side: complex) -> complex:
-    corner = node.box.centre + complex(side.real * node.box.width, side.imag * node.box.height) / 2
-    return rim(node, corner) if side and node.shape != "plate" else corner
+def _anchor_point(node: Node, anchor: complex) -> complex:
+    """The point of the node's outline toward that point of the compass."""
+    on_box = node.box.centre + complex(anchor.real * node.box.width, anchor.imag * node.box.height) / 2
+    return rim(node, on_box) if anchor and node.shape != "plate" else on_box
 
 
-def _hung(caption: Caption, point: complex, side: complex) -> Caption:
+def _attached(caption: Caption, point: complex, side: complex) -> Caption:
+    """The caption, moved so that it touches `point` and lies toward `side` of it."""
     width, height = caption.box.width, caption.box.height
     centre = point + complex(side.real * width, side.imag * height) / 2
     return caption._replace(box=Box.at(centre, width, height), side=side)
 
 
-def _stations(course: Course) -> Iterator[tuple[float, complex, complex]]:
-    """Places for text: how far along, where, and which way the course runs there."""
-    if course.angles:
-        a, b, c, d = course.points
-        for t in _PLACES[:3]:
+def _edge_points(path: EdgePath) -> Iterator[_EdgePoint]:
+    if path.is_curve:
+        a, b, c, d = path.points
+        for t in _CURVE_FRACTIONS:
             point = (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d
-            yield t, point, (1 - t) ** 2 * (b - a) + 2 * (1 - t) * t * (c - b) + t**2 * (d - c)
+            yield _EdgePoint(t, point, (1 - t) ** 2 * (b - a) + 2 * (1 - t) * t * (c - b) + t**2 * (d - c))
         return
-    for leg, (a, b) in enumerate(itertools.pairwise(course.points)):
-        for t in _PLACES:
-            yield leg + t, a + t * (b - a), b - a
+    for leg, (a, b) in enumerate(itertools.pairwise(path.points)):
+        for t in _LEG_FRACTIONS:
+            yield _EdgePoint(leg + t, a + t * (b - a), b - a)
 
 
-def _compass(heading: complex) -> complex:
-    """Text beside a line that is not nearly level or upright must hang by its corner, or the line would cut it."""
-    unit = cmath.rect(1, cmath.phase(heading))
-    return complex(*(math.copysign(1, each) if abs(each) > 0.2 else 0 for each in (unit.real, unit.imag)))
+def _compass_side(normal: complex) -> complex:
+    """The point of the compass for text that lies in that direction from a line.
+
+    It is a corner unless the line is nearly horizontal or vertical, since the line would otherwise cut the text.
+    """
+    unit = cmath.rect(1, cmath.phase(normal))
+    return complex(*(math.copysign(1, part) if abs(part) > 0.2 else 0 for part in (unit.real, unit.imag)))

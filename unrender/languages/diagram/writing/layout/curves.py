@@ -1,4 +1,7 @@
-"""The bend or loop that is nearest to a stroke. Lengths are in centimetres."""
+"""Finds the TikZ bend, curve or loop that is nearest to a drawn stroke.
+
+Lengths are in centimetres. Angles are in degrees, anticlockwise from east.
+"""
 
 import cmath
 import itertools
@@ -11,79 +14,94 @@ from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.outlines import distances, resampled, rim
 from unrender.languages.diagram.routes import simplified
-from unrender.languages.diagram.writing.layout.edge_path import Course, direction
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 
-REACH = 0.3915
-"""TikZ puts a control point this share of the way between the ends, times the looseness."""
-LOOP_LOOSENESS, LEAST_LOOP_REACH = 8, 0.5
-_MOST_LOOP_REACH = 1.1
-_BENDS = (10, 15, 20, 30, 45, 60, 75, 90)
-_NEAR = 0.1
+CONTROL_DISTANCE = 0.3915
+"""TikZ puts a control point this far from its end, as a share of the distance between the ends, times the looseness."""
+LOOP_LOOSENESS, MIN_LOOP_CONTROL_DISTANCE = 8, 0.5
+"""The defaults of TikZ's `loop`."""
+_MAX_LOOP_CONTROL_DISTANCE = 1.1
+_BEND_ANGLES = (10, 15, 20, 30, 45, 60, 75, 90)
+_LOOSENESSES = (1, 0.5, 0.75, 1.5, 2)
+_LOOP_SIDES = (90, 270, 0, 180, 45, 135, 225, 315)
+"""In order of preference."""
+_TOLERANCE = 0.1
+"""How far a path may lie from its stroke. A longer stroke is allowed a little more."""
+_MIN_LEG_LENGTH = 0.25
 
 
-def bent(source: Node, target: Node, stroke: Array) -> Course:
-    """The simplest that is near enough: a bend, a curve with its own angles, or legs with round corners."""
+def fitted_curve(source: Node, target: Node, stroke: Array) -> EdgePath:
+    """The simplest path that is near enough to the stroke: a bend, a curve with its own angles, or a polyline."""
     points = resampled(stroke, max(float(np.abs(np.diff(stroke)).sum()) / 24, 0.01))
-    near = _NEAR + 0.02 * abs(stroke[-1] - stroke[0])
+    tolerance = _TOLERANCE + 0.02 * abs(stroke[-1] - stroke[0])
 
-    def best(courses: Iterable[Course]) -> tuple[float, Course]:
-        lines = ((course.line, course) for course in courses)
-        errors = ((distances(points, a).mean() + distances(a[3:-3], stroke).mean(), b) for a, b in lines)
-        error, course = min(errors, key=lambda each: each[0])
-        return error / 2, course
+    def error_of(path: EdgePath) -> float:
+        """The mean distance from the stroke to the path, and from the middle part of the path to the stroke."""
+        line = path.polyline
+        return (distances(points, line).mean() + distances(line[3:-3], stroke).mean()) / 2
+
+    def nearest(paths: Iterable[EdgePath], max_error: float) -> EdgePath | None:
+        best = min(paths, key=error_of)
+        return best if error_of(best) < max_error else None
 
     if "plate" not in (source.shape, target.shape):
-        error, course = best(bend(source, target, sign * angle) for angle in _BENDS for sign in (1, -1))
-        if error < near:
-            return course
-        leaves, arrives = (
+        bends = (bend(source, target, sign * angle) for angle in _BEND_ANGLES for sign in (1, -1))
+        if path := nearest(bends, tolerance):
+            return path
+        out_angles, in_angles = (
             [15 * (round(_degrees(point - node.box.centre) / 15) + turn) for turn in (-1, 0, 1)]
             for node, point in ((source, points[1]), (target, points[-2]))
         )
-        options = itertools.product(leaves, arrives, (1, 0.5, 0.75, 1.5, 2))
-        error, course = best(_curve(source, target, *each) for each in options)
-        if error < 1.5 * near:
-            return course
-    return winding(source, target, stroke)
+        options = itertools.product(out_angles, in_angles, _LOOSENESSES)
+        if path := nearest((_curve(source, target, *option) for option in options), 1.5 * tolerance):
+            return path
+    return rounded_polyline(source, target, stroke)
 
 
-def bend(source: Node, target: Node, angle: int) -> Course:
+def bend(source: Node, target: Node, angle: int) -> EdgePath:
+    """TikZ's `bend left` by that angle, or `bend right` if it is negative."""
     heading = _degrees(target.box.centre - source.box.centre)
     return _curve(source, target, heading + angle, heading + 180 - angle, 1)._replace(bend=angle)
 
 
-def winding(source: Node, target: Node, stroke: Array) -> Course:
+def rounded_polyline(source: Node, target: Node, stroke: Array) -> EdgePath:
+    """Straight legs along the stroke, with rounded corners."""
     tail, head = rim(source, stroke[0]), rim(target, stroke[-1])
     points = [tail]
-    for corner in simplified(stroke, _NEAR)[1:-1]:
-        if min(abs(corner - points[-1]), abs(corner - head)) > 0.25:
+    for corner in simplified(stroke, _TOLERANCE)[1:-1]:
+        if min(abs(corner - points[-1]), abs(corner - head)) > _MIN_LEG_LENGTH:
             points.append(corner)
-    return Course((*points, head), (True, True), smooth=len(points) > 1)
+    return EdgePath.pinned(*points, head)._replace(rounded_corners=len(points) > 1)
 
 
-def loop(node: Node, stroke: Array | None, taken: Collection[int]) -> tuple[int, Course]:
-    """With the side that it is on, in degrees. One that was not traced goes on the first side that is not `taken`."""
-    sides = [90, 270, 0, 180, 45, 135, 225, 315]
+def loop_side(node: Node, stroke: Array | None, taken: Collection[int]) -> int:
+    """The side for a loop, as an angle: the nearest to its stroke, if it has one, that no other loop has `taken`."""
+    sides = list(_LOOP_SIDES)
     if stroke is not None:
         offset = resampled(stroke, 0.05).mean() - node.box.centre
         drawn = _degrees(complex(offset.real / node.box.width, offset.imag / node.box.height))
         sides.sort(key=lambda side: abs((side - drawn + 180) % 360 - 180) + 10 * bool(side % 90))
-    side = next((each for each in sides if each not in taken), sides[0])
+    return next((side for side in sides if side not in taken), sides[0])
+
+
+def loop(node: Node, side: int) -> EdgePath:
+    """A curve from the node back to itself, on that side."""
     heading = _heading(side)
     middle = 5 * round(_degrees(complex(heading.real * node.box.width, heading.imag * node.box.height)) / 5)
-    course = _curve(node, node, middle + 15, middle - 15, LOOP_LOOSENESS)
-    tail, first, second, head = course.points
-    reach = min(max(abs(first - tail), LEAST_LOOP_REACH), _MOST_LOOP_REACH)
-    points = tail, tail + reach * direction(first - tail), head + reach * direction(second - head), head
-    return side, course._replace(points=points)
+    path = _curve(node, node, middle + 15, middle - 15, LOOP_LOOSENESS)
+    tail, first, second, head = path.points
+    distance = min(max(abs(first - tail), MIN_LOOP_CONTROL_DISTANCE), _MAX_LOOP_CONTROL_DISTANCE)
+    controls = tail + distance * direction(first - tail), head + distance * direction(second - head)
+    return path._replace(points=(tail, *controls, head))
 
 
-def _curve(source: Node, target: Node, leaves: float, arrives: float, looseness: float) -> Course:
-    out, back = _heading(leaves), _heading(arrives)
+def _curve(source: Node, target: Node, out_angle: float, in_angle: float, looseness: float) -> EdgePath:
+    """The curve that TikZ draws for `to[out=..., in=..., looseness=...]`."""
+    out, back = _heading(out_angle), _heading(in_angle)
     tail, head = rim(source, source.box.centre + out), rim(target, target.box.centre + back)
-    reach = REACH * looseness * abs(head - tail)
-    angles = round(leaves) % 360, round(arrives) % 360
-    return Course((tail, tail + reach * out, head + reach * back, head), angles=angles, looseness=looseness)
+    distance = CONTROL_DISTANCE * looseness * abs(head - tail)
+    angles = round(out_angle) % 360, round(in_angle) % 360
+    return EdgePath((tail, tail + distance * out, head + distance * back, head), angles=angles, looseness=looseness)
 
 
 def _degrees(step: complex) -> float:

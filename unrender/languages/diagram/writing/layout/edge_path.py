@@ -1,4 +1,4 @@
-"""The printed course of an edge, in the terms that TikZ has for one."""
+"""The printed path of an edge, in the terms that TikZ has for one."""
 
 from typing import NamedTuple
 
@@ -10,36 +10,48 @@ from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.routes import curve
 
 
-class Course(NamedTuple):
-    """Straight legs between `points`, or a cubic Bézier with those four if it has `angles`.
+class EdgePath(NamedTuple):
+    """Straight legs between `points`, or, if it has `angles`, a cubic Bézier curve with those four points.
 
-    `angles` are the degrees, anticlockwise from east, at which it leaves and arrives. An end that is not `pinned` to
-    one place on its node lies where the way from the centre crosses the outline.
+    An end that is pinned is fixed to one place on its node. Any other end lies where the line from the node's centre
+    crosses the outline.
     """
 
     points: Points
-    pinned: tuple[bool, bool] = (False, False)
+    pinned_tail: bool = False
+    pinned_head: bool = False
     angles: tuple[int, int] | None = None
+    """TikZ's `out` and `in`: the degrees, anticlockwise from east, at which a curve leaves and arrives."""
     bend: int | None = None
-    """Degrees to the left, if the curve is symmetric."""
+    """The degrees by which a symmetric curve bends to the left."""
     looseness: float = 1.0
-    smooth: bool = False
-    """Its corners are rounded."""
+    rounded_corners: bool = False
+
+    @classmethod
+    def pinned(cls, *points: complex) -> "EdgePath":
+        """Straight legs, with both ends pinned."""
+        return cls(points, pinned_tail=True, pinned_head=True)
 
     @property
-    def line(self) -> Array:
-        return curve(*self.points) if self.angles else np.array(self.points)
+    def is_curve(self) -> bool:
+        return self.angles is not None
+
+    @property
+    def polyline(self) -> Array:
+        """The path as complex points [point] that straight lines join."""
+        return curve(*self.points) if self.is_curve else np.array(self.points)
 
 
 def direction(step: complex) -> complex:
+    """The step scaled to length 1. A step of no length points east."""
     return step / abs(step) if abs(step) > 1e-9 else 1
 
 
-def exit_of(node: Node, start: complex, heading: complex) -> complex:
-    """Where the line through `start` last crosses the outline."""
-    turned = (outline(node) - start) / heading
+def exit_point(node: Node, start: complex, heading: complex) -> complex:
+    """Where the line through `start` along `heading` last crosses the node's outline, or `start` if it misses it."""
+    turned = (outline(node) - start) / heading  # the line is now the real axis
     a, b = turned[:-1], turned[1:]
     crossing = (a.imag * b.imag <= 0) & (a.imag != b.imag)
     a, b = a[crossing], b[crossing]
-    reaches = a.real + (b.real - a.real) * a.imag / (a.imag - b.imag)
-    return start + heading * float(reaches.max() if reaches.size else 0)
+    distances = a.real + (b.real - a.real) * a.imag / (a.imag - b.imag)
+    return start + heading * float(distances.max() if distances.size else 0)

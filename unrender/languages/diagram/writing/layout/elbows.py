@@ -1,138 +1,158 @@
-"""Courses whose legs are all level or upright. Lengths are in centimetres."""
+"""Edge paths whose legs are all horizontal or vertical. Lengths are in centimetres."""
 
 import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Node, Points
-from unrender.languages.diagram.writing.layout.edge_path import Course, direction, exit_of
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
 
-_STUB = 0.25
-_SAME_PLACE = 0.1
-_FLAT_SIDED = ("box", "plate", "note", "document", "cylinder")
+_STUB_LENGTH = 0.25
+"""The usual length of the short leg between a node and the first corner."""
+_SAME_LINE = 0.1
+"""Parallel legs that are no farther apart than this lie on one line."""
+_FLAT_SIDED_SHAPES = ("box", "plate", "note", "document", "cylinder")
 
 
 class Leg(NamedTuple):
-    """`place` is the y of a level leg, or the x of an upright one."""
+    """The line on which one leg of a path lies. Its ends follow from the legs before and after it."""
 
     heading: complex
-    place: float
+    """One of 1, -1, 1j and -1j."""
+    coordinate: float
+    """The y of a horizontal leg, or the x of a vertical one."""
 
-    def across(self, point: complex) -> float:
+    def coordinate_of(self, point: complex) -> float:
+        """The coordinate of the parallel line through that point."""
         return point.imag if self.heading.real else point.real
 
-    def breadth(self, box: Box) -> float:
+    def breadth_of(self, box: Box) -> float:
+        """The size of the box at right angles to the leg."""
         return box.height if self.heading.real else box.width
 
-    def beside(self, point: complex) -> complex:
-        """The nearest point on its line."""
-        return complex(point.real, self.place) if self.heading.real else complex(self.place, point.imag)
+    def project(self, point: complex) -> complex:
+        """The nearest point on the leg's line."""
+        return complex(point.real, self.coordinate) if self.heading.real else complex(self.coordinate, point.imag)
 
 
-def legs_of(points: Points, slope: float) -> list[Leg]:
-    """None at all if a long step slopes more than that."""
+def legs_of(points: Points, max_slope: float) -> list[Leg]:
+    """The legs of a stroke, or none at all if a long step is farther from both axes than `max_slope`.
+
+    Consecutive steps along one axis make one leg, which lies at their mean coordinate, weighted by length.
+    """
     runs: list[tuple[complex, list[tuple[float, float]]]] = []
     for a, b in itertools.pairwise(points):
         short, long = sorted([abs((b - a).real), abs((b - a).imag)])
-        if short > slope * long:
-            if long > 2 * _STUB or len(points) == 2:
+        if short > max_slope * long:
+            if long > 2 * _STUB_LENGTH or len(points) == 2:
                 return []
         elif long:
             heading = direction((b - a).real if long == abs((b - a).real) else 1j * (b - a).imag)
             if not runs or (runs[-1][0] / heading).real == 0:
                 runs.append((heading, []))
-            runs[-1][1].append((Leg(heading, 0).across((a + b) / 2), long))
-    return [Leg(heading, sum(a * b for a, b in run) / sum(b for _, b in run)) for heading, run in runs]
+            runs[-1][1].append((Leg(heading, 0).coordinate_of((a + b) / 2), long))
+    return [
+        Leg(heading, sum(coordinate * length for coordinate, length in steps) / sum(length for _, length in steps))
+        for heading, steps in runs
+    ]
 
 
-def port(leg: Leg, drawn: Node, node: Node, rivals: Sequence[Leg], tolerance: float) -> float:
-    """The place at which the leg meets the node: its middle if that is near, and no rival on that side is nearer."""
-    middle, breadth = leg.across(drawn.box.centre), leg.breadth(drawn.box)
-    share = (leg.place - middle) / breadth
-    if node.shape == "plate":
-        is_central = abs(leg.place - middle) < tolerance / 2
-        return leg.across(node.box.centre) if is_central else _clamped(leg.place, leg, node)
-    others = [abs(each.place - middle) for each in rivals if abs(each.place - leg.place) > _SAME_PLACE]
+def at_port(leg: Leg, drawn: Node, printed: Node, legs_on_side: Sequence[Leg], tolerance: float) -> Leg:
+    """Moves a leg that was drawn to the node `drawn` to its port, which is where it meets that node as `printed`.
+
+    The port is the middle of the side if the leg was within `tolerance` of it, as a share of the side, and none of the
+    other `legs_on_side` was nearer.
+    """
+    middle, printed_middle = leg.coordinate_of(drawn.box.centre), leg.coordinate_of(printed.box.centre)
+    if printed.shape == "plate":
+        is_central = abs(leg.coordinate - middle) < tolerance / 2
+        return leg._replace(coordinate=printed_middle) if is_central else clamped(leg, printed)
+    share = (leg.coordinate - middle) / leg.breadth_of(drawn.box)
+    others = [abs(other.coordinate - middle) for other in legs_on_side if _gap(other, leg) > _SAME_LINE]
     if others:
-        tolerance = tolerance / 2 if abs(leg.place - middle) < min(others) else 0
-    elif node.shape not in _FLAT_SIDED or abs(share) > 0.5:
+        tolerance = tolerance / 2 if abs(leg.coordinate - middle) < min(others) else 0
+    elif printed.shape not in _FLAT_SIDED_SHAPES or abs(share) > 0.5:
         tolerance *= 10
-    offset = 0 if abs(share) <= tolerance else round(share * leg.breadth(node.box) * 20) / 20
-    return _clamped(leg.across(node.box.centre) + offset, leg, node)
+    offset = 0 if abs(share) <= tolerance else round(share * leg.breadth_of(printed.box) * 20) / 20
+    return clamped(leg._replace(coordinate=printed_middle + offset), printed)
 
 
-def shared_place(leg: Leg, *nodes: Node) -> Leg:
-    """The nearest leg that meets them all well, if there is one."""
+def clamped(leg: Leg, *nodes: Node) -> Leg:
+    """The nearest parallel leg that meets all the nodes away from their corners, if there is one."""
     for node in nodes:
-        leg = leg._replace(place=_clamped(leg.place, leg, node))
+        middle = leg.coordinate_of(node.box.centre)
+        reach = leg.breadth_of(node.box) * (0.45 if node.shape in _FLAT_SIDED_SHAPES else 0.3)
+        leg = leg._replace(coordinate=min(max(leg.coordinate, middle - reach), middle + reach))
     return leg
 
 
-def dodging(legs: Sequence[Leg], course: Course, ends: tuple[Node, Node], others: Sequence[Box]) -> list[Leg]:
-    """Moved out of other nodes that the course just clips, as it may once they are aligned."""
+def avoiding(obstacles: Sequence[Box], legs: Sequence[Leg], path: EdgePath, source: Node, target: Node) -> list[Leg]:
+    """The legs of `path`, moved out of the boxes that they just clip, as they may once the nodes are aligned."""
     legs = list(legs)
-    for index, (leg, points) in enumerate(zip(legs, itertools.pairwise(course.points), strict=False)):
-        stretch = Box.around(points).grown(_SAME_PLACE / 2)
-        for box in filter(stretch.overlap, others):
-            sides = (leg.across(corner) for corner in box.grown(_STUB / 2).corners)
-            moved = leg._replace(place=round(min(sides, key=lambda side: abs(side - leg.place)), 2))
-            met = [ends[0]] * (index == 0) + [ends[1]] * (index == len(legs) - 1)
-            if abs(moved.place - leg.place) < 2 * _STUB and shared_place(moved, *met) == moved:
+    for index, (leg, ends) in enumerate(zip(legs, itertools.pairwise(path.points), strict=False)):
+        corridor = Box.around(ends).grown(_SAME_LINE / 2)
+        for box in filter(corridor.overlap, obstacles):
+            sides = (leg.coordinate_of(corner) for corner in box.grown(_STUB_LENGTH / 2).corners)
+            moved = leg._replace(coordinate=round(min(sides, key=lambda side: abs(side - leg.coordinate)), 2))
+            nodes_met = [source] * (index == 0) + [target] * (index == len(legs) - 1)
+            if _gap(moved, leg) < 2 * _STUB_LENGTH and clamped(moved, *nodes_met) == moved:
                 legs[index] = moved
     return legs
 
 
-def level(source: Node, target: Node, leg: Leg) -> Course | None:
-    """One leg, if that meets both nodes well."""
+def single_leg_path(source: Node, target: Node, leg: Leg) -> EdgePath | None:
+    """None unless the leg meets both nodes away from their corners."""
     if source.box.overlap(target.box) and "plate" not in (source.shape, target.shape):
         return None
-    if any(abs(_clamped(leg.place, leg, node) - leg.place) > 1e-6 for node in (source, target)):
+    if any(_gap(clamped(leg, node), leg) > 1e-6 for node in (source, target)):
         return None
-    return _ended(source, target, leg, [], leg)
+    return _path(source, target, leg, [], leg)
 
 
-def elbowed(source: Node, target: Node, legs: Sequence[Leg]) -> Course | None:
-    """The first leg and the last are at their ports. None if the nodes leave no room for the corners."""
+def elbowed_path(source: Node, target: Node, legs: Sequence[Leg]) -> EdgePath | None:
+    """The first and the last leg must be at their ports. Returns None if the nodes leave no room for the corners."""
     legs = list(legs)
-    if len(legs) == 3 and legs[0].heading == legs[2].heading and abs(legs[0].place - legs[2].place) < _SAME_PLACE:
-        return level(source, target, legs[0])
+    if len(legs) == 3 and legs[0].heading == legs[2].heading and _gap(legs[0], legs[2]) < _SAME_LINE:
+        return single_leg_path(source, target, legs[0])
     if len(legs) > 2:
         legs[1] = _clear_of(source, legs[1], legs[0].heading)
         legs[-2] = _clear_of(target, legs[-2], -legs[-1].heading)
-    corners = [b.beside(a.beside(0)) for a, b in itertools.pairwise(legs)]
+    corners = [after.project(before.project(0)) for before, after in itertools.pairwise(legs)]
     for node, corner in ((source, corners[0]), (target, corners[-1])):
         if node.shape != "plate" and node.box.holds(corner):
             return None
-    return _ended(source, target, legs[0], corners, legs[-1])
+    return _path(source, target, legs[0], corners, legs[-1])
 
 
-def _clamped(place: float, leg: Leg, node: Node) -> float:
-    middle, reach = leg.across(node.box.centre), leg.breadth(node.box) * (0.45 if node.shape in _FLAT_SIDED else 0.3)
-    return min(max(place, middle - reach), middle + reach)
+def _gap(a: Leg, b: Leg) -> float:
+    """The distance between two parallel legs."""
+    return abs(a.coordinate - b.coordinate)
 
 
 def _clear_of(node: Node, leg: Leg, outward: complex) -> Leg:
-    beyond = (leg.place - leg.across(node.box.centre)) * leg.across(outward) - leg.breadth(node.box) / 2
-    if node.shape == "plate" or not -leg.breadth(node.box) < beyond < _STUB / 2:
+    """Moves a leg that runs along or through the node to a stub's length from it, in the direction `outward`."""
+    sign, breadth = leg.coordinate_of(outward), leg.breadth_of(node.box)
+    clearance = (leg.coordinate - leg.coordinate_of(node.box.centre)) * sign - breadth / 2
+    if node.shape == "plate" or not -breadth < clearance < _STUB_LENGTH / 2:
         return leg
-    return leg._replace(place=leg.place + (_STUB - beyond) * leg.across(outward))
+    return leg._replace(coordinate=leg.coordinate + (_STUB_LENGTH - clearance) * sign)
 
 
-def _ended(source: Node, target: Node, first: Leg, corners: list[complex], last: Leg) -> Course:
-    starts = first.beside(source.box.centre), last.beside(target.box.centre)
-    ends, pinned = [], []
-    for node, start, toward, drawn in (
-        (source, starts[0], [*corners, starts[1]][0], first.heading),
-        (target, starts[1], [starts[0], *corners][-1], -last.heading),
-    ):
-        other = target if node is source else source
-        is_within = node.box.holds(toward) and (bool(corners) or other.box.area < node.box.area)
-        if is_within:  # the edge comes to a plate from inside
-            heading = -drawn
+def _path(source: Node, target: Node, first: Leg, corners: list[complex], last: Leg) -> EdgePath:
+    """The path through the corners, with its first and last legs cut off at the nodes' outlines."""
+    in_source, in_target = first.project(source.box.centre), last.project(target.box.centre)
+
+    def end(node: Node, other: Node, start: complex, toward: complex, drawn_heading: complex) -> complex:
+        if node.box.holds(toward) and (corners or other.box.area < node.box.area):  # it comes to a plate from inside
+            heading = -drawn_heading
         else:
-            heading = drawn if not corners and other.box.holds(start) else direction(toward - start)
-        ends.append(exit_of(node, start, heading))
-        pinned.append(node.shape == "plate" or abs(start - node.box.centre) > 1e-6)
-    if not corners and any(pinned):  # TikZ would aim a free end at the other node's centre
-        pinned = [True, True]
-    return Course((ends[0], *corners, ends[1]), (pinned[0], pinned[1]))
+            heading = drawn_heading if not corners and other.box.holds(start) else direction(toward - start)
+        return exit_point(node, start, heading)
+
+    tail = end(source, target, in_source, corners[0] if corners else in_target, first.heading)
+    head = end(target, source, in_target, corners[-1] if corners else in_source, -last.heading)
+    pinned_tail = source.shape == "plate" or abs(in_source - source.box.centre) > 1e-6
+    pinned_head = target.shape == "plate" or abs(in_target - target.box.centre) > 1e-6
+    if not corners and (pinned_tail or pinned_head):  # TikZ would aim a free end at the other node's centre
+        return EdgePath.pinned(tail, head)
+    return EdgePath((tail, *corners, head), pinned_tail, pinned_head)

@@ -1,4 +1,4 @@
-"""Names for nodes that TikZ, DOT and Mermaid all take as they are."""
+"""Gives nodes names that TikZ, DOT and Mermaid all accept without quotes."""
 
 import itertools
 import re
@@ -7,15 +7,15 @@ from collections.abc import Iterable
 
 from unrender.languages.diagram.figure import Id, Node
 
-_LONGEST = 20
+_MAX_LENGTH = 20
 _KEYWORDS = re.compile(
     "current|intersection|node|edge|graph|digraph|subgraph|strict|end|flowchart|style|class|click|call|href|default"
     "|direction|interpolate|constructor"
 )
 
 
-def names_of(nodes: Iterable[Node]) -> dict[Id, str]:
-    """From its id if that is a word, or else from its text if that is short, or else n1, n2 and so on."""
+def node_names(nodes: Iterable[Node]) -> dict[Id, str]:
+    """A different name for each node: its id if that is a word, or its text if that is short, or n1, n2 and so on."""
     wanted = {node.id: _word(str(node.id)) or _word(node.text) for node in nodes}
     taken = set(wanted.values())
     numbers = itertools.count(1)
@@ -25,15 +25,16 @@ def names_of(nodes: Iterable[Node]) -> dict[Id, str]:
         if word and owners.setdefault(word, key) == key:
             names[key] = word
             continue
-        spare = (f"{word}_{n}" for n in itertools.count(2)) if word else (f"n{n}" for n in numbers)
-        names[key] = next(name for name in spare if name not in taken)
+        candidates = (f"{word}_{n}" for n in itertools.count(2)) if word else (f"n{n}" for n in numbers)
+        names[key] = next(name for name in candidates if name not in taken)
         taken.add(names[key])
     return names
 
 
 def _word(text: str) -> str:
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).lower()
-    word = "_".join(re.findall("[a-z0-9]+", plain))
-    if len(word) > _LONGEST or not word[:1].isalpha():
+    """The text as a lower-case ASCII identifier that is no keyword, or "" if it makes none that is short enough."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).lower()
+    word = "_".join(re.findall("[a-z0-9]+", unaccented))
+    if len(word) > _MAX_LENGTH or not word[:1].isalpha():
         return ""
     return f"{word}_node" if _KEYWORDS.fullmatch(word) else word

@@ -1,40 +1,49 @@
-"""Brings strokes and text after a node that was moved in the program's text."""
+"""Moves strokes and text along with a node that the user moved by editing the program. Lengths are in pixels."""
 
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
 from unrender.languages.diagram.outlines import distances, outline, rim
 from unrender.languages.diagram.routes import stroke_of
 
 
-def followed(figure: Figure, unit: float) -> Figure:
-    """A stroke that stops more than `unit` short of its node was left behind, and so was text that far from it."""
-    reached: dict[object, list[bool]] = {}
+def reattached(figure: Figure, max_gap: float) -> Figure:
+    """Brings back to its node any stroke or text that lies more than `max_gap` from it.
+
+    A node's text is also brought back if none of the node's strokes reach it, which shows that it was moved.
+    """
+    strokes_attached: dict[Id, list[bool]] = {}
+
+    def is_attached(edge: Edge, end: int, key: Id | None) -> bool:
+        if not edge.points or key is None:
+            return True
+        attached = bool(distances(np.array([edge.points[end]]), outline(figure.nodes[key]))[0] <= max_gap)
+        strokes_attached.setdefault(key, []).append(attached)
+        return attached
+
     edges = []
     for edge in figure.edges:
-        reaches = [True, True]
-        for end, key in ((0, edge.source), (-1, edge.target)):
-            if edge.points and key is not None:
-                reaches[end] = distances(np.array([edge.points[end]]), outline(figure.nodes[key]))[0] <= unit
-                reached.setdefault(key, []).append(reaches[end])
-        edges.append(edge if all(reaches) else _reattached(edge, figure, reaches))
+        at_source, at_target = is_attached(edge, 0, edge.source), is_attached(edge, -1, edge.target)
+        if not (at_source and at_target):
+            edge = _with_stroke(edge, _new_stroke(edge, figure, at_source, at_target), figure)
+        edges.append(edge)
     nodes = dict(figure.nodes)
     for key, node in figure.nodes.items():
-        if node.text_box and (node.box.gap(node.text_box) > unit or not any(reached.get(key, [True]))):
-            nodes[key] = node._replace(text_box=_first_text_box(node, node.text_box))
+        if node.text_box and (node.box.gap(node.text_box) > max_gap or not any(strokes_attached.get(key, [True]))):
+            nodes[key] = node._replace(text_box=_default_text_box(node, node.text_box))
     return Figure(nodes, edges, figure.labels)
 
 
-def _first_text_box(node: Node, old: Box) -> Box:
-    """Where text is looked for first: in the middle, or in a plate's top left corner."""
+def _default_text_box(node: Node, old: Box) -> Box:
+    """Where a node's text usually stands: in its middle, or in a plate's top left corner."""
     if node.shape == "plate":
         return Box(node.box.x1, node.box.y1, node.box.x1 + old.width, node.box.y1 + old.height)
     return Box.at(node.box.centre, min(old.width, node.box.width), min(old.height, node.box.height))
 
 
-def _reattached(edge: Edge, figure: Figure, reaches: list[bool]) -> Edge:
-    stroke = _stroke(edge, figure, reaches)
+def _with_stroke(edge: Edge, stroke: Array, figure: Figure) -> Edge:
+    """The edge with that stroke, and with its text in the middle of it."""
     edge = edge._replace(points=tuple(stroke.tolist()))
     if not edge.text_box:
         return edge
@@ -43,22 +52,22 @@ def _reattached(edge: Edge, figure: Figure, reaches: list[bool]) -> Edge:
     return edge._replace(text_box=Box.at(middle, edge.text_box.width, edge.text_box.height))
 
 
-def _stroke(edge: Edge, figure: Figure, reaches: list[bool]) -> Array:
-    """With no points, the edge takes the usual course for its route."""
+def _new_stroke(edge: Edge, figure: Figure, at_source: bool, at_target: bool) -> Array:
+    """A stroke like the old one that reaches both nodes. An empty one stands for the usual path of the edge's route."""
     stroke, target = np.array(edge.points), figure.nodes[edge.target]
-    if edge.source in (None, edge.target):
+    if edge.source is None or edge.source == edge.target:  # a start arrow or a loop is moved as a whole
         foot = stroke[-1] if edge.source is None else (stroke[0] + stroke[-1]) / 2
         return stroke - foot + rim(target, target.box.centre + stroke.mean() - foot)
-    assert edge.source is not None
     source = figure.nodes[edge.source]
-    if edge.route == "bent" and stroke[0] != stroke[-1]:
+    if edge.route == "bent" and stroke[0] != stroke[-1]:  # a curve is turned and scaled
         tail, head = rim(source, target.box.centre), rim(target, source.box.centre)
         return tail + (stroke - stroke[0]) * (head - tail) / (stroke[-1] - stroke[0])
-    if edge.route != "elbowed" or len(stroke) < 3 or not any(reaches):
+    if edge.route != "elbowed" or len(stroke) < 3 or not (at_source or at_target):
         return stroke[:0]
-    ends, node = (stroke[::-1], target) if reaches[0] else (stroke, source)
-    step, centre = ends[1] - ends[0], node.box.centre
-    is_level = abs(step.real) >= abs(step.imag)
-    ends[1] = complex(ends[1].real, centre.imag) if is_level else complex(centre.real, ends[1].imag)
-    ends[0] = rim(node, ends[1])
+    # Of an elbow, only the leg at the loose end is moved. `points` is a view of the stroke that starts at that end.
+    points, node = (stroke[::-1], target) if at_source else (stroke, source)
+    step, centre = points[1] - points[0], node.box.centre
+    is_horizontal = abs(step.real) >= abs(step.imag)
+    points[1] = complex(points[1].real, centre.imag) if is_horizontal else complex(centre.real, points[1].imag)
+    points[0] = rim(node, points[1])
     return stroke

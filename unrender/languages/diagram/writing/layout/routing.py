@@ -1,4 +1,4 @@
-"""Gives each edge a printed course like the drawn one, between the nodes as they were placed."""
+"""Gives each edge a printed path like its drawn stroke, between the nodes as they were placed."""
 
 import cmath
 import math
@@ -12,125 +12,149 @@ from unrender.languages.diagram.figure import Edge, Figure, Id, Node
 from unrender.languages.diagram.outlines import distances, rim
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.writing.layout import curves, elbows
-from unrender.languages.diagram.writing.layout.edge_path import Course, direction, exit_of
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
 from unrender.languages.diagram.writing.layout.elbows import Leg
 
 _PARALLEL_GAP = 0.25
-_ASTRAY = 0.4
-"""Centimetres from the line between the centres, past which a straight edge keeps its own ends."""
+"""Centimetres between straight edges that join the same two nodes."""
+_MAX_CENTRE_LINE_DISTANCE = 0.4
+"""Centimetres from the line between the nodes' centres, past which a straight edge keeps the ends that were drawn."""
+_DEFAULT_BEND, _EXTRA_BEND = 30, 20
+"""Degrees: the bend of an edge with no stroke, and what is added to a bend that an earlier edge already has."""
 
 
-class Router:
-    """`figure` is as it was drawn, and `nodes` are where they are printed. Both are in centimetres."""
+class EdgeRouter:
+    """`drawn` is the figure as it was drawn, and `nodes` are its nodes as they are printed, both in centimetres."""
 
-    def __init__(self, figure: Figure, nodes: Mapping[Id, Node], align: bool) -> None:
-        self._figure, self._nodes, self._align = figure, nodes, align
-        self._strokes = [stroke_of(edge, figure) for edge in figure.edges]
-        self._legs = [self._legs_of(edge, stroke) for edge, stroke in zip(figure.edges, self._strokes, strict=True)]
-        self._sides: dict[tuple[Id | None, complex], list[Leg]] = defaultdict(list)
-        self._straight: dict[frozenset[Id | None], list[int]] = defaultdict(list)
-        self._loops: dict[Id, set[int]] = defaultdict(set)
-        self._bends: Counter[object] = Counter()
-        for index, (edge, legs) in enumerate(zip(figure.edges, self._legs, strict=True)):
+    def __init__(self, drawn: Figure, nodes: Mapping[Id, Node], align: bool) -> None:
+        self._drawn, self._nodes, self._align = drawn, nodes, align
+        self._strokes = [stroke_of(edge, drawn) for edge in drawn.edges]
+        self._legs = [self._legs_of(edge, stroke) for edge, stroke in zip(drawn.edges, self._strokes, strict=True)]
+        self._legs_on_side: dict[tuple[Id | None, complex], list[Leg]] = defaultdict(list)
+        self._straight_edges: dict[frozenset[Id | None], list[int]] = defaultdict(list)
+        self._loop_sides: dict[Id, set[int]] = defaultdict(set)
+        self._bends_used: Counter[tuple[Id, Id, int]] = Counter()
+        for index, (edge, legs) in enumerate(zip(drawn.edges, self._legs, strict=True)):
             if legs:
-                self._sides[edge.source, legs[0].heading].append(legs[0])
-                self._sides[edge.target, -legs[-1].heading].append(legs[-1])
+                self._legs_on_side[edge.source, legs[0].heading].append(legs[0])
+                self._legs_on_side[edge.target, -legs[-1].heading].append(legs[-1])
             if edge.route == "straight" or len(self._strokes[index]) == 2:
-                self._straight[frozenset(edge[:2])].append(index)
+                self._straight_edges[frozenset((edge.source, edge.target))].append(index)
 
-    def courses(self) -> list[Course]:
-        return [self._course(index, edge) for index, edge in enumerate(self._figure.edges)]
+    def paths(self) -> list[EdgePath]:
+        """A path for each edge, in the figure's order. Call it once, since loops and bends avoid earlier ones."""
+        return [self._path(index, edge) for index, edge in enumerate(self._drawn.edges)]
 
     def _legs_of(self, edge: Edge, stroke: Array) -> list[Leg]:
+        """The horizontal and vertical legs of the stroke, if it should be printed as such."""
         if edge.source in (None, edge.target) or edge.route == "bent":
             return []
         if edge.route == "elbowed" and len(stroke) > 2:
-            return elbows.legs_of(tuple(stroke.tolist()), 0.5)
-        return elbows.legs_of((stroke[0], stroke[-1]), 0.2) if edge.points and self._align else []
+            return elbows.legs_of(tuple(stroke.tolist()), max_slope=0.5)
+        return elbows.legs_of((stroke[0], stroke[-1]), max_slope=0.2) if edge.points and self._align else []
 
-    def _course(self, index: int, edge: Edge) -> Course:
-        target = self._nodes[edge.target]
+    def _path(self, index: int, edge: Edge) -> EdgePath:
+        target, legs = self._nodes[edge.target], self._legs[index]
         if edge.source is None:
-            return self._start(target, self._strokes[index])
-        source, stroke = self._nodes[edge.source], self._carried(edge.source, edge.target, self._strokes[index])
+            return self._start_arrow(target, self._strokes[index])
+        source = self._nodes[edge.source]
+        stroke = self._moved_with_nodes(edge.source, edge.target, self._strokes[index])
         if source is target:
-            side, course = curves.loop(target, stroke if edge.points else None, self._loops[target.id])
-            self._loops[target.id].add(side)
-            return course
-        if abs(source.box.centre - target.box.centre) < 0.1:
-            return Course((rim(source, source.box.centre - 1), rim(target, target.box.centre + 1)), (True, True))
-        parallel = self._straight[frozenset(edge[:2])]
-        if index in parallel and parallel[1:] and "plate" not in (source.shape, target.shape):
-            return self._parallel(source, target, index, parallel)
-        if self._legs[index] and (squared := self._squared(source, target, self._legs[index])):
-            return squared
-        if index in parallel or self._legs[index]:
-            return self._direct(source, target, stroke if edge.points and index in parallel else None)
+            side = curves.loop_side(target, stroke if edge.points else None, self._loop_sides[target.id])
+            self._loop_sides[target.id].add(side)
+            return curves.loop(target, side)
+        if abs(source.box.centre - target.box.centre) < 0.1:  # concentric nodes give an edge no direction
+            return EdgePath.pinned(rim(source, source.box.centre - 1), rim(target, target.box.centre + 1))
+        straight_edges = self._straight_edges[frozenset((edge.source, edge.target))]
+        is_straight = index in straight_edges
+        if is_straight and len(straight_edges) > 1 and "plate" not in (source.shape, target.shape):
+            return self._parallel(source, target, index, straight_edges)
+        if legs and (orthogonal := self._orthogonal(source, target, legs)):
+            return orthogonal
+        if is_straight or legs:
+            return self._straight(source, target, stroke if edge.points and is_straight else None)
         if edge.route == "elbowed":
-            return curves.winding(source, target, stroke)._replace(smooth=False)
-        course = curves.bent(source, target, stroke) if edge.points else curves.bend(source, target, 30)
-        if course.bend is None:
-            return course
-        way = (edge.source, edge.target, course.bend), (edge.target, edge.source, -course.bend)
-        earlier = self._bends[way[0]]
-        self._bends.update(way)
-        return curves.bend(source, target, course.bend + int(math.copysign(20, course.bend)) * (earlier % 5))
+            return curves.rounded_polyline(source, target, stroke)._replace(rounded_corners=False)
+        return self._bent(source, target, stroke if edge.points else None)
 
-    def _carried(self, source: Id, target: Id, stroke: Array) -> Array:
-        """Moved with the nodes at its ends."""
-        shifts = [self._nodes[key].box.centre - self._figure.nodes[key].box.centre for key in (source, target)]
-        along = np.append(0, np.abs(np.diff(stroke)).cumsum())
-        return stroke + shifts[0] + (shifts[1] - shifts[0]) * along / max(along[-1], 1e-9)
-
-    def _start(self, node: Node, stroke: Array) -> Course:
-        step = stroke[0] - stroke[-1]
-        turn = math.pi / (4 if self._align else 36)
-        heading = cmath.rect(1, turn * round(cmath.phase(step) / turn))
-        head = rim(node, node.box.centre + heading)
-        return Course((head + min(max(round(abs(step), 1), 0.4), 2) * heading, head), (True, True))
-
-    def _squared(self, source: Node, target: Node, legs: list[Leg]) -> Course | None:
-        first, last = (
-            leg._replace(
-                place=elbows.port(
-                    leg, self._figure.nodes[node.id], node, self._sides[node.id, side], 0.3 if self._align else 0.02
-                )
-            )
-            for node, leg, side in ((source, legs[0], legs[0].heading), (target, legs[-1], -legs[-1].heading))
+    def _moved_with_nodes(self, source: Id, target: Id, stroke: Array) -> Array:
+        """The stroke with each end moved as far as its node was, and the points between in proportion."""
+        tail_shift, head_shift = (
+            self._nodes[key].box.centre - self._drawn.nodes[key].box.centre for key in (source, target)
         )
-        if len(legs) > 1:
-            digits = 1 if self._align else 2
-            legs = [first, *(leg._replace(place=round(leg.place, digits)) for leg in legs[1:-1]), last]
-            if not (course := elbows.elbowed(source, target, legs)):
-                return None
-            others = [
-                node.box for node in self._nodes.values() if node.shape != "plate" and node not in (source, target)
-            ]
-            return elbows.elbowed(source, target, elbows.dodging(legs, course, (source, target), others)) or course
+        along = np.append(0, np.abs(np.diff(stroke)).cumsum())
+        return stroke + tail_shift + (head_shift - tail_shift) * along / max(along[-1], 1e-9)
+
+    def _start_arrow(self, node: Node, stroke: Array) -> EdgePath:
+        """An edge with no source. It points at the node's centre, at an angle rounded to 45 degrees if aligned."""
+        step = stroke[0] - stroke[-1]
+        angle_step = math.pi / (4 if self._align else 36)
+        heading = cmath.rect(1, angle_step * round(cmath.phase(step) / angle_step))
+        head = rim(node, node.box.centre + heading)
+        return EdgePath.pinned(head + min(max(round(abs(step), 1), 0.4), 2) * heading, head)
+
+    def _orthogonal(self, source: Node, target: Node, legs: list[Leg]) -> EdgePath | None:
+        """A path of horizontal and vertical legs, or None if a line between the nodes' centres serves better."""
+        first, last = (
+            self._at_port(legs[0], source, legs[0].heading),
+            self._at_port(legs[-1], target, -legs[-1].heading),
+        )
+        if len(legs) == 1:
+            return self._single_leg(source, target, first, last)
+        digits = 1 if self._align else 2
+        legs = [first, *(leg._replace(coordinate=round(leg.coordinate, digits)) for leg in legs[1:-1]), last]
+        if not (path := elbows.elbowed_path(source, target, legs)):
+            return None
+        obstacles = [
+            node.box for node in self._nodes.values() if node.shape != "plate" and node not in (source, target)
+        ]
+        return elbows.elbowed_path(source, target, elbows.avoiding(obstacles, legs, path, source, target)) or path
+
+    def _at_port(self, leg: Leg, node: Node, side: complex) -> Leg:
+        tolerance = 0.3 if self._align else 0.02
+        return elbows.at_port(leg, self._drawn.nodes[node.id], node, self._legs_on_side[node.id, side], tolerance)
+
+    def _single_leg(self, source: Node, target: Node, at_source: Leg, at_target: Leg) -> EdgePath | None:
+        """One leg cannot pass through both ports, so it takes that of a diamond, or else that of the narrower node."""
         if "plate" not in (source.shape, target.shape):
-            is_in_line = abs(first.across(source.box.centre - target.box.centre)) < 1e-6
-            is_alone = len(self._sides[source.id, first.heading]) == len(self._sides[target.id, -last.heading]) == 1
+            is_in_line = abs(at_source.coordinate_of(source.box.centre - target.box.centre)) < 1e-6
+            sides = (source.id, at_source.heading), (target.id, -at_target.heading)
+            is_alone = all(len(self._legs_on_side[side]) == 1 for side in sides)
             if (is_in_line and is_alone) or {source.shape, target.shape} <= {"ellipse", "diamond"}:
                 return None
-        is_narrower = first.breadth(source.box) <= first.breadth(target.box)
+        prefers_source = at_source.breadth_of(source.box) <= at_source.breadth_of(target.box)
         if (source.shape == "diamond") != (target.shape == "diamond"):
-            is_narrower = source.shape == "diamond"
-        return elbows.level(source, target, elbows.shared_place(first if is_narrower else last, source, target))
+            prefers_source = source.shape == "diamond"
+        leg = elbows.clamped(at_source if prefers_source else at_target, source, target)
+        return elbows.single_leg_path(source, target, leg)
 
-    def _direct(self, source: Node, target: Node, stroke: Array | None) -> Course:
+    def _straight(self, source: Node, target: Node, stroke: Array | None) -> EdgePath:
         centres = np.array([source.box.centre, target.box.centre])
         if stroke is not None and (
-            "plate" in (source.shape, target.shape) or distances(stroke[[0, -1]], centres).max() > _ASTRAY
+            "plate" in (source.shape, target.shape)
+            or distances(stroke[[0, -1]], centres).max() > _MAX_CENTRE_LINE_DISTANCE
         ):
-            return Course((rim(source, stroke[0]), rim(target, stroke[-1])), (True, True))
-        return Course((rim(source, target.box.centre), rim(target, source.box.centre)))
+            return EdgePath.pinned(rim(source, stroke[0]), rim(target, stroke[-1]))
+        return EdgePath((rim(source, target.box.centre), rim(target, source.box.centre)))
 
-    def _parallel(self, source: Node, target: Node, index: int, parallel: list[int]) -> Course:
-        """Evenly spread, in the order in which they were drawn."""
+    def _parallel(self, source: Node, target: Node, index: int, parallel: list[int]) -> EdgePath:
+        """One of several straight edges between two nodes. They are evenly spread, in the order of their strokes."""
         heading = direction(target.box.centre - source.box.centre)
-        normal = 1j * heading * (1 if self._figure.edges[parallel[0]].source == source.id else -1)
-        order = sorted(parallel, key=lambda each: round((self._strokes[each].mean() / normal).real, 3))
+        normal = 1j * heading * (1 if self._drawn.edges[parallel[0]].source == source.id else -1)
+        order = sorted(parallel, key=lambda other: round((self._strokes[other].mean() / normal).real, 3))
         room = 0.6 * min(source.box.width, source.box.height, target.box.width, target.box.height)
         offset = normal * min(_PARALLEL_GAP, room / len(order)) * (order.index(index) - (len(order) - 1) / 2)
-        tail = exit_of(source, source.box.centre + offset, heading)
-        return Course((tail, exit_of(target, target.box.centre + offset, -heading)), (True, True))
+        tail = exit_point(source, source.box.centre + offset, heading)
+        return EdgePath.pinned(tail, exit_point(target, target.box.centre + offset, -heading))
+
+    def _bent(self, source: Node, target: Node, stroke: Array | None) -> EdgePath:
+        """A curve. A bend that would lie on top of an earlier one, in either direction, bends further."""
+        if stroke is None:
+            path = curves.bend(source, target, _DEFAULT_BEND)
+        else:
+            path = curves.fitted_curve(source, target, stroke)
+        if path.bend is None:
+            return path
+        earlier = self._bends_used[source.id, target.id, path.bend]
+        self._bends_used.update([(source.id, target.id, path.bend), (target.id, source.id, -path.bend)])
+        return curves.bend(source, target, path.bend + int(math.copysign(_EXTRA_BEND, path.bend)) * (earlier % 5))

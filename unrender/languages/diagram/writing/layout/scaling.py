@@ -1,4 +1,4 @@
-"""Chooses how large a figure is printed, and in which size of type."""
+"""Chooses how large a figure is printed, and its font size. A size is width + height * 1j, in centimetres."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,78 +6,97 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Node
-from unrender.languages.diagram.writing.layout.text import Lines, lines_of, room_for, size_of, wrappings
+from unrender.languages.diagram.writing.layout.text import Lines, min_node_size, text_size, wrapped, wrappings
 
-COLUMN, PAGE = complex(8.4, 20), complex(17, 22)
-_CHOICES = ((COLUMN, 9), (COLUMN, 8), (COLUMN, 7), (PAGE, 8), (PAGE, 7), (PAGE, 6), (PAGE, 5))
-_USUAL_NODE, _LEAST_NODE = 1.0, 0.4
-_NODE_PER_POINT = 0.09
-"""Centimetres of node that a point of type is given, where there are only empty slots to go by."""
-_GROWTH = 1.08
+_COLUMN, _PAGE = complex(8.4, 20), complex(17, 22)
+"""The room in one column of a paper, and on a whole page."""
+_SIZES_AND_FONTS = ((_COLUMN, 9), (_COLUMN, 8), (_COLUMN, 7), (_PAGE, 8), (_PAGE, 7), (_PAGE, 6), (_PAGE, 5))
+"""In order of preference."""
+_USUAL_NODE_SIZE, _MIN_NODE_SIZE = 1.0, 0.4
+_NODE_SIZE_PER_POINT = 0.09
+"""The size of a node for each point of the font size, where the figure has only empty slots to go by."""
+_MAX_OVERFLOW = 1.08
+"""A scale is accepted if the text needs no more than this many times as much."""
 _SHARE_THAT_FITS = 0.85
-"""Of the texts. The nodes of the others grow."""
+"""The share of the texts that must fit as they were drawn. The nodes of the others grow."""
 
 
-class Scale(NamedTuple):
-    centimetres: float
-    """To a pixel."""
-    font: int
-    limit: complex
+class PrintScale(NamedTuple):
+    centimetres_per_pixel: float
+    font_size: int
+    max_size: complex
+    """The size that the printed figure should stay within."""
 
 
-def scales_of(figure: Figure, unit: float) -> Iterator[Scale]:
-    """Those at which the text fits, best first: a column if it is legible there, and else up to a page's width."""
-    bounds, is_first = figure.bounds, True
+def candidate_scales(figure: Figure, node_size: float) -> Iterator[PrintScale]:
+    """The scales at which the text fits, best first: a column if it is legible there, and else up to a page's width.
+
+    `node_size` is the size of the figure's usual node, in pixels. If the text fits nowhere, the last choice is taken.
+    """
+    bounds, found_any = figure.bounds, False
     has_text = figure.text_boxes or any(node.text for node in figure.nodes.values())
-    for limit, font in _CHOICES:
-        most = min(limit.real / bounds.width, limit.imag / bounds.height)
-        needed = _needed(figure, font, 0.9 if limit == COLUMN else 0.7) or (
-            _NODE_PER_POINT * font / unit if has_text else 0
-        )
-        needed = max(needed, _LEAST_NODE / unit if limit == COLUMN else 0)
-        usual = (_USUAL_NODE if has_text else 0.7 * _USUAL_NODE) / unit
-        if limit == PAGE:
-            usual = max(_LEAST_NODE / unit, COLUMN.real / bounds.width)
-        is_last_resort = (limit, font) == _CHOICES[-1]
-        if is_first if is_last_resort else needed <= _GROWTH * most:
-            is_first, first = False, min(max(1.1 * needed, usual), most)
-            for centimetres in dict.fromkeys([first, min(1.3 * first, most)]):
-                yield Scale(centimetres, font, limit)
+    for max_size, font_size in _SIZES_AND_FONTS:
+        largest = min(max_size.real / bounds.width, max_size.imag / bounds.height)
+        needed = _scale_for_text(figure, font_size, 0.9 if max_size == _COLUMN else 0.7)
+        if has_text and not needed:
+            needed = _NODE_SIZE_PER_POINT * font_size / node_size
+        if max_size == _COLUMN:
+            needed = max(needed, _MIN_NODE_SIZE / node_size)
+            usual = (_USUAL_NODE_SIZE if has_text else 0.7 * _USUAL_NODE_SIZE) / node_size
+        else:
+            usual = max(_MIN_NODE_SIZE / node_size, _COLUMN.real / bounds.width)
+        is_last_choice = (max_size, font_size) == _SIZES_AND_FONTS[-1]
+        is_accepted = not found_any if is_last_choice else needed <= _MAX_OVERFLOW * largest
+        if is_accepted:
+            found_any, preferred = True, min(max(1.1 * needed, usual), largest)
+            for scale in dict.fromkeys([preferred, min(1.3 * preferred, largest)]):
+                yield PrintScale(scale, font_size, max_size)
 
 
-def holds_its_text(node: Node) -> bool:
-    """Whether the text is the node's content, and not a label beside it or in the corner of a plate."""
+def has_text_inside(node: Node) -> bool:
+    """Whether the node's text is its content, and not a caption beside it or in the corner of a plate."""
     if node.shape == "plate":
         return False
     return not node.text_box or node.box.overlap(node.text_box) >= 0.5 * node.text_box.area
 
 
-def size(box: Box) -> complex:
+def box_size(box: Box) -> complex:
     return complex(box.width, box.height)
 
 
-def fitted(node: Node, font: int) -> tuple[Lines, complex]:
-    """Its text in the longest lines that it has room for, and the size that they need."""
-    needs = {lines: room_for(size_of(lines, font), node.shape, size(node.box)) for lines in wrappings(node.text)}
-    return min(needs.items(), key=lambda each: max(_times(each[1], node.box), 1.1))
+def wrap_to_fit(node: Node, font_size: int) -> tuple[Lines, complex]:
+    """The node's text in the longest lines that it has room for, and the size of node that those lines need."""
+    min_sizes = _min_sizes(node, font_size)
+    lines = min(min_sizes, key=lambda lines: max(_size_ratio(min_sizes[lines], node.box), 1.1))
+    return lines, min_sizes[lines]
 
 
-def _needed(figure: Figure, font: int, share: float) -> float:
-    """Text outside a node must have that `share` of its length in the room that it was drawn in."""
-    needs = []
+def _min_sizes(node: Node, font_size: int) -> dict[Lines, complex]:
+    """The size that the node needs for each way to wrap its text, starting with the text as it was written."""
+    drawn = box_size(node.box)
+    return {lines: min_node_size(text_size(lines, font_size), node.shape, drawn) for lines in wrappings(node.text)}
+
+
+def _scale_for_text(figure: Figure, font_size: int, caption_share: float) -> float:
+    """The centimetres to a pixel at which most of the text fits where it was drawn, or 0 if there is no text.
+
+    Text outside a node fits once `caption_share` of its length does.
+    """
+    scales = []
     for node in figure.nodes.values():
-        if node.text and holds_its_text(node):
-            rooms = (room_for(size_of(each, font), node.shape, size(node.box)) for each in wrappings(node.text))
-            written, *wrapped = (_times(room, node.box) for room in rooms)
-            needs.append(min([written, *(1.25 * each for each in wrapped)]))
-    beside = [(each.text, each.text_box) for each in figure.nodes.values() if not holds_its_text(each)]
-    beside += [(each.text, each.text_box) for each in figure.edges] + [(each.text, each.box) for each in figure.labels]
-    for text, box in beside:
+        if node.text and has_text_inside(node):
+            as_written, *rewrapped = (_size_ratio(size, node.box) for size in _min_sizes(node, font_size).values())
+            scales.append(min([as_written, *(1.25 * scale for scale in rewrapped)]))
+    captions = [(node.text, node.text_box) for node in figure.nodes.values() if not has_text_inside(node)]
+    captions += [(edge.text, edge.text_box) for edge in figure.edges]
+    captions += [(label.text, label.box) for label in figure.labels]
+    for text, box in captions:
         if text and box:
-            needed = size_of(lines_of(text), font)
-            needs.append(share * max(needed.real, needed.imag) / max(box.width, box.height))
-    return float(np.quantile(needs, _SHARE_THAT_FITS)) if needs else 0.0
+            size = text_size(wrapped(text), font_size)
+            scales.append(caption_share * max(size.real, size.imag) / max(box.width, box.height))
+    return float(np.quantile(scales, _SHARE_THAT_FITS)) if scales else 0.0
 
 
-def _times(room: complex, box: Box) -> float:
-    return max(room.real / box.width, room.imag / box.height)
+def _size_ratio(size: complex, box: Box) -> float:
+    """The factor by which the box must grow to reach that size in both directions."""
+    return max(size.real / box.width, size.imag / box.height)

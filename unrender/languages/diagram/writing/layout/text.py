@@ -1,4 +1,4 @@
-"""Text as every writer needs it: cleaned, measured and wrapped. A size is width + height * 1j, in centimetres."""
+"""Cleans, wraps and measures text, for all the writers. A size is width + height * 1j, in centimetres."""
 
 import math
 import textwrap
@@ -9,65 +9,75 @@ from typing import TypeAlias
 Lines: TypeAlias = tuple[str, ...]
 
 POINT = 2.54 / 72.27
-LEADING = 1.2
+"""TeX's point, in centimetres."""
+LINE_SPACING = 1.2
+"""The distance between baselines, as a multiple of the font size."""
 PADDING = 2 * POINT
-MAX_CHARACTERS, MAX_LINES = 1000, 40
-_FLATTEST = 5
-_SHORT_LINE, _LONG_LINE = 14, 60
-_EMS = {
+_MAX_CHARACTERS, _MAX_LINES = 1000, 40
+_MAX_DIAMOND_ASPECT = 5
+_MAX_COLUMNS = 60
+_WRAP_COLUMNS = (_MAX_COLUMNS, 40, 28, 20, 14)
+_CHARACTER_EMS = {
     **dict.fromkeys("ijl.,;:!'|[]`", 0.29),
     **dict.fromkeys(" ftrsI()-", 0.38),
     **dict.fromkeys("mwMW%@&#+=<>", 0.86),
 }
-_WIDER = {5: 1.36, 6: 1.22, 7: 1.14, 8: 1.06, 9: 1.03}
-"""TeX's small fonts are wider than its large ones scaled down."""
+"""The widths of the characters that are narrower or wider than most."""
+_WIDENING = {5: 1.36, 6: 1.22, 7: 1.14, 8: 1.06, 9: 1.03}
+"""By font size. TeX's small fonts are wider than its large ones scaled down."""
 
 
 def cleaned(text: str) -> str:
-    """With no blank line, and no character that XML or TeX would refuse."""
+    """The text with no blank line, no character that XML or TeX would refuse, and a bounded length."""
     lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
-    kept = [each for line in lines if (each := "".join(filter(_is_visible, line)).strip())]
-    text = (" " if kept[MAX_LINES:] else "\n").join(kept)
-    return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
+    kept = [allowed for line in lines if (allowed := "".join(filter(_is_allowed, line)).strip())]
+    text = (" " if len(kept) > _MAX_LINES else "\n").join(kept)
+    return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
 
 
-def _is_visible(character: str) -> bool:
+def _is_allowed(character: str) -> bool:
     return unicodedata.category(character) not in ("Cc", "Cs") and character not in "\ufffe\uffff"
 
 
-def lines_of(text: str, columns: int = _LONG_LINE) -> Lines:
-    """Only a word that is longer than any line should be is broken."""
-    lines = (each for line in text.splitlines() for each in textwrap.wrap(line, columns, break_long_words=False))
-    return tuple(each for line in lines for each in textwrap.wrap(line, _LONG_LINE))
+def wrapped(text: str, columns: int = _MAX_COLUMNS) -> Lines:
+    """Breaks lines between words. A word is itself broken only if it is longer than any line may be."""
+    lines = (piece for line in text.splitlines() for piece in textwrap.wrap(line, columns, break_long_words=False))
+    return tuple(piece for line in lines for piece in textwrap.wrap(line, _MAX_COLUMNS))
 
 
 def wrappings(text: str) -> list[Lines]:
-    """As it was written, and then in ever shorter lines."""
-    return list(dict.fromkeys(lines_of(text, columns) for columns in (_LONG_LINE, 40, 28, 20, _SHORT_LINE)))
+    """The ways to wrap the text: as it was written, and then in ever shorter lines."""
+    return list(dict.fromkeys(wrapped(text, columns) for columns in _WRAP_COLUMNS))
 
 
-def size_of(lines: Lines, font: int) -> complex:
-    """With its padding, in TeX's usual font at that many points."""
+def text_size(lines: Lines, font_size: int) -> complex:
+    """An estimate of the size of the lines with their padding, in TeX's usual font at that many points."""
     if not lines:
         return 0j
-    ems = complex(max(map(_ems, lines)) * _WIDER[font], LEADING * (len(lines) - 1) + 0.95)
-    return ems * font * POINT + 2 * PADDING * (1 + 1j)
+    ems = complex(max(map(_width_in_ems, lines)) * _WIDENING[font_size], LINE_SPACING * (len(lines) - 1) + 0.95)
+    return ems * font_size * POINT + 2 * PADDING * (1 + 1j)
 
 
 @lru_cache(maxsize=4096)
-def _ems(line: str) -> float:
-    return sum(_EMS.get(each) or (1 if ord(each) > 0x2000 else 0.74 if each.isupper() else 0.52) for each in line)
+def _width_in_ems(line: str) -> float:
+    return sum(
+        _CHARACTER_EMS.get(character) or (1 if ord(character) > 0x2000 else 0.74 if character.isupper() else 0.52)
+        for character in line
+    )
 
 
-def room_for(text: complex, shape: str, node: complex) -> complex:
-    """The least size at which a node of about those proportions holds the text, by TikZ's rules."""
+def min_node_size(text: complex, shape: str, node: complex) -> complex:
+    """The smallest node of that shape that holds text of the size `text`, by TikZ's rules.
+
+    `node` is the size at which the node was drawn. Only its proportions matter.
+    """
     if not text:
         return 0j
     match shape:
         case "ellipse":
             return abs(text) * (1 + 1j) if math.isclose(node.real, node.imag) else math.sqrt(2) * text
         case "diamond":
-            aspect = min(max(node.real / node.imag, 1 / _FLATTEST), _FLATTEST)
+            aspect = min(max(node.real / node.imag, 1 / _MAX_DIAMOND_ASPECT), _MAX_DIAMOND_ASPECT)
             return complex(aspect, 1) * (text.real / aspect + text.imag)
         case "parallelogram":
             return text + 1.16 * (text.imag + 2 * PADDING) + 2j * PADDING

@@ -1,15 +1,15 @@
-"""Any text as LaTeX that pdflatex sets with no package, in the fonts that every installation has."""
+"""Escapes any text as LaTeX that pdflatex sets with no package, in the fonts that every installation has."""
 
 import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
 
-FOREIGN = r"\providecommand{\foreign}[1]{\ifdefined\Umathchar#1\else\fbox{?}\fi}"
-"""Keeps the characters that pdflatex has no font for. XeLaTeX and LuaLaTeX set them."""
+FOREIGN_MACRO = r"\providecommand{\foreign}[1]{\ifdefined\Umathchar#1\else\fbox{?}\fi}"
+"""Wraps characters that pdflatex has no font for. It shows a boxed question mark, and XeLaTeX and LuaLaTeX set them."""
 
-_TEXT = {
-    **{each: f"\\{each}" for each in "#%&_{}"},
+_TEXT_MODE = {
+    **{character: f"\\{character}" for character in "#%&_{}"},
     "\\": r"\textbackslash{}",
     "^": r"\^{}",
     "~": r"\~{}",
@@ -26,11 +26,11 @@ _TEXT = {
     "£": r"$\mathsterling$",
     "€": "EUR",
     "\N{LATIN SMALL LETTER DOTLESS I}": r"\i{}",
-    **{each: each for each in "ßæÆøØœŒłŁ¡¿"},
+    **{character: character for character in "ßæÆøØœŒłŁ¡¿"},
 }
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
 _GREEK += " upsilon varphi chi psi omega"
-_CAPITALS = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
+_GREEK_CAPITALS = "A B Gamma Delta E Z H Theta I K Lambda M N Xi O Pi P - Sigma T Upsilon Phi X Psi Omega"
 _SYMBOLS = (
     "$$ ≤leq ≥geq ≠neq ≈approx ≡equiv ±pm ∓mp \N{MULTIPLICATION SIGN}times ÷div ·cdot ⋅cdot ⋯cdots •bullet ∘circ "
     "→rightarrow ←leftarrow ↔leftrightarrow ↑uparrow ↓downarrow ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow ↦mapsto "
@@ -38,13 +38,14 @@ _SYMBOLS = (
     "∧wedge \N{LOGICAL OR}vee ⊕oplus ⊗otimes ⊥bot \N{DOWN TACK}top ⊢vdash ∑sum ∏prod ∫int ∂partial ∇nabla √surd "
     "∝propto \N{TILDE OPERATOR}sim ⟨langle ⟩rangle ϵepsilon ϕphi ϑvartheta µmu \N{SCRIPT SMALL L}ell †dagger §S ¶P"
 )
-_MATH = {
-    **{each: each for each in "<>|"},
-    **{each[0]: f"\\{each[1:]}" for each in _SYMBOLS.split()},
+"""Each entry is a character, followed by the name of its command."""
+_MATH_MODE = {
+    **{character: character for character in "<>|"},
+    **{entry[0]: f"\\{entry[1:]}" for entry in _SYMBOLS.split()},
     **{chr(0x3B1 + index): f"\\{name}" if name[1:] else name for index, name in enumerate(_GREEK.split())},
     **{
         chr(0x391 + index): f"\\{name}" if name[1:] else rf"\mathrm{{{name}}}"
-        for index, name in enumerate(_CAPITALS.split())
+        for index, name in enumerate(_GREEK_CAPITALS.split())
     },
     "°": r"{}^\circ",
     "\N{PRIME}": "{}'",
@@ -54,11 +55,12 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
+"""Matches between two characters that TeX would join into a dash or a double quote."""
 _OPENING_QUOTE = re.compile(r'(?<![^\s(\[=])"(?=[^\s)\]])')
 
 
 def latex(lines: Sequence[str]) -> str:
-    """The lines must be `cleaned`."""
+    """The lines, joined by line breaks. They must have been through `layout.text.cleaned`."""
     first, *others = [_line(line) for line in lines] or [""]
     # After a line break, a bracket or a star would be read as its argument.
     return r"\\".join([first, *("{}" * line.startswith(("[", "*")) + line for line in others)])
@@ -68,18 +70,19 @@ def _line(line: str) -> str:
     pieces = []
     for run in _LIGATURE.split(_OPENING_QUOTE.sub("“", line)):
         written = ""
-        for is_known, characters in itertools.groupby(run, lambda each: _character(each) is not None):
+        for is_known, characters in itertools.groupby(run, lambda character: _character(character) is not None):
             text = "".join(characters)
-            written += "".join(_character(each) or "" for each in text) if is_known else rf"\foreign{{{text}}}"
+            written += "".join(filter(None, map(_character, text))) if is_known else rf"\foreign{{{text}}}"
         pieces.append(written)
     return "{}".join(pieces)
 
 
 def _character(character: str) -> str | None:
-    if character in _TEXT:
-        return _TEXT[character]
-    if character in _MATH:
-        return f"${_MATH[character]}$"
+    """The LaTeX for a character, or None if pdflatex cannot set it."""
+    if character in _TEXT_MODE:
+        return _TEXT_MODE[character]
+    if character in _MATH_MODE:
+        return f"${_MATH_MODE[character]}$"
     if character.isascii():
         return character
     base, *marks = list(unicodedata.normalize("NFD", character))
@@ -88,6 +91,6 @@ def _character(character: str) -> str | None:
     plain, kind = unicodedata.normalize("NFKC", character), unicodedata.decomposition(character).partition(" ")[0]
     if kind in ("<sub>", "<super>") and plain.isascii():
         return f"${'_' if kind == '<sub>' else '^'}{{{plain}}}$"
-    if plain != character and all(each.isascii() or each in _MATH for each in plain):
+    if plain != character and all(part.isascii() or part in _MATH_MODE for part in plain):
         return _line(plain)
     return None

@@ -1,4 +1,4 @@
-"""An edge as a TikZ path that refers to its nodes, so that it follows when one is moved."""
+"""Writes an edge as a TikZ path that refers to its nodes by name, so that it follows when the user moves one."""
 
 import cmath
 import itertools
@@ -6,108 +6,97 @@ import math
 
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.writing.formats.tikz.latex_text import latex
-from unrender.languages.diagram.writing.formats.tikz.styles import number
-from unrender.languages.diagram.writing.layout.builder import Layout, Link
+from unrender.languages.diagram.writing.formats.tikz.syntax import (
+    anchor_name,
+    anchor_options,
+    bracketed,
+    coordinate,
+    number,
+    placement,
+    shift_options,
+)
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.curves import LEAST_LOOP_REACH, LOOP_LOOSENESS, REACH
-from unrender.languages.diagram.writing.layout.edge_path import Course
+from unrender.languages.diagram.writing.layout.curves import CONTROL_DISTANCE, LOOP_LOOSENESS, MIN_LOOP_CONTROL_DISTANCE
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.records import FigureLayout, RoutedEdge
 
-_LOOPS = {(105, 75): "loop above", (285, 255): "loop below", (15, 345): "loop right", (195, 165): "loop left"}
-_EXACT = 1e-6
+_NAMED_LOOPS = {(105, 75): "loop above", (285, 255): "loop below", (15, 345): "loop right", (195, 165): "loop left"}
+"""By their `out` and `in` angles."""
+_TIKZ_DEFAULT_BEND = 30
+_EPSILON = 1e-6
 
 
-def draw(link: Link, layout: Layout) -> str:
-    edge, course = link.edge, link.course
+def draw_command(routed: RoutedEdge, layout: FigureLayout) -> str:
+    edge, path, caption = routed
     tips = "<->" if edge.two_way else "->" if edge.arrow else ""
-    options = [tips] * bool(tips) + ["dashed"] * (not edge.solid) + ["rounded corners=2mm"] * course.smooth
-    head = _end(layout.parts[edge.target].node, course.points[-1], course.pinned[1])
+    options = [tips] * bool(tips) + ["dashed"] * (not edge.solid) + ["rounded corners=2mm"] * path.rounded_corners
+    head = _end(layout.nodes[edge.target].node, path.points[-1], path.pinned_head)
     if edge.source is None:
-        path = f"{head} +{point(course.points[0] - course.points[1])} --{_label(link.label)} {head}"
+        operations = f"{head} +{coordinate(path.points[0] - path.points[1])} --{_caption_node(caption)}"
     else:
-        has_steps = not course.angles and len(course.points) > 3  # TikZ would count them from a free end's centre
-        tail = _end(layout.parts[edge.source].node, course.points[0], course.pinned[0] or has_steps)
-        if course.angles:
-            path = f"{tail} to[{_curve(course, edge.source == edge.target)}]{_label(link.label)} {head}"
+        # Relative steps need a pinned tail, or TikZ would count them from the node's centre.
+        has_relative_steps = not path.is_curve and len(path.points) > 3
+        tail = _end(layout.nodes[edge.source].node, path.points[0], path.pinned_tail or has_relative_steps)
+        if path.is_curve:
+            operations = f"{tail} to[{_curve_options(path, edge.source == edge.target)}]{_caption_node(caption)}"
         else:
-            path = f"{tail} {_legs(course, link.label)} {head}"
-    return f"\\draw{bracketed(options)} {path};"
+            operations = f"{tail} {_line_operations(path, caption)}"
+    return f"\\draw{bracketed(options)} {operations} {head};"
 
 
-def point(place: complex) -> str:
-    return f"({number(place.real)}, {number(-place.imag)})"
-
-
-def bracketed(options: list[str]) -> str:
-    return f"[{', '.join(options)}]" if options else ""
-
-
-def compass(side: complex) -> str:
-    return _words(side, "north", "south", "west", "east") or "center"
-
-
-def position(side: complex) -> str:
-    return _words(side, "above", "below", "left", "right")
-
-
-def hanging(caption: Caption) -> list[str]:
-    """The options that put it on its side of a point."""
-    if caption.turned:
-        return ["rotate=90", f"anchor={compass(-caption.side * 1j)}"]
-    return [f"anchor={compass(-caption.side)}"]
-
-
-def shifts(offset: complex) -> list[str]:
-    lengths = {"xshift": number(offset.real), "yshift": number(-offset.imag)}
-    return [f"{name}={length}cm" for name, length in lengths.items() if length != "0"]
-
-
-def _words(side: complex, up: str, down: str, left: str, right: str) -> str:
-    return " ".join(
-        [up] * (side.imag < 0) + [down] * (side.imag > 0) + [left] * (side.real < 0) + [right] * (side.real > 0)
-    )
-
-
-def _end(node: Node, place: complex, is_pinned: bool) -> str:
+def _end(node: Node, point: complex, is_pinned: bool) -> str:
+    """Refers to the node, or to a point of its outline: by a side's anchor and a shift, or else by an angle."""
     if not is_pinned:
         return f"({node.id})"
-    offset = place - node.box.centre
+    offset = point - node.box.centre
     across, down = abs(offset.real) / node.box.width, abs(offset.imag) / node.box.height
     side = math.copysign(1, offset.real) if across > down else math.copysign(1, offset.imag) * 1j
-    aside = offset - side * (offset / side).real
-    if node.shape in ("box", "plate") or abs(aside) < 0.005:
-        return f"({bracketed(shifts(aside))}{node.id}.{compass(side)})"
+    along_side = offset - side * (offset / side).real
+    if node.shape in ("box", "plate") or abs(along_side) < 0.005:
+        return f"({bracketed(shift_options(along_side))}{node.id}.{anchor_name(side)})"
     return f"({node.id}.{round(-math.degrees(cmath.phase(offset))) % 360})"
 
 
-def _curve(course: Course, is_loop: bool) -> str:
-    assert course.angles
-    angles = f"out={course.angles[0]}, in={course.angles[1]}"
+def _curve_options(path: EdgePath, is_loop: bool) -> str:
+    """The options of a `to` operation, less those that TikZ has by default."""
+    assert path.angles
+    angles = "out={}, in={}".format(*path.angles)
     if is_loop:
-        tail, control, _, head = course.points
-        usual = max(REACH * LOOP_LOOSENESS * abs(head - tail), LEAST_LOOP_REACH)
-        distance = f", distance={number(abs(control - tail))}cm" * (abs(control - tail) < usual - _EXACT)
-        return _LOOPS.get(course.angles, f"{angles}, loop") + distance
-    if course.bend is not None:
-        return f"bend {'left' if course.bend > 0 else 'right'}" + f"={abs(course.bend)}" * (abs(course.bend) != 30)
-    return angles + f", looseness={number(course.looseness)}" * (course.looseness != 1)
+        tail, control, _, head = path.points
+        default_distance = max(CONTROL_DISTANCE * LOOP_LOOSENESS * abs(head - tail), MIN_LOOP_CONTROL_DISTANCE)
+        distance = f", distance={number(abs(control - tail))}cm" * (abs(control - tail) < default_distance - _EPSILON)
+        return _NAMED_LOOPS.get(path.angles, f"{angles}, loop") + distance
+    if path.bend is not None:
+        angle = f"={abs(path.bend)}" * (abs(path.bend) != _TIKZ_DEFAULT_BEND)
+        return f"bend {'left' if path.bend > 0 else 'right'}{angle}"
+    return angles + f", looseness={number(path.looseness)}" * (path.looseness != 1)
 
 
-def _legs(course: Course, label: Caption | None) -> str:
-    """All but the last two of an elbow are steps from the source, and those two find the target."""
-    steps = [b - a for a, b in itertools.pairwise(course.points)]
-    is_square = len(steps) > 1 and all(min(abs(each.real), abs(each.imag)) < _EXACT for each in steps[-2:])
-    last = len(steps) - (2 if is_square else 1)
-    leg = min(int(label.along), last) if label else None
-    words = []
-    for index, step in enumerate(steps[:last]):
-        words.append(f"--{_label(label, index) if index == leg else ''} ++{point(step)}")
-    joint = "--" if not is_square else "-|" if abs(steps[-2].real) > _EXACT or abs(steps[-1].imag) > _EXACT else "|-"
-    return " ".join([*words, joint + (_label(label, last, len(steps) - last) if leg == last else "")])
+def _line_operations(path: EdgePath, caption: Caption | None) -> str:
+    """Relative steps from the source, and then one operation that reaches the target wherever it is.
+
+    That operation is `-|` or `|-` if the last two legs make a right angle, and else `--` for the last leg.
+    """
+    steps = [b - a for a, b in itertools.pairwise(path.points)]
+    ends_in_elbow = len(steps) > 1 and all(min(abs(step.real), abs(step.imag)) < _EPSILON for step in steps[-2:])
+    relative_legs = len(steps) - (2 if ends_in_elbow else 1)
+    captioned_leg = min(int(caption.position), relative_legs) if caption else None
+    operations = [
+        f"--{_caption_node(caption, leg) if leg == captioned_leg else ''} ++{coordinate(step)}"
+        for leg, step in enumerate(steps[:relative_legs])
+    ]
+    last = "--"
+    if ends_in_elbow:
+        last = "-|" if abs(steps[-2].real) > _EPSILON or abs(steps[-1].imag) > _EPSILON else "|-"
+    if captioned_leg == relative_legs:
+        last += _caption_node(caption, relative_legs, len(steps) - relative_legs)
+    return " ".join([*operations, last])
 
 
-def _label(label: Caption | None, first_leg: int = 0, legs: int = 1) -> str:
-    if not label:
+def _caption_node(caption: Caption | None, first_leg: int = 0, legs: int = 1) -> str:
+    """The caption as a `node` on an operation that draws that many legs, starting with `first_leg`."""
+    if not caption:
         return ""
-    along = number((label.along - first_leg) / legs)
-    options = hanging(label) if label.turned else [position(label.side)]
-    return f" node{bracketed([f'pos={along}'] * (along != '0.5') + options)} {{{latex(label.lines)}}}"
+    position = number((caption.position - first_leg) / legs)
+    options = anchor_options(caption) if caption.rotated else [placement(caption.side)]
+    return f" node{bracketed([f'pos={position}'] * (position != '0.5') + options)} {{{latex(caption.lines)}}}"

@@ -1,93 +1,75 @@
-"""The styles of a TikZ picture: one for each kind of node in it, and one for each size that nodes share."""
+"""The styles of a TikZ picture: one for each shape of node in it, and one for each size that nodes share."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-from unrender.languages.diagram.writing.layout.alignment import is_regular
-from unrender.languages.diagram.writing.layout.builder import Layout, Part
-from unrender.languages.diagram.writing.layout.text import PADDING, size_of
+from unrender.languages.diagram.writing.formats.node_shapes import CIRCLE, TikzShape, syntax_of
+from unrender.languages.diagram.writing.formats.tikz.syntax import number
+from unrender.languages.diagram.writing.layout.alignment import is_square
+from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
+from unrender.languages.diagram.writing.layout.text import PADDING, text_size
 
-_KINDS = {
-    "round": ("circle", None),
-    "dot": ("circle, fill, inner sep=0pt", None),
-    "oval": ("ellipse", "shapes.geometric"),
-    "box": ("rectangle", None),
-    "rounded box": ("rectangle, rounded corners", None),
-    "decision": ("diamond", "shapes.geometric"),
-    "data": (
-        "trapezium, trapezium left angle=60, trapezium right angle=120, trapezium stretches body, inner ysep=4pt",
-        "shapes.geometric",
-    ),
-    "hexagon": ("signal, signal to=east and west, signal pointer angle=120", "shapes.symbols"),
-    "document": ("tape, tape bend top=none, tape bend height=1.5mm", "shapes.symbols"),
-    "store": ("cylinder, shape border rotate=90", "shapes.geometric"),
-    "note": (
-        "chamfered rectangle, chamfered rectangle corners=north east, chamfered rectangle sep=2.5pt, inner sep=2.5pt",
-        "shapes.misc",
-    ),
-    "plate": ("rectangle", None),
-}
-_NAMES = {"diamond": "decision", "parallelogram": "data", "cylinder": "store"}
-_MARKS = {"filled": ("shaded", "fill=black!20"), "double": ("doubled", "double, double distance=1.2pt")}
-_ORDINALS = ("", *"BCDEFGHIJKLMNOPQRSTUVWXYZ")
+_DOT = TikzShape("dot", "circle, fill, inner sep=0pt")
+_MODIFIER_NAMES = {"filled": "shaded", "double": "doubled"}
+"""The TikZ style for each `style` that a node may have, other than plain."""
+_MODIFIERS = {"shaded": "fill=black!20", "doubled": "double, double distance=1.2pt"}
+_SIZE_SUFFIXES = ("", *"BCDEFGHIJKLMNOPQRSTUVWXYZ")
+"""The styles for the sizes of one shape are called "box", "box B", "box C" and so on, the commonest first."""
 
 
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0:g}"
+class NodeStyles:
+    """`declared` holds the options of each style that the layout uses, by name, and `libraries` what they need."""
 
-
-class Styles:
-    """`declared` are the styles that the layout uses, by name."""
-
-    def __init__(self, layout: Layout) -> None:
-        self._font = layout.font
+    def __init__(self, layout: FigureLayout) -> None:
+        self._font_size = layout.font_size
         self.declared: dict[str, str] = {}
         self.libraries: set[str] = set()
-        self._names: dict[tuple[str, str], str] = {}
-        parts = layout.parts.values()
-        for kind in dict.fromkeys(map(_kind, parts)):
-            self._declare(kind, [part for part in parts if _kind(part) == kind])
-        self.declared |= dict(_MARKS[part.node.style] for part in parts if _is_marked(part))
+        self._sized_styles: dict[tuple[TikzShape, str], str] = {}
+        nodes = layout.nodes.values()
+        for shape in dict.fromkeys(map(_shape, nodes)):
+            self._declare(shape, [placed for placed in nodes if _shape(placed) == shape])
+        self.declared |= {name: _MODIFIERS[name] for placed in nodes if (name := _modifier(placed))}
 
-    def _declare(self, kind: str, parts: Iterable[Part]) -> None:
-        shape, library = _KINDS[kind]
-        self.libraries |= {library} if library else set()
-        self.declared[kind] = f"draw, {shape}"
-        sizes = Counter(map(_size, parts)).most_common()
-        shared = [size for size, count in sizes if count > 1 or len(sizes) == 1]
-        for size, ordinal in zip(shared, _ORDINALS, strict=False):
-            name = self._names[kind, size] = f"{kind} {ordinal}".strip()
-            self.declared[name] = f"{kind if ordinal else self.declared[kind]}, {size}"
+    def _declare(self, shape: TikzShape, nodes: Iterable[PlacedNode]) -> None:
+        if shape.library:
+            self.libraries.add(shape.library)
+        self.declared[shape.style] = f"draw, {shape.options}"
+        sizes = Counter(map(_size_options, nodes)).most_common()
+        shared_sizes = [size for size, count in sizes if count > 1 or len(sizes) == 1]
+        for size, suffix in zip(shared_sizes, _SIZE_SUFFIXES, strict=False):
+            name = self._sized_styles[shape, size] = f"{shape.style} {suffix}".strip()
+            self.declared[name] = f"{shape.style if suffix else self.declared[shape.style]}, {size}"
 
-    def options(self, part: Part) -> list[str]:
-        kind, size, node = _kind(part), _size(part), part.node
-        options = [self._names[kind, size]] if (kind, size) in self._names else [kind, size]
+    def options_for(self, placed: PlacedNode) -> list[str]:
+        """The node's styles, and whatever it needs that they do not say."""
+        shape, size, node = _shape(placed), _size_options(placed), placed.node
+        options = [self._sized_styles[shape, size]] if (shape, size) in self._sized_styles else [shape.style, size]
         if node.shape == "cylinder":  # TikZ measures the lid against the text
-            text = max(size_of(part.lines, self._font).real, 2 * PADDING)
-            options.append(f"aspect={number(max(0.28 * min(node.box.width, node.box.height) / text, 0.01))}")
+            text_width = max(text_size(placed.lines, self._font_size).real, 2 * PADDING)
+            options.append(f"aspect={number(max(0.28 * min(node.box.width, node.box.height) / text_width, 0.01))}")
         if node.shape == "plate" and node.rounded:
             options.append("rounded corners")
-        if part.is_dot and kind != "dot":
+        if placed.is_dot and shape != _DOT:
             options.append("fill")
-        return options + ([_MARKS[node.style][0]] if _is_marked(part) else [])
+        if modifier := _modifier(placed):
+            options.append(modifier)
+        return options
 
 
-def _is_marked(part: Part) -> bool:
-    return part.node.style != "plain" and not part.is_dot
+def _modifier(placed: PlacedNode) -> str | None:
+    return None if placed.is_dot else _MODIFIER_NAMES.get(placed.node.style)
 
 
-def _kind(part: Part) -> str:
-    node = part.node
-    if node.shape == "ellipse":
-        return "oval" if not is_regular(node.box) else "dot" if part.is_dot else "round"
-    return "rounded box" if node.shape == "box" and node.rounded else _NAMES.get(node.shape, node.shape)
+def _shape(placed: PlacedNode) -> TikzShape:
+    syntax = syntax_of(placed.node)
+    return _DOT if placed.is_dot and syntax == CIRCLE else syntax.tikz
 
 
-def _size(part: Part) -> str:
-    box = part.node.box
+def _size_options(placed: PlacedNode) -> str:
+    box = placed.node.box
+    if is_square(box):
+        return f"minimum size={number(box.width)}cm"
     size = f"minimum width={number(box.width)}cm, minimum height={number(box.height)}cm"
-    if is_regular(box):
-        size = f"minimum size={number(box.width)}cm"
-    if part.node.shape == "diamond" and not is_regular(box):
+    if placed.node.shape == "diamond":
         return f"{size}, aspect={number(min(max(box.width / box.height, 0.1), 10))}"
     return size
