@@ -20,6 +20,7 @@ from unrender.cli.loading import load_on_one_thread
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.evaluation.examples import unseen_example
+from unrender.languages.input_files import unless_error
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou
 from unrender.languages.shape.parts import kind_of
 from unrender.languages.shape.refining.tuner import tuned
