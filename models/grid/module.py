@@ -1,0 +1,107 @@
+"""The grid network's torch modules and its loss. A call is scored from the features of the cells that it paints."""
+
+from collections.abc import Iterable, Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from unrender.models.common.layers import mlp
+from unrender.models.common.scores import row_scores
+from unrender.models.common.tensors import as_tensors
+from unrender.models.grid.features import CALL_FEATURES, CELL_FEATURES
+from unrender.models.network import Batch, Losses
+
+from unrender.arrays import Array
+
+_GROUPS = ("row", "column", "layer", "position")
+_SPREAD_WEIGHT = 0.05
+"""The weight of a loss that wants every good call to be likely. The main loss is content with any one of them."""
+
+
+class _MessagePassing(nn.Module):
+    """A cell gets messages from its neighbours, its row, its column, its layer, and its position in the other layers.
+
+    Opposite neighbours are summed, so a mirrored grid gets mirrored scores.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.near = nn.Linear(3 * width, width)
+        self.groups = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in _GROUPS)
+        self.out = nn.Linear(width, width)
+
+    def forward(self, cells: Tensor, batch: Batch, group_sizes: list[Tensor]) -> Tensor:
+        """Takes and gives [cell, width]. `group_sizes` has a tensor [group, 1] for each of `_GROUPS`."""
+        own = self.norm(cells).relu()
+        padded = functional.pad(own, (0, 0, 1, 0))  # row 0 stands for beyond the edge
+        left, right, up, down = (padded.index_select(0, side) for side in batch["neighbours"].T)
+        messages = self.near(torch.cat([own, left + right, up + down], dim=1))
+        for name, layer, sizes in zip(_GROUPS, self.groups, group_sizes, strict=True):
+            pooled = own.new_zeros(len(sizes), own.shape[1]).index_add_(0, batch[name], own)
+            messages = messages + layer(pooled if name == "position" else pooled / sizes).index_select(0, batch[name])
+        return cells + self.out(messages.relu_())
+
+
+class CallScorer(nn.Module):
+    """The cells' encoder is shared, and each function has a small module of its own that scores its calls."""
+
+    def __init__(self, width: int, blocks: int, functions: int) -> None:
+        super().__init__()
+        self.cells = nn.Linear(CELL_FEATURES, width)
+        self.blocks = nn.ModuleList(_MessagePassing(width) for _ in range(blocks))
+        self.norm = nn.LayerNorm(width)
+        self.calls = nn.Linear(CALL_FEATURES, width)
+        self.functions = nn.ModuleList(mlp(4 * width, width, 1) for _ in range(functions))
+
+    def forward(self, batch: Batch) -> Tensor:
+        """From `input_arrays` to logits [state, slot], with minus infinity past a state's last call."""
+        cells = self.cells(batch["cells"])
+        group_sizes = [batch[name].bincount()[:, None] for name in _GROUPS]
+        for block in self.blocks:
+            cells = block(cells, batch, group_sizes)
+        cells = self.norm(cells)
+        painted = [
+            functional.embedding_bag(batch["covered"], cells, batch["offsets"], mode=mode) for mode in ("mean", "max")
+        ]
+        corners = cells.index_select(0, batch["corners"].flatten()).unflatten(0, (-1, 4)).mean(1)
+        calls = torch.cat([*painted, corners, self.calls(batch["calls"])], dim=1)
+        states, slots = batch["states"], batch["slots"]
+        logits = calls.new_full((int(states.max()) + 1, int(slots.max()) + 1), -torch.inf)
+        for index, module in enumerate(self.functions):
+            if len(own := (batch["functions"] == index).nonzero()[:, 0]):
+                logits[states[own], slots[own]] = module(calls.index_select(0, own))[:, 0]
+        return logits
+
+
+def grid_losses(scorer: CallScorer, function_names: Iterable[str], batch: Batch) -> Losses:
+    """Takes a batch of `GridBatchMaker`. A state is reported under the function of the call that it finds likeliest."""
+    with torch.autocast(batch["good"].device.type, enabled=False):  # the network is too small to gain from bf16
+        log_probabilities = scorer(batch).log_softmax(1)
+    places = batch["states"], batch["slots"]
+    good = torch.zeros_like(log_probabilities, dtype=torch.bool).index_put_(places, batch["good"])
+    functions = torch.full_like(log_probabilities, -1, dtype=torch.long).index_put_(places, batch["functions"])
+    has_good = good.any(1)  # on a large grid, the cap on candidate calls can leave out all the good ones
+    log_probabilities, functions, good = log_probabilities[has_good], functions[has_good], good[has_good]
+    losses = -log_probabilities.masked_fill(~good, -torch.inf).logsumexp(1)
+    losses = losses - _SPREAD_WEIGHT * log_probabilities.masked_fill(~good, 0).sum(1) / good.sum(1)
+    best_call = log_probabilities.argmax(1, keepdim=True)
+    best_function = functions.gather(1, best_call)
+    heads = {"transition.function": row_scores(losses.detach(), (good & (functions == best_function)).any(1)).sum(0)}
+    call_scores = row_scores(losses.detach(), good.gather(1, best_call)[:, 0])
+    for index, name in enumerate(function_names):
+        heads[f"{name}.parameters"] = call_scores[best_function[:, 0] == index].sum(0)
+    return Losses(losses.sum() / batch["size"], heads)
+
+
+class GridTorchInference:
+    """A `GridInference` on the CPU."""
+
+    def __init__(self, scorer: CallScorer) -> None:
+        self._scorer = scorer
+
+    @torch.inference_mode()
+    def call_probabilities(self, inputs: Mapping[str, Array]) -> Array:
+        batch = as_tensors(inputs)
+        rows = zip(self._scorer(batch).double(), batch["states"].bincount().tolist(), strict=True)
+        return torch.cat([logits[:calls].softmax(0) for logits, calls in rows]).numpy()
