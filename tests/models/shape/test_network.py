@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from unrender.models.network import build_network
-from unrender.models.shape.questions import CONTROLS, Question, answered, can_write, follow
+from unrender.models.shape.questions import CONTROLS, Question, can_write, next_question, questions_and_answers
 
 import unrender
 from benchmarks.shapes import right_parts
@@ -38,7 +38,9 @@ def network():
 
 def test_the_answers_to_its_questions_give_a_statement_back():
     statements = [each for _, program in samples(150) for each in program]
-    rebuilt = [follow(kind_of(each), (answer for _, answer in answered(each))) for each in statements]
+    rebuilt = [
+        next_question(kind_of(each), (answer for _, answer in questions_and_answers(each))) for each in statements
+    ]
     assert all(isinstance(b, Question) or a == b for a, b in zip(statements, rebuilt, strict=True))
     assert np.mean([isinstance(each, Question) for each in rebuilt]) < 0.01
 
@@ -48,7 +50,7 @@ def test_any_allowed_answers_give_a_legal_statement_of_that_kind(kind):
     rng, written = np.random.default_rng(0), 0
     while written < 5:
         answers = []
-        while isinstance(step := follow(kind, answers), Question) and step.allowed:
+        while isinstance(step := next_question(kind, answers), Question) and step.allowed:
             answers.append(int(rng.choice(step.allowed)))
         if not isinstance(step, Question):
             written += 1
