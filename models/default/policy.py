@@ -1,131 +1,169 @@
-"""The default network as a policy. A beam over each chain of heads finds the calls that it believes in."""
+"""The default network as a policy, on NumPy arrays. A beam over each function's heads finds the likely calls."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-import torch
-from torch import Tensor
-from unrender.models.default.parameter import Queries
+import numpy as np
+from unrender.models.common.beam import Beam
+from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pass
+from unrender.models.default.representation import Representation
 
+from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Problem, Reflection
 from unrender.program.statements import Call, Program
 
-if TYPE_CHECKING:
-    from unrender.models.default.network import ModularNetwork
-
-_ANCHORS = 8
-_BEAM = 16
+_ANCHORS_PER_STATE = 8
+_BEAM_WIDTH = 16
 _CUTOFF = 0.002
-"""A partial call is dropped below this share of the likeliest."""
-_SUREST = 1 - 1e-4
+"""A partial call is dropped if its probability is below this share of the likeliest one's."""
+_MAX_PROBABILITY = 1 - 1e-4
+"""Of a call or of OOF, so that the search can always try something else."""
 
 
-class _Offer(NamedTuple):
-    transition: Transition
-    proposals: dict[str, list[Proposal]]
+class EncodedStates(NamedTuple):
+    features: Array
+    """[state, place, width]."""
+    oof_logits: Array
+    """[state]."""
+    anchor_probabilities: Array
+    """[state, function, anchor]: that a good call starts there, given no OOF."""
 
 
-class NetworkEpisode:
-    """It proposes bare calls only, and none again that would leave the state's key as it is.
+class PartialCalls(NamedTuple):
+    """Calls of one function whose later parameters are still open."""
 
-    The network gives each call a belief that it is good, apart from the others. The policy takes the surest call
-    with that belief, else the next surest with its own, and so on, and ends the program if it takes none. So sure
-    calls come first and in one order, and a search spends its simulations on the doubtful ones.
+    features: Array
+    """Those of `EncodedStates`."""
+    states: Array
+    """[call]: the row of its state in `features`."""
+    anchors: Array
+    """[call]."""
 
-    A belief is the mean over the problem and its reflections.
+
+class ModularInference(Protocol):
+    """The trained layers, as functions of arrays. A function's heads are numbered from 0, after its anchor."""
+
+    def encode_targets(self, planes: Array) -> Array:
+        """From uint8 [target, channel, row, column] to features [target, ...]."""
+
+    def encode_states(self, targets: Array, canvases: Array, marks: Array) -> EncodedStates:
+        """Takes a row of `encode_targets` for each state, and the states' `StateArrays`."""
+
+    def first_context(self, function: str, calls: PartialCalls) -> Array:
+        """The context [call, feature] once the anchor is chosen."""
+
+    def score_options(self, function: str, head: int, calls: PartialCalls, context: Array) -> tuple[Array, Array]:
+        """The probability that each option is good [call, option], and its embedding [call, option, feature]."""
+
+    def next_context(self, function: str, head: int, context: Array, embeddings: Array) -> Array:
+        """The context once the head has chosen the options with these embeddings [call, feature]."""
+
+
+class ModularEpisode:
+    """It proposes bare calls only, and repeats no call if that would leave the state's key as it is.
+
+    The network gives each call a probability of being good, apart from the others. That is averaged over the problem
+    and its reflections, and `take_or_pass` makes one distribution of it.
     """
 
-    @torch.inference_mode()
-    def __init__(self, network: "ModularNetwork", problem: Problem, reflections: Sequence[Reflection]) -> None:
-        self._network = network
+    def __init__(
+        self,
+        inference: ModularInference,
+        representation: Representation,
+        problem: Problem,
+        reflections: Sequence[Reflection],
+    ) -> None:
+        self._inference = inference
+        self._representation = representation
+        self._grammar = representation.language.grammar
+        self._state_key = partial(representation.language.state_key, problem)
         self._views = [Reflection(problem, lambda call: call), *reflections]
-        planes = [torch.tensor(network.layout.planes(view.problem.target)) for view in self._views]
-        self._targets = network.target(torch.stack(planes))
-        self._offers: dict[Program, _Offer] = {}
+        planes = [representation.planes(view.problem.target) for view in self._views]
+        self._targets = inference.encode_targets(np.stack(planes))
+        self._steps: dict[Program, NextStep[Call]] = {}
 
     def transitions(self, states: Sequence[Program]) -> list[Transition]:
-        self._consider(states)
-        return [self._offers[state].transition for state in states]
+        self._evaluate(states)
+        return [self._steps[state].transition for state in states]
 
     def proposals(self, requests: Sequence[Request]) -> list[list[Proposal]]:
-        self._consider([request.state for request in requests])
-        return [self._offers[request.state].proposals[request.function] for request in requests]
+        self._evaluate([request.state for request in requests])
+        ranked = (self._steps[request.state].ranked(request.function) for request in requests)
+        return [[Proposal(call, probability) for call, probability in calls] for calls in ranked]
 
-    @torch.inference_mode()
-    def _consider(self, states: Sequence[Program]) -> None:
-        network, views = self._network, self._views
-        if not (new := [state for state in dict.fromkeys(states) if state not in self._offers]):
+    def _evaluate(self, states: Sequence[Program]) -> None:
+        """Runs the network on every view of the states that it has not seen yet, and keeps their next steps."""
+        grammar, views = self._grammar, self._views
+        if not (new := [state for state in dict.fromkeys(states) if state not in self._steps]):
             return
-        seen = [
-            (view.problem, tuple(filter(None, map(view.reflect, network.language.grammar.unroll(state)))))
+        reflected = [
+            (view.problem, tuple(filter(None, map(view.reflect, grammar.unroll(state)))))
             for state in new
             for view in views
         ]
-        canvases, marks = map(torch.from_numpy, network.layout.pictured(seen))
-        features = network.state(torch.cat([self._targets] * len(new)), canvases, marks)
-        oof, anchors = network.transition(features)
-        found: list[dict[Call, float]] = [defaultdict(float) for _ in new]
-        for (row, call), belief in self._beliefs(features, anchors).items():
-            index, view = divmod(row, len(views))
+        canvases, marks = self._representation.state_arrays(reflected)
+        encoded = self._inference.encode_states(np.concatenate([self._targets] * len(new)), canvases, marks)
+        calls_by_state: list[dict[Call, float]] = [defaultdict(float) for _ in new]
+        for (row, call), probability in self._likely_calls(encoded).items():
+            state, view = divmod(row, len(views))
             if original := views[view].reflect(call):
-                found[index][min(network.language.grammar.spellings(original))] += belief / len(views)
-        wrong = oof.double().view(len(new), -1).mean(1).sigmoid().clamp(max=_SUREST)
-        self._offers.update(zip(new, map(self._offer, new, found, wrong.tolist()), strict=True))
+                calls_by_state[state][min(grammar.spellings(original))] += probability / len(views)
+        oof = _sigmoid(encoded.oof_logits.astype(float).reshape(len(new), -1).mean(1)).clip(max=_MAX_PROBABILITY)
+        self._steps.update(zip(new, map(self._next_step, new, calls_by_state, oof.tolist()), strict=True))
 
-    def _beliefs(self, features: Tensor, anchors: Tensor) -> dict[tuple[int, Call], float]:
-        """By row of `features` and call. A call that is found in several spellings gets their mean."""
-        layout, grammar = self._network.layout, self._network.language.grammar
-        rows, places, beliefs = _likeliest(anchors.sigmoid().flatten(1), torch.arange(len(features)), _ANCHORS)
+    def _likely_calls(self, encoded: EncodedStates) -> dict[tuple[int, Call], float]:
+        """Probabilities by row of `encoded` and call. A call that is found in several spellings gets their mean."""
+        rows, _, anchor_count = encoded.anchor_probabilities.shape
+        anchors = Beam.start(np.ones(rows, np.float32))
+        anchors = _pruned(anchors.extended(encoded.anchor_probabilities.reshape(rows, -1), _ANCHORS_PER_STATE))
+        functions, places = np.divmod(anchors.choices[:, 0], anchor_count)
+        anchors = Beam(anchors.searches, places[:, None], anchors.scores, anchors.parents)
         found: dict[tuple[int, Call], list[float]] = defaultdict(list)
-        for index, function in enumerate(layout.functions):
-            if (own := places // layout.anchors == index).any():
-                queries = Queries(features, rows[own], places[own] % layout.anchors)
-                for row, call, belief in self._calls(function, queries, beliefs[own]):
-                    found[row, min(grammar.spellings(call))].append(belief)
-        return {key: sum(each) / len(each) for key, each in found.items()}
+        for index, function in enumerate(self._representation.functions):
+            if beam := anchors.where(functions == index):
+                for row, call, probability in self._completed(function, encoded.features, beam):
+                    found[row, min(self._grammar.spellings(call))].append(probability)
+        return {key: sum(probabilities) / len(probabilities) for key, probabilities in found.items()}
 
-    def _calls(self, function: str, queries: Queries, beliefs: Tensor) -> list[tuple[int, Call, float]]:
-        """The likeliest calls from these anchors, each with the row of its state and its belief."""
-        module, layout = self._network.functions[function], self._network.layout
-        context, chosen = module.start(queries), queries.anchors[:, None]
-        for head in module.heads:
-            logits, descriptions = head(queries, context)
-            rows, choices, beliefs = _likeliest(beliefs[:, None] * logits.sigmoid(), queries.states, _BEAM)
-            queries = queries.take(rows)
-            context = head.advance(context[rows], descriptions[rows, choices])
-            chosen = torch.cat([chosen[rows], choices[:, None]], dim=1)
-        calls = (layout.call(function, each) for each in chosen.tolist())
-        allows = self._network.language.grammar.functions[function].allows
-        found = zip(queries.states.tolist(), calls, beliefs.tolist(), strict=True)
-        return [(row, call, belief) for row, call, belief in found if allows(call.values)]
+    def _completed(self, function: str, features: Array, beam: Beam) -> Iterator[tuple[int, Call, float]]:
+        """The likeliest valid calls from a beam of anchors, each with the row of its state and its probability."""
 
-    def _offer(self, state: Program, found: dict[Call, float], oof: float) -> _Offer:
-        grammar, key = self._network.language.grammar, partial(self._network.language.state_key, self._views[0].problem)
-        drawn = set(map(grammar.canonical, grammar.unroll(state)))
-        idle = {call for call in found if call in drawn and key((*state, call)) == key(state)}
-        beliefs = {call: min(_SUREST, belief) for call, belief in found.items() if call not in idle}
-        shares: dict[str, dict[Call, float]] = {function: {} for function in grammar.functions}
-        left = 1 - oof
-        for call in sorted(beliefs, key=lambda call: -beliefs[call]):
-            if share := left * beliefs[call]:
-                shares[call.function][call] = share
-                left -= share
-        functions = {function: math.fsum(calls.values()) for function, calls in shares.items()}
-        proposals = {
-            function: [Proposal(call, share / functions[function]) for call, share in calls.items()]
-            for function, calls in shares.items()
-        }
-        return _Offer(Transition(functions, eop=left, oof=oof), proposals)
+        def partial_calls(beam: Beam) -> PartialCalls:
+            return PartialCalls(features, states=beam.searches, anchors=beam.choices[:, 0])
+
+        inference, heads = self._inference, len(self._representation.head_names[function]) - 1
+        context = inference.first_context(function, partial_calls(beam))
+        for head in range(heads):
+            probabilities, embeddings = inference.score_options(function, head, partial_calls(beam), context)
+            beam = _pruned(beam.extended(beam.scores[:, None] * probabilities, _BEAM_WIDTH))
+            if head < heads - 1:
+                chosen = embeddings[beam.parents, beam.choices[:, -1]]
+                context = inference.next_context(function, head, context[beam.parents], chosen)
+        allows = self._grammar.functions[function].allows
+        rows = zip(beam.searches.tolist(), beam.choices.tolist(), beam.scores.tolist(), strict=True)
+        for row, choices, probability in rows:
+            if allows((call := self._representation.call(function, choices)).values):
+                yield row, call, probability
+
+    def _next_step(self, state: Program, calls: dict[Call, float], oof: float) -> NextStep[Call]:
+        written = set(map(self._grammar.canonical, self._grammar.unroll(state)))
+        useful = [
+            (call, min(_MAX_PROBABILITY, probability))
+            for call, probability in calls.items()
+            if call not in written or self._state_key((*state, call)) != self._state_key(state)
+        ]
+        useful.sort(key=lambda pair: -pair[1])
+        candidates = (Candidate(call.function, [(call, probability)]) for call, probability in useful)
+        return take_or_pass(candidates, functions=self._grammar.functions, oof=oof)
 
 
-def _likeliest(beliefs: Tensor, owners: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The row, column and value of the best `count` entries among the rows of each owner."""
-    values, columns = beliefs.topk(min(count, beliefs.shape[1]))
-    candidates = torch.where(owners[:, None] == owners.unique()[:, None, None], values, -1).flatten(1)
-    best, places = candidates.topk(min(count, values.numel()))
-    places = places[best >= _CUTOFF * best[:, :1]]
-    return places // values.shape[1], columns.flatten()[places], values.flatten()[places]
+def _pruned(beam: Beam) -> Beam:
+    return beam.where(beam.scores >= _CUTOFF * beam.best_scores())
+
+
+def _sigmoid(logits: Array) -> Array:
+    with np.errstate(over="ignore"):  # an infinite denominator rightly gives 0
+        return 1 / (1 + np.exp(-logits))

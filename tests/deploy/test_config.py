@@ -7,7 +7,7 @@ from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import make_plan
-from unrender.models.default.network import ModularConfig
+from unrender.models.default.config import ModularConfig
 from unrender.models.network import network_config
 
 from tests.support.helpers import ROOT, unrender

@@ -6,10 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from unrender.arrays import Array
+
 _SAMPLES = 48
+"""Points that are sampled along each straight piece of a stroke."""
 
 
-def _offsets(size: int) -> np.ndarray:
+def _offsets(size: int) -> Array:
     """Every offset as dx + dy * 1j, [dy, dx]."""
     span = np.arange(1 - size, size)
     return span[None, :] + 1j * span[:, None]
@@ -28,9 +31,9 @@ def offset_features(size: int) -> Tensor:
 
 @cache
 def _stroke_weights(size: int, joined_by: str) -> Tensor:
-    """Weights that average cells along the ink between two points: [part, dy, dx of the point, dy, dx of the cell].
+    """Weights that average cells along the stroke between two points: [part, dy, dx of the point, dy, dx of the cell].
 
-    A line has one part. A box has two, its level and its upright sides, since ink runs differently along them.
+    A line has one part. A box has two, its horizontal and its vertical sides, since ink runs differently along them.
     """
     ends = _offsets(size).reshape(-1, 1)
     along = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
@@ -47,7 +50,7 @@ def _stroke_weights(size: int, joined_by: str) -> Tensor:
 
 
 def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
-    """For each part of the ink, the weights [anchor, point, cell] that average the cells between anchor and point."""
+    """For each part of the stroke, the weights [anchor, point, cell] that average the cells between anchor and point."""
     rows, columns = size - 1 - anchors // size, size - 1 - anchors % size
     parts = []
     for weights in _stroke_weights(size, joined_by):
@@ -59,7 +62,7 @@ def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
 
 @cache
 def all_strokes(size: int, joined_by: str, dtype: torch.dtype, device: torch.device) -> list[Tensor]:
-    """`strokes_from` every anchor: 32 MiB a part in bf16 on a 16 x 16 lattice, which only training repays."""
+    """`strokes_from` every anchor. A part takes 32 MiB in bf16 on a 16 x 16 lattice, so only training uses it."""
     return [part.to(device, dtype) for part in strokes_from(torch.arange(size**2), size, joined_by)]
 
 
