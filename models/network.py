@@ -31,13 +31,12 @@ class Score(NamedTuple):
 
 
 class Losses(NamedTuple):
-    """`total` is divided by a number that is equal in all batches, so that ranks average to one large batch.
-
-    `heads` holds a tensor of the fields of `Score` for each head that the batch used.
-    """
+    """What a network makes of one batch."""
 
     total: Tensor
+    """The loss to minimise. Its divisor must be equal in all batches, so that ranks average to one large batch."""
     heads: dict[str, Tensor]
+    """For each head that the batch used, a tensor with the fields of `Score`. They are only reported."""
 
 
 class Network(nn.Module, ABC):
@@ -57,10 +56,12 @@ class Network(nn.Module, ABC):
         """CPU tensors for that many states of each trace. It may run in another thread than `forward`."""
 
     @abstractmethod
-    def forward(self, batch: Batch) -> Losses: ...
+    def forward(self, batch: Batch) -> Losses:
+        """The losses on a batch, which the learner has moved to the network's device."""
 
     @abstractmethod
-    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode: ...
+    def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
+        """Starts work on one problem, as `Policy.begin` describes."""
 
     def hidden_matrices(self) -> list[Tensor]:
         """The two-dimensional weights between hidden layers, which Muon trains. AdamW trains the others."""
@@ -71,6 +72,7 @@ class Network(nn.Module, ABC):
         return {name: tensor.detach().cpu().numpy().copy() for name, tensor in self.state_dict().items()}
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
+        """Raises torch's `RuntimeError` if their names or shapes are not this network's."""
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
@@ -86,8 +88,9 @@ def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:
 
 
 def build_network(language: Learning, values: Mapping[str, Any]) -> Network:
-    kind = _network_class(language)
-    return kind(language, validated(kind.Config, dict(values), prefix="model."))
+    """The language's network with random weights, from the `model` keys of a config."""
+    network_class = _network_class(language)
+    return network_class(language, validated(network_class.Config, dict(values), prefix="model."))
 
 
 def _network_class(language: Learning) -> type[Network]:

@@ -17,14 +17,16 @@ from unrender.files import check_version, naming, write_atomically
 
 
 def write_tensors(path: Path, kind: str, version: int, tensors: Mapping[str, Array], fields: Mapping[str, str]) -> None:
+    """Writes the file atomically. `kind` is "model" or "checkpoint"."""
     metadata = {"format": f"unrender-{kind}", "format_version": str(version), **fields}
     metadata["crc32"] = _checksum(tensors, metadata)
     write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
 
 
 def read_tensors(path: Path, kind: str, newest_version: int) -> tuple[dict[str, Array], dict[str, str]]:
+    """Returns the tensors and the metadata. Raises `UnrenderError` for a file that is damaged, newer or not `kind`."""
     with naming(path):
-        path.open("rb").close()  # safetensors words a missing or unreadable file poorly
+        path.open("rb").close()  # safetensors gives a poor message for a missing or unreadable file
         try:
             with safe_open(path, "numpy") as file:
                 metadata = file.metadata() or {}
