@@ -145,3 +145,43 @@ def test_a_refiner_can_be_cancelled_between_its_rounds():
     with pytest.raises(CancelledError):
         Solver(Slow(), OneCircle()).solve(example(A).problem, cancel)
     assert rounds == [0, 1, 2]
+
+
+def test_a_second_simulation_tries_another_first_call(drawing):
+    """With visits ignored it would stay under the likelier first call, which has many ways to go on."""
+
+    class TwoSteps(OneCircle):
+        def transitions(self, states):
+            return [
+                Transition({"line": 1}) if state == (WRONG,) else usual
+                for state, usual in zip(states, super().transitions(states), strict=True)
+            ]
+
+        def proposals(self, requests):
+            lines = [Proposal(line((0, 0), (x, 1)), 0.1) for x in range(10)]
+            return [lines if request.state else [Proposal(WRONG, 0.7), Proposal(A, 0.3)] for request in requests]
+
+    assert Solver(drawing, TwoSteps(), simulations=2).solve(example(A).problem)[0].program == (A,)
+
+
+def test_the_refiner_runs_only_when_tuning():
+    class Correcting(Drawing):
+        def refine(self, problem, program):
+            return (A,)
+
+    solver, problem = Solver(Correcting(), OneCircle(), simulations=1), example(A).problem
+    assert solver.solve(problem)[0][:2] == ((A,), 1)
+    assert replace(solver, tune=False).solve(problem)[0].program == (WRONG,)
+
+
+@pytest.mark.parametrize(("reflect", "count"), [(True, 3), (False, 0)])
+def test_the_policy_is_shown_the_reflections(drawing, reflect, count):
+    shown = []
+
+    class Watching(OneCircle):
+        def begin(self, problem, reflections=()):
+            shown.extend(reflections)
+            return self
+
+    Solver(drawing, Watching(), reflect=reflect).solve(example(A).problem)
+    assert len(shown) == count

@@ -62,3 +62,8 @@ def test_a_wrong_call_is_labelled_oof(drawing):
 
 def test_stopping_too_soon_is_a_mistake(drawing):
     assert Visit((A,), (B,)) in mistake_trace(drawing, example(A, B), GuidedPolicy(drawing, (A,))).visits
+
+
+def test_two_guided_simulations_start_with_different_calls(drawing):
+    traces = [guided_trace(drawing, example(A, B, C, D), 2, np.random.default_rng(seed)) for seed in range(20)]
+    assert sum(sum(len(visit.state) == 1 for visit in trace.visits) == 2 for trace in traces) >= 10
