@@ -52,7 +52,7 @@ def train(
     model_file = run_dir / "model.safetensors"
     if not model_file.exists():
         config = load_config("local.yaml", [*_EQUAL_TERMS, f"seed={seed}", f"schedule.minutes={minutes}", *settings])
-        print(f"training in {run_dir}", file=sys.stderr, flush=True)
+        print(f"training in {run_dir}", file=sys.stderr)
         progress = _ProgressPrinter(minutes)
         if signal := Launch(language, config, run_dir, init=init).run(progress.show):
             raise SystemExit(128 + signal)
@@ -75,20 +75,23 @@ class _ProgressPrinter:
         self._interval_seconds = 60 * minutes / _PROGRESS_LINES
         self._cpu_seconds_at_start = time.process_time()
         self._trained_seconds = 0.0
+        self._next_line_seconds = self._interval_seconds
+        self._reported_step = 0
 
     def show(self, status: Status) -> None:
-        is_due = status.seconds_done // self._interval_seconds > self._trained_seconds // self._interval_seconds
-        self._trained_seconds = status.seconds_done
-        if is_due and (loss := status.reading.get("loss")) is not None:
-            print(f"  {status.seconds_done:4.0f} s, step {status.step}: loss {loss:.3f}", file=sys.stderr, flush=True)
+        """A line that is due waits for a new line of `metrics.jsonl`, which has the loss."""
+        self._trained_seconds = seconds = status.seconds_done
+        step, loss = status.reading.get("step", 0), status.reading.get("loss")
+        if seconds >= self._next_line_seconds and step > self._reported_step and loss is not None:
+            self._next_line_seconds, self._reported_step = seconds + self._interval_seconds, step
+            print(f"  {seconds:4.0f} s, step {step}: loss {loss:.3f}", file=sys.stderr)
 
     def warn_if_starved(self) -> None:
         """The supervisor counts wall-clock time, which is equal for all models only if each has a core to itself."""
         cpu_seconds = time.process_time() - self._cpu_seconds_at_start
         if cpu_seconds < _MIN_CPU_SHARE * self._trained_seconds:
             print(
-                f"  warning: this model had only {cpu_seconds:.0f} s of CPU in {self._trained_seconds:.0f} s of "
-                "training; for a fair comparison, delete its folder and train it again on an idle core",
+                f"  warning: this model had at most {cpu_seconds / self._trained_seconds:.0%} of a core; "
+                "for a fair comparison, delete its run and its scores, and train it again on an idle core",
                 file=sys.stderr,
-                flush=True,
             )
