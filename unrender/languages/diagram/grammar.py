@@ -15,10 +15,9 @@ A new shape goes in before "plate", and needs all of these:
 
 1. An outline: a case in `outline` in `outlines.py`, and one in `details` there if it has lines inside.
 2. Samples: a weight in `SHAPE_WEIGHTS` in `sampling/kinds/flowchart.py`.
-3. Writers: an entry in the table of shapes in each of `tikz/styles.py`, `drawio.py` and `mermaid.py` under
-   `writing/formats/`, and in `dot.py` if Graphviz has another name for it. SVG and PNG draw the outline.
-   `writing/layout/text.py` says how much room a shape has for text, and `writing/layout/elbows.py` which have flat
-   sides.
+3. Writers: a row in `writing/formats/node_shapes.py`, for TikZ, Graphviz, Mermaid and draw.io. SVG and PNG draw the
+   outline. Check also `writing/layout/text.py`, which says how much room a shape has for text, and
+   `writing/layout/elbows.py`, which lists the shapes with flat sides.
 4. Retraining: the network has an output for each shape, so older weights no longer load. The model card,
    `models/weights/diagram.md`, has the commands that train new ones.
 5. Its name in `docs/diagram.md`.
