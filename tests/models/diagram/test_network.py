@@ -1,231 +1,171 @@
-"""The diagram network: its proposals from perfect maps, its two stages of training, and its shipped weights."""
-
-import io
-import json
-import math
+"""That each of the three modules learns, and the two stages of training."""
 
 import numpy as np
 import pytest
 import torch
-from PIL import Image, ImageDraw
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
 from unrender.learner.checkpoint import Checkpoints
-from unrender.models.diagram import layout
-from unrender.models.diagram.chooser import Chooser
-from unrender.models.diagram.edge_pool import EdgePool, Strokes
-from unrender.models.diagram.episode import DiagramEpisode
-from unrender.models.diagram.layout import Maps
-from unrender.models.diagram.node_pool import NodePool
-from unrender.models.diagram.paths import paths
-from unrender.models.diagram.spotting import ends
-from unrender.models.diagram.survey import View
-from unrender.models.diagram.targets import marked
-from unrender.models.model_file import save_model
+from unrender.learner.config import LearnerConfig
+from unrender.learner.optimizer import Optimizer
+from unrender.models.model_file import Model, save_model
+from unrender.models.network import Score, build_network
 
-from tests.support.diagrams import A, B, C, diagram, figure, samples
-from tests.support.helpers import DATA, needs_data
-from tests.support.helpers import unrender as command
-from unrender import solve
-from unrender.api.loading import load_policy
-from unrender.contracts.policy import Request
+from tests.support.diagram_maps import FLOWCHART, flowchart_picture
+from tests.support.diagrams import diagram, figure, samples
 from unrender.contracts.problem import Example, Problem
-from unrender.evaluation.scoring import Scores
-from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
-from unrender.languages.diagram.matching import compare, link, matched
-from unrender.search import ranking
-from unrender.search.solver import Solver
-from unrender.search.traces import mistake_trace
-
-SIDE = 384
-RING = Node(4, "ellipse", Box(201, 201, 241, 241), "double")
-PLATE = Node(5, "plate", Box(61, 21, 281, 131))
-STROKES = [
-    Edge(1, 2, points=(150 + 70j, 199 + 71j)),
-    Edge(2, 3, arrow=False, solid=False, points=(251 + 71j, 299 + 69j)),
-    Edge(1, 4, points=(125 + 91j, 125 + 221j, 197 + 221j)),
-    Edge(2, 4, points=tuple(routes.bend(B, RING, 0.5).tolist())),
-    Edge(4, 2, points=tuple(routes.bend(RING, B, 0.5).tolist())),
-    Edge(4, 4, points=tuple(routes.loop(RING, 1j, 0.3, 30).tolist())),
-    Edge(None, 3, points=(325 + 11j, 325 + 49j)),
-]
-BUSY = figure(A, B, C, RING, PLATE, *STROKES)
+from unrender.languages.diagram.matching import compare
+from unrender.languages.diagram.outlines import rim
+from unrender.search.traces import guided_trace, mistake_trace
 
 
-def perfect(drawn):
-    values = marked(None, drawn, SIDE)
-    return Maps(np.dstack([values["fine"], values["fine"][..., :4].max(2)]), values["coarse"], 1)
-
-
-def test_perfect_maps_propose_every_node_and_every_edge():
-    maps = perfect(BUSY)
-    pool = NodePool(maps)
-    names = matched(Figure(dict(enumerate(pool.nodes)), [], []), BUSY)
-    assert len(pool) == len(names) == 5
-    for key, true in names.items():
-        assert pool.nodes[key].box.iou(BUSY.nodes[true].box) > 0.95 and pool.nodes[key].shape == BUSY.nodes[true].shape
-    edges = EdgePool(Strokes(maps, pool), pool, list(names))
-    ways = [
-        (line, [names.get(end) for end in pair]) for line, pair in zip(edges.strokes.lines, edges.joins, strict=True)
-    ]
-    for edge in BUSY.edges:
-        middle = Box.around(edge.points).centre
-        assert any(set(pair) == set(edge[:2]) and abs(Box.around(line).centre - middle) < 4 for line, pair in ways), (
-            edge
-        )
-
-
-def test_one_short_connector_is_enough():
-    maps = perfect(figure(A, B, Edge(1, 2, points=(170 + 70j, 186 + 70j))))
-    strokes = Strokes(maps, NodePool(maps))
-    assert strokes.lengths.sum() < 7 and np.isfinite(strokes.both).all()
-
-
-@pytest.mark.parametrize("is_drawn", [True, False])
-def test_a_long_connector_that_the_maps_lose_is_followed_if_its_stroke_is_there(is_drawn):
-    maps = perfect(figure(A, C, Edge(1, 3, points=(125 + 91j, 125 + 350j, 325 + 350j, 325 + 91j))))
-    maps.fine[40:, :, layout.INK] *= 0.04
-    maps.fine[40:, :, layout.DARKEST] *= is_drawn
-    assert [path.is_far for path in paths(maps, ends(maps))] == [True] * is_drawn
-
-
-@pytest.mark.parametrize("mirror", [(True, False), (False, True), (True, True)])
-def test_the_maps_of_a_mirror_image_are_turned_back(mirror):
-    def flipped(point):
-        return complex(SIDE - point.real if mirror[0] else point.real, SIDE - point.imag if mirror[1] else point.imag)
-
-    class Oracle(torch.nn.Linear):
-        figures = iter([BUSY, BUSY.moved(flipped)])
-
-        def forward(self, planes):
-            fine, coarse, *_ = perfect(next(self.figures))
-            return torch.from_numpy(fine[None, ..., :-1]).logit(1e-4), torch.from_numpy(coarse[None])
-
-    view = View(Oracle(1, 1), np.eye(SIDE, dtype=np.uint8), 1)
-    alone = view.maps()
-    view.add(*mirror)
-    weights = marked(None, BUSY, SIDE)
-    for before, after, name in zip(alone[:2], view.maps()[:2], ("fine", "coarse"), strict=True):
-        assert (
-            abs(after - before)[..., : weights[name].shape[2]] * (weights[f"{name}_weights"] > 0)
-        ).max() < 0.25  # a wrong sign gives 0.5
-
-
-def test_what_may_follow_a_state_sums_to_one():
+def new_network(weights=None, **config):
     torch.manual_seed(0)
-    episode, state = DiagramEpisode(Chooser(), perfect(BUSY)), ()
-    while (transition := episode.transitions([state])[0]).functions:
-        assert math.isclose(transition.eop + sum(transition.functions.values()), 1)
-        offers = list(episode.proposals([Request(state, next(iter(transition.functions)))])[0])
-        assert math.isclose(sum(each.probability for each in offers), 1)
-        state += (offers[0].statement,)
-    assert len(state) > 5 + len(STROKES)
+    network = build_network(diagram, config)
+    if weights:
+        network.load_weights(weights)
+    return network
 
 
-def test_the_second_stage_trains_the_chooser_and_leaves_the_maps(tmp_path):
-    def run(name, *settings, **options):
-        quick = ["schedule={minutes: null, steps: 2}", "learner.batch_size=2", "replay.min_traces=2"]
-        config = load_config(f"{name}.yaml", [*quick, "explorers.traces_per_call=2", "metrics.port=0", *settings])
-        Launch(diagram, config, tmp_path / name, **options).run()
-        return Checkpoints(tmp_path / name).latest().model
+def traces_of(examples):
+    return [guided_trace(diagram, example, 1, np.random.default_rng(0)) for example in examples]
 
-    maps = run("diagram-maps", "model={trains: maps, width: 8, crop: 64}")
+
+def train(network, traces, steps, batch_size, states_per_trace):
+    """Takes steps with the learner's optimizer at its default rates, which fall to 0."""
+    optimizer, rng = Optimizer(network, LearnerConfig(), torch.float32), np.random.default_rng(0)
+    for step in range(steps):
+        drawn = [traces[index] for index in rng.integers(len(traces), size=batch_size)]
+        network(network.batch(drawn, states_per_trace, rng)).total.backward()
+        optimizer.step(min(1, 2 * (1 - step / steps)))
+        network.zero_grad()
+
+
+@torch.no_grad()
+def head_scores(network, batch):
+    return {name: Score(*score.tolist()) for name, score in network(batch).heads.items()}
+
+
+def accuracy(score):
+    return score.right / score.choices
+
+
+def simple_example(seed):
+    """Four nodes of random kinds, joined in a ring by plain lines. A few seconds are enough to learn such pictures."""
+    rng, nodes = np.random.default_rng(seed), []
+    for index, corner in enumerate((0, 1, 1 + 1j, 1j)):
+        box = Box.at(40 + 40j + 90 * corner + complex(*rng.uniform(-8, 8, 2)), *rng.uniform(34, 46, 2))
+        shape, style = str(rng.choice(["ellipse", "box", "diamond"])), str(rng.choice(["plain", "double"]))
+        nodes.append(Node(index, shape, box, style, rounded=bool(rng.integers(2)) if shape == "box" else None))
+    edges = [
+        Edge(a.id, b.id, arrow=False, points=(complex(rim(a, b.box.centre)), complex(rim(b, a.box.centre))))
+        for a, b in zip(nodes, [*nodes[1:], nodes[0]], strict=True)
+    ]
+    program = figure(*nodes, *edges).calls()
+    return Example(Problem(diagram.execute(program)), program)
+
+
+@pytest.fixture(scope="module")
+def map_stage_scores():
+    """The heads' scores on unseen pictures, before and after the stage that trains the maps."""
+    network, traces = new_network(trains="maps", width=16, crop=64), traces_of(map(simple_example, range(60)))
+    unseen = network.batch(traces[40:], 2, np.random.default_rng(1))
+    before = head_scores(network, unseen)
+    train(network, traces[:40], steps=100, batch_size=4, states_per_trace=1)
+    return before, head_scores(network, unseen)
+
+
+@pytest.mark.parametrize(("head", "min_recall"), [("node.centre", 0.6), ("edge.ink", 0.6), ("edge.ends", 0.25)])
+def test_the_maps_learn(map_stage_scores, head, min_recall):
+    before, after = (scores[head] for scores in map_stage_scores)
+    assert after.loss < before.loss / 2.5
+    assert accuracy(before) < 0.1 and accuracy(after) > min_recall
+
+
+@pytest.mark.parametrize("head", ["look.shape", "look.style", "look.rounded"])
+def test_the_node_classifier_learns(map_stage_scores, head):
+    before, after = (scores[head] for scores in map_stage_scores)
+    assert after.loss < before.loss / 3
+    assert accuracy(before) < 0.7 and accuracy(after) > 0.9
+
+
+def chooser_scores(shipped, training, unseen):
+    """The scores on the unseen examples, before and after a new chooser learns on top of the shipped maps."""
+    maps = {name: array for name, array in shipped.weights().items() if not name.startswith("chooser.")}
+    network = new_network(maps, trains="choices")
+    batch = new_network(shipped.weights(), trains="choices").batch(traces_of(unseen), 1, np.random.default_rng(1))
+    before = head_scores(network, batch)
+    train(network, traces_of(training), steps=80, batch_size=2, states_per_trace=1)
+    return before, head_scores(network, batch)
+
+
+def test_the_chooser_learns_which_edges_to_take(shipped):
+    before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, samples(8), samples(4, first=8)))
+    assert after.loss < before.loss / 2.5
+    assert accuracy(before) < 0.6 and accuracy(after) > 0.75  # the commonest class has half of the rows
+
+
+def test_the_chooser_learns_which_nodes_to_take(shipped):
+    """On samples nearly every candidate node is true. So here the ground truth leaves out the diamonds."""
+
+    def without_diamonds(example):
+        nodes = Figure.of(example.program).nodes.values()
+        return example._replace(program=tuple(node.call() for node in nodes if node.shape != "diamond"))
+
+    examples = [without_diamonds(simple_example(seed)) for seed in range(18)]
+    before, after = (scores["transition.node"] for scores in chooser_scores(shipped, examples[:12], examples[12:]))
+    assert after.loss < before.loss / 3
+    assert accuracy(before) < 0.7 and accuracy(after) > 0.95
+
+
+def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake(shipped):
+    """The ground truth takes the arrows for plain lines, so to read them as they are drawn is a mistake."""
+    truth = FLOWCHART._replace(edges=[edge._replace(arrow=False) for edge in FLOWCHART.edges])
+    example = Example(Problem(np.asarray(flowchart_picture())), truth.calls())
+    network = new_network(shipped.weights(), trains="choices")
+    trace = mistake_trace(diagram, example, network)
+    longest_wrong = max((visit.state for visit in trace.visits if visit.children is None), key=len)
+    assert compare(Figure.of(longest_wrong), FLOWCHART).is_whole
+
+    network(network.batch([trace], 3, np.random.default_rng(0))).total.backward()
+    learning = {name.partition(".")[0] for name, weight in network.named_parameters() if weight.grad is not None}
+    assert learning == {"chooser"}
+    train(network, [trace], steps=60, batch_size=1, states_per_trace=3)
+    assert mistake_trace(diagram, example, network) is None
+
+
+def test_a_batch_with_no_candidate_still_has_a_gradient():
+    network = new_network(trains="choices", width=8)
+    losses = network(network.batch(traces_of([simple_example(0)]), 1, np.random.default_rng(0)))
+    assert not losses.heads and losses.total == 0
+    losses.total.backward()
+
+
+def launch(cluster_file, run_dir, *settings, **options):
+    """Runs two steps of a recipe, and returns the model."""
+    quick = ["schedule={minutes: null, steps: 2}", "learner.batch_size=2", "replay.min_traces=2"]
+    config = load_config(cluster_file, [*quick, "explorers.traces_per_call=2", "metrics.port=0", *settings])
+    Launch(diagram, config, run_dir, **options).run()
+    return Checkpoints(run_dir).latest().model
+
+
+def test_the_second_stage_adds_a_chooser_to_the_maps_of_the_first(tmp_path):
+    maps = launch("diagram-maps.yaml", tmp_path / "maps", "model={trains: maps, width: 8, crop: 64}")
     assert {name.partition(".")[0] for name in maps.weights} == {"mapper", "looker"}
     save_model(tmp_path / "maps.safetensors", maps)
-    whole = run("diagram", init=tmp_path / "maps.safetensors")
+    whole = launch("diagram.yaml", tmp_path / "choices", init=tmp_path / "maps.safetensors")
     assert whole.config == {"width": 8, "blocks": 1, "crop": 224, "trains": "choices"}
-    assert all(np.array_equal(whole.weights[name], each) for name, each in maps.weights.items())
+    assert all(np.array_equal(whole.weights[name], array) for name, array in maps.weights.items())
     assert any(name.startswith("chooser.") for name in whole.weights)
 
 
-def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake():
-    _, network = load_policy("diagram", None)
-    page, true = flowchart()
-    lacking = Example(Problem(np.asarray(page)), true.calls()[:-1])
-    trace = mistake_trace(diagram, lacking, network)
-    assert trace and any(visit.children is None for visit in trace.visits)
-    learner = type(network)(diagram, network.Config(trains="choices"))
-    learner.load_weights(network.weights())
-    learner(learner.batch([trace], 3, np.random.default_rng(0))).total.backward()
-    assert {name.partition(".")[0] for name, each in learner.named_parameters() if each.grad is not None} == {"chooser"}
-
-
-def test_the_shipped_weights_read_unseen_samples():
-    _, network = load_policy("diagram", None)
-    scores = Scores()
-    for example in samples(12, first=10**6):
-        scores.add(Solver(diagram.for_scoring(), network, simulations=4), example)
-    assert scores.tallies["node"].f1 > 0.9 and scores.tallies["edge"].f1 > 0.75
-
-
-def flowchart():
-    """Three boxes and two arrows, with the figure in its pixels."""
-    page = Image.new("L", (400, 140), 255)
-    pen = ImageDraw.Draw(page)
-    for node in (A, B, C):
-        pen.rectangle(node.box, outline=0, width=2)
-    for x in (150, 250):
-        pen.line((x, 70, x + 48, 70), 0, 2)
-        pen.polygon((x + 50, 70, x + 41, 66, x + 41, 74), 0)
-    return page, figure(A, B, C, Edge(1, 2, points=(150 + 70j, 200 + 70j)), Edge(2, 3, points=(250 + 70j, 300 + 70j)))
-
-
-@pytest.mark.parametrize(("scale", "is_dark"), [(0.6, False), (1, True), (10, False)])
-def test_a_picture_of_any_size_or_polarity_gives_its_own_pixels(scale, is_dark):
-    page, true = flowchart()
-    pixels = np.asarray(page.resize((round(400 * scale), round(140 * scale)), Image.Resampling.BICUBIC))
-    result = solve(255 - pixels if is_dark else pixels)
-    calls = [diagram.grammar.functions[each.pop("function")].call(each) for each in result.calls]
-    assert compare(Figure.of(calls), true.moved(lambda point: point * scale)).is_whole
-
-
-def test_each_shape_and_style_is_told_in_the_projects_own_png():
-    kinds = [*((shape, "plain") for shape in layout.SOLID_SHAPES), ("ellipse", "double"), ("box", "filled")]
-    nodes = [
-        Node(index, shape, Box.at(complex(index % 5 * 170, index // 5 * 150), 110, 70), style, "step")
-        for index, (shape, style) in enumerate(kinds)
-    ]
-    program = figure(*nodes, *(Edge(index, index + 5) for index in range(5))).calls()
-    calls = solve(Image.open(io.BytesIO(diagram.writers["png"](program, None))), ocr=False).calls
-    found = sorted(
-        (each for each in calls if each["function"] == "node"), key=lambda each: (each["y1"] > 70, each["x1"])
-    )
-    assert [(each["shape"], each["style"]) for each in found] == kinds
-
-
-@pytest.mark.slow
-def test_alternatives_are_different_graphs():
-    _, network = load_policy("diagram", None)
-    lists = [Solver(diagram, network, top=5).solve(each.problem) for each in samples(4)]
-    for answers in lists:
-        figures = [Figure.of(each.program) for each in answers]
-        gists = {
-            (tuple(n.box for n in f.nodes.values()), tuple(map(link, f.edges)), tuple(e.arrow for e in f.edges))
-            for f in figures
-        }
-        assert len(gists) == len(answers)
-    assert max(map(len, lists)) > 1
-
-
-@pytest.mark.parametrize("search", ranking.SEARCHES)
-def test_every_search_reads_a_plain_flowchart(search):
-    page, true = flowchart()
-    (answer,) = Solver(diagram, load_policy("diagram", None)[1], simulations=4, search=search).solve(
-        Problem(np.asarray(page))
-    )
-    assert compare(Figure.of(answer.program), true).is_whole
-
-
-@pytest.mark.parametrize("shape", [(1, 2), (3, 5000), (300, 300)])
-def test_noise_is_solved_with_a_warning(shape):
-    with pytest.warns(UserWarning, match="fits poorly|nothing was found"):
-        solve(np.random.default_rng(0).integers(0, 256, shape, np.uint8))
-
-
-@needs_data
-@pytest.mark.slow
-def test_the_shipped_weights_keep_their_scores_on_hdbpmn():
-    result = command("evaluate", "--language=diagram", "--data", DATA / "hdbpmn", "--format=json", timeout=1800)
-    scores = json.loads(result.stdout)
-    assert scores["node_f1"] >= 0.975 and scores["edge_f1"] >= 0.94 and scores["top_1"] >= 0.4
+@pytest.mark.parametrize(
+    ("cluster_file", "modules"), [("diagram-maps-more.yaml", {"mapper", "looker"}), ("diagram.yaml", {"chooser"})]
+)
+def test_a_stage_changes_every_weight_of_its_own_modules_and_no_other(tmp_path, shipped, cluster_file, modules):
+    start = Model(diagram.name, shipped.config.model_dump(), shipped.weights(), steps=0)
+    save_model(tmp_path / "start.safetensors", start)
+    trained = launch(cluster_file, tmp_path / "run", "model.crop=64", init=tmp_path / "start.safetensors")
+    changed = {name for name, array in trained.weights.items() if not np.array_equal(array, start.weights[name])}
+    assert changed == {name for name in start.weights if name.partition(".")[0] in modules}

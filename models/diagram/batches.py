@@ -1,0 +1,140 @@
+"""Turns traces into crops for the map encoder and patches for the node classifier. That needs no weights.
+
+The chooser's rows do need them, and come from `rollouts.py`.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from unrender.models.diagram.channels import SOLID_SHAPES
+from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.map_targets import map_targets
+from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
+from unrender.models.diagram.patches import UNKNOWN_CLASS, cut_patches
+
+from unrender.arrays import Array
+from unrender.contracts.language import Core
+from unrender.contracts.trace import Trace
+from unrender.languages.diagram.figure import Box, Figure, Node
+from unrender.languages.diagram.grammar import STYLES
+from unrender.languages.diagram.reading.ink import planes_of
+
+_PATCHES_PER_STATE = 5
+_COMMON_SHAPES = ("ellipse", "box", "diamond")
+_RARE_WEIGHT = 3
+"""A node of another shape, or with a style, is this many times as likely to give a patch."""
+_DOT_AREA = 200
+"""A node of fewer square pixels is a dot. Dots are hard to find, so more crops are cut around them."""
+_NEAR_PART_SHARE = 0.85
+"""The share of crops that are cut around a part of the figure, and not just anywhere."""
+_TRANSPOSED_SHARE = 0.25
+
+
+class DiagramBatches:
+    """The network has no use for a trace's states here, so a state stands for one crop and a few patches."""
+
+    def __init__(self, language: Core, config: DiagramConfig) -> None:
+        self._config = config
+
+    def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> dict[str, Array]:
+        """Returns these arrays, of which only the first if the run trains the choices alone:
+
+        - `states` []: the number that the loss is divided by.
+        - `planes` uint8 [crop, row, column, plane], and the fields of `MapTargets` with a leading crop axis.
+        - `patches` and `patch_log_sizes`, as in `Patches`, and `patch_shapes`, `patch_styles` and `patch_rounded`
+          [node], if any figure has a solid node.
+        """
+        parts = []
+        if self._config.trains != "choices":
+            for trace, crop_count in zip(traces, _crop_counts(traces, states_per_trace), strict=True):
+                planes, figure = planes_of(trace.example.problem.target), Figure.of(trace.example.program)
+                parts += [_crop_rows(planes, figure, self._config.crop, rng) for _ in range(crop_count)]
+                parts.append(_patch_rows(planes, figure, _PATCHES_PER_STATE * states_per_trace, rng))
+        return concatenated(parts) | {"states": np.array(len(traces) * states_per_trace)}
+
+
+def concatenated(parts: Sequence[dict[str, Array]]) -> dict[str, Array]:
+    """Joins the arrays of each name along their first axis. A part need not have every name."""
+    names = dict.fromkeys(name for part in parts for name in part)
+    return {name: np.concatenate([part[name] for part in parts if name in part]) for name in names}
+
+
+def random_crop(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> tuple[Array, Figure]:
+    """Cuts a square from [plane, row, column], mirrored at random and sometimes transposed.
+
+    Returns it as [row, column, plane], with the figure in its pixels.
+    """
+    origin, middle = _crop_origin(np.array(planes.shape[1:]), figure, side, rng), (1 + 1j) * side / 2
+    x_axis, y_axis = (complex(1 - 2 * rng.integers(2)) * axis for axis in (1, 1j))
+    if rng.random() < _TRANSPOSED_SHARE:
+        x_axis, y_axis = x_axis * 1j, y_axis * -1j
+
+    def move(point: complex) -> complex:
+        offset = point - origin - middle
+        return middle + offset.real * x_axis + offset.imag * y_axis
+
+    shift = move(0.5 + 0.5j) - 0.5 - 0.5j  # OpenCV counts from the centre of a pixel, and a figure from its corner
+    matrix = np.array([[x_axis.real, y_axis.real, shift.real], [x_axis.imag, y_axis.imag, shift.imag]])
+    cut = [
+        cv2.warpAffine(plane, matrix, (side, side), flags=cv2.INTER_NEAREST, borderValue=blank)
+        for plane, blank in zip(planes, BLANK_PAPER, strict=True)
+    ]
+    return np.stack(cut, -1), figure.moved(move)
+
+
+def _crop_counts(traces: Sequence[Trace], mean_count: int) -> Array:
+    """Shares out the crops in proportion to the pictures' sides."""
+    sides = np.sqrt([trace.example.problem.target.size for trace in traces]).cumsum()
+    return np.diff((sides / sides[-1] * len(traces) * mean_count).round(), prepend=0).astype(int)
+
+
+def _crop_rows(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> dict[str, Array]:
+    crop, moved = random_crop(planes, figure, side, rng)
+    return {name: array[None] for name, array in {"planes": crop, **map_targets(moved, side)._asdict()}.items()}
+
+
+def _crop_origin(size: Array, figure: Figure, side: int, rng: np.random.Generator) -> complex:
+    """Chooses the top left corner of a crop from a picture with `size` rows and columns."""
+    nodes = figure.nodes.values()
+    anchors = [node.box.centre for node in nodes] + [point for edge in figure.edges for point in edge.points[:3]]
+    anchors += 3 * [node.box.centre for node in nodes if node.box.area < _DOT_AREA]
+    anchors += [label.box.centre for label in figure.labels[::3]]
+    start = rng.random(2) * (size - side)
+    if anchors and rng.random() < _NEAR_PART_SHARE:
+        anchor = anchors[rng.integers(len(anchors))]
+        start = np.array([anchor.imag, anchor.real]) - side * rng.uniform(0.2, 0.8, 2)
+    slack = rng.integers(0, COARSE_CELL, 2)
+    row, column = np.where(size > side, start.clip(-slack, size - side + slack), rng.random(2) * (size - side)).round()
+    return complex(column, row)
+
+
+def _patch_rows(planes: Array, figure: Figure, count: int, rng: np.random.Generator) -> dict[str, Array]:
+    """Draws that many solid nodes, and cuts their patches, half of them mirrored."""
+    if not (solid := [node for node in figure.nodes.values() if node.shape != "plate"]):
+        return {}
+    is_common = [node.shape in _COMMON_SHAPES and node.style == "plain" for node in solid]
+    weights = np.where(is_common, 1, _RARE_WEIGHT)
+    nodes = [solid[index] for index in rng.choice(len(solid), count, p=weights / weights.sum())]
+    pixels, log_sizes = cut_patches(planes, _jittered_boxes(nodes, rng))
+    is_mirrored = rng.random(count) < 0.5
+    pixels[is_mirrored] = pixels[is_mirrored, :, ::-1]
+    rounded = [node.rounded if node.shape == "box" else None for node in nodes]
+    return {
+        "patches": pixels,
+        "patch_log_sizes": log_sizes,
+        "patch_shapes": np.array([SOLID_SHAPES.index(node.shape) for node in nodes]),
+        "patch_styles": np.array([STYLES.index(node.style) for node in nodes]),
+        "patch_rounded": np.array([UNKNOWN_CLASS if value is None else int(value) for value in rounded]),
+    }
+
+
+def _jittered_boxes(nodes: Sequence[Node], rng: np.random.Generator) -> list[Box]:
+    """Returns the nodes' boxes with errors like those of the maps."""
+    count = len(nodes)
+    errors = rng.normal(0, 1, (count, 4)) * rng.uniform(0.01, 0.06, (count, 1))
+    errors += rng.exponential(0.025, (count, 1)) * [1, 0, -1, 0]  # the maps cut off sharp tips at the left and right
+    return [
+        Box(*(node.box + error * (2 * [node.box.width, node.box.height])).tolist())
+        for node, error in zip(nodes, errors, strict=True)
+    ]

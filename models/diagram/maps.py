@@ -1,0 +1,39 @@
+"""The dense maps of a picture. A cell's centre is at (index + 0.5) times its side, and a point is x + y * 1j."""
+
+from typing import NamedTuple
+
+from unrender.models.diagram import channels
+
+from unrender.arrays import Array
+
+FINE_CELL, COARSE_CELL, DEEPEST_CELL = 4, 8, 32
+"""The side in pixels of a cell of the fine map, of the coarse map, and of the encoder's deepest layer."""
+BLANK_PAPER = (0, 128)
+"""The values of the encoder's two input planes where nothing is drawn."""
+
+
+class Maps(NamedTuple):
+    """The maps of a picture that was resized by `scale`. `channels.py` says what they hold."""
+
+    fine: Array
+    """[row, column, channel], with the `DARKNESS` channel."""
+    coarse: Array
+    """[row, column, channel]."""
+    scale: float
+    class_logits: Array | None = None
+    """[node, logit]: the node classifier's output for each of `peaks.solid_nodes`, if it has been run."""
+
+    def at(self, points: Array) -> Array:
+        """Returns the fine map's channels [..., channel] under the points."""
+        return under_points(self.fine, points)
+
+    def end_confidences(self, points: Array) -> Array:
+        """Returns how sure the map is that a connector ends at each point, with or without an arrowhead."""
+        return self.at(points)[:, channels.ENDS].sum(1)
+
+
+def under_points(fine: Array, points: Array) -> Array:
+    """Looks up points in an array [row, column, ...] of fine cells. A point outside it gets the nearest cell."""
+    rows = (points.imag // FINE_CELL).astype(int).clip(0, fine.shape[0] - 1)
+    columns = (points.real // FINE_CELL).astype(int).clip(0, fine.shape[1] - 1)
+    return fine[rows, columns]

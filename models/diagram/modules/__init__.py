@@ -1,0 +1,1 @@
+"""The torch modules of the `diagram` network, with their losses."""

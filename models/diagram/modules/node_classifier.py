@@ -1,0 +1,53 @@
+"""The node classifier, which tells a node's shape and style from a patch of its own pixels.
+
+The maps see a node from its centre, where a slanted side or a second ring is a few pixels among thousands.
+"""
+
+from torch import Tensor, nn
+from torch.nn import functional
+from unrender.models.common.layers import Conv
+from unrender.models.common.muon import muon_matrices
+from unrender.models.common.scores import head_score
+from unrender.models.diagram import patches
+from unrender.models.diagram.maps import BLANK_PAPER
+from unrender.models.network import Batch
+
+_USUAL_LOG_SIZE = 3.5
+
+
+class NodeClassifier(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        # The order of construction decides which random numbers each layer starts from.
+        layers = [Conv(20, 32, 2), Conv(32, 32), Conv(32, 48, 2), Conv(48, 48, 2)]
+        self.stem = nn.Conv2d(2, 20, 4, 2, 1)
+        self.layers = nn.ModuleList(layers)
+        self.hidden = nn.Linear(48 * (patches.PATCH_SIDE // 16) ** 2, 96)
+        self.sized = nn.Linear(2, 96)
+        self.head = nn.Linear(96, patches.LOGIT_COUNT)
+
+    def forward(self, pixels: Tensor, log_sizes: Tensor) -> Tensor:
+        """From the fields of `Patches` to [node, logit]."""
+        features = self.stem((pixels.float() - pixels.new_tensor(BLANK_PAPER)).div_(48).permute(0, 3, 1, 2)).relu_()
+        for layer in self.layers:
+            features = layer(features).relu_()
+        return self.head((self.hidden(features.flatten(1)) + self.sized(log_sizes - _USUAL_LOG_SIZE)).relu_()).float()
+
+    def hidden_matrices(self) -> list[Tensor]:
+        return muon_matrices(self, leave_out=[self.sized, self.head])
+
+    def scores(self, batch: Batch) -> dict[str, Tensor]:
+        """Returns the score of each head, or none if the batch has no patches."""
+        if "patches" not in batch:
+            return {}
+        logits = self(batch["patches"], batch["patch_log_sizes"])
+        return {
+            "look.shape": _score(logits[:, patches.SHAPE_LOGITS], batch["patch_shapes"]),
+            "look.style": _score(logits[:, patches.STYLE_LOGITS], batch["patch_styles"]),
+            "look.rounded": _score(logits[:, patches.ROUNDED_LOGITS], batch["patch_rounded"]),
+        }
+
+
+def _score(logits: Tensor, targets: Tensor) -> Tensor:
+    loss = functional.cross_entropy(logits, targets, ignore_index=patches.UNKNOWN_CLASS, reduction="sum")
+    return head_score(loss, (logits.argmax(1) == targets).sum(), (targets != patches.UNKNOWN_CLASS).sum())

@@ -1,0 +1,96 @@
+"""Finds the scale at which a picture's nodes have the size that the map encoder was trained on."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
+from unrender.models.diagram.inference import Inference
+from unrender.models.diagram.maps import DEEPEST_CELL, Maps
+from unrender.models.diagram.views import Mirror, ScaledView
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.outlines import inside
+from unrender.languages.diagram.reading.ink import UNIT, unit_of
+
+_STARTING_PIXELS = (300_000, 35_000, 800_000)
+"""The picture sizes that the search starts from, one after another, until it has seen enough nodes."""
+_ENOUGH_NODES = (4.0, 1.0, 0.0)
+"""The `_sure_node_count` at which the search stops, after each of those starts."""
+_MAX_PIXELS = 3_500_000
+_MAX_RESCALINGS = 3
+_SAME_SCALE = 0.12
+"""Two scales count as one if their logarithms differ by less than this."""
+_MIRRORS = (Mirror(x=False, y=False), Mirror(x=True, y=True), Mirror(x=True, y=False), Mirror(x=False, y=True))
+_MIRROR_BUDGET_PIXELS = 2_600_000
+"""Mirror images are added as long as all the images at the chosen scale have no more pixels than this."""
+
+
+class _Detection(NamedTuple):
+    node: Node
+    confidence: float
+    end_confidence: float
+    """That of the surest connector end beside the node."""
+
+
+def maps_at_best_scale(inference: Inference, greys: Array) -> Maps:
+    """Returns the maps at the scale that shows the most nodes, averaged over mirror images."""
+    node_counts: dict[ScaledView, float] = {}
+    for pixels, enough in zip(_STARTING_PIXELS, _ENOUGH_NODES, strict=True):
+        view = _converged_view(inference, greys, math.sqrt(pixels / greys.size), list(node_counts))
+        node_counts[view] = _sure_node_count(view.maps())
+        if max(node_counts.values()) >= enough:
+            break
+    view = max(node_counts, key=node_counts.__getitem__)
+    for mirror in _MIRRORS[1 : int(_MIRROR_BUDGET_PIXELS / (greys.size * view.scale**2))]:
+        view.add_mirror(mirror)
+    return view.classified_maps()
+
+
+def _converged_view(inference: Inference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:
+    """Rescales the picture until its nodes have the right size, or it comes back to a scale that it has seen."""
+    # The second limit is for a long, thin picture, which padding makes much larger.
+    max_scale = min(math.sqrt(_MAX_PIXELS / greys.size), _MAX_PIXELS / DEEPEST_CELL / 4 / max(greys.shape))
+    views = [ScaledView(inference, greys, min(scale, max_scale))]
+    for _ in range(_MAX_RESCALINGS):
+        scale = min(views[-1].scale / _oversize(views[-1].maps()), max_scale)
+        for view in (*known, *views):
+            if abs(math.log(scale / view.scale)) < _SAME_SCALE:
+                return view
+        views.append(ScaledView(inference, greys, scale))
+    return views[-1]
+
+
+def _detections(maps: Maps) -> list[_Detection]:
+    ends = connector_ends(maps)
+    end_confidences = maps.end_confidences(ends)
+    return [
+        _Detection(node, confidence, end_confidences[inside(ends, node.box.grown(6))].max(initial=0))
+        for node, confidence in solid_nodes(maps)
+    ]
+
+
+def _sure_node_count(maps: Maps) -> float:
+    """A soft count. A node with no connector counts for little, since it may be a letter seen from too close."""
+    return float(sum(found.confidence**3 * min(0.3 + 1.5 * found.end_confidence, 1) for found in _detections(maps)))
+
+
+def _oversize(maps: Maps) -> float:
+    """Estimates how many times too large the picture is.
+
+    It measures the sure nodes, and only those with a connector if there are enough of them. The `SCALE` channel
+    decides only if there are too few nodes, or if it says that they are far too large.
+    """
+    weights, log_scales = maps.coarse[..., channels.NODE_BODY].ravel(), maps.coarse[..., channels.SCALE].ravel()
+    predicted = math.exp(np.clip(np.average(log_scales, weights=weights**4 + 1e-12), -1.5, 1.5))
+    sure = [found for found in _detections(maps) if found.confidence > 0.3]
+    connected = [found for found in sure if found.end_confidence > 0.2]
+    nodes = [found.node for found in (connected if len(connected) > max(1, len(sure) / 3) else sure)]
+    if len(nodes) < 2 or predicted > 1.7:
+        return predicted
+    # Where half are large and half are small, one missed node would swing the median.
+    small, usual = np.sqrt(np.percentile([node.box.area for node in nodes], (25, 50)))
+    return unit_of(Figure({node.id: node for node in nodes}, [], [])) / UNIT * min(max(1.6 * small / usual, 0.7), 1)

@@ -1,0 +1,91 @@
+"""Runs the map encoder over a picture at one scale, and averages its maps over mirror images."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.peaks import solid_nodes
+from unrender.models.diagram.inference import EncoderOutput, Inference
+from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
+from unrender.models.diagram.patches import cut_patches
+
+from unrender.arrays import Array
+from unrender.languages.diagram.reading.ink import planes_of, scaled
+
+_STRONG_INK = np.float32(200)
+"""The value of a strong stroke in the first plane."""
+
+
+class Mirror(NamedTuple):
+    """Whether a mirror image reverses x, and whether it reverses y."""
+
+    x: bool
+    y: bool
+
+    def flip(self, array: Array) -> Array:
+        """Returns a view of an array [row, column, ...] in this mirror."""
+        return array[:: -1 if self.y else 1, :: -1 if self.x else 1]
+
+
+class ScaledView:
+    """A picture at one scale, with the maps of the mirror images that have been encoded so far."""
+
+    def __init__(self, inference: Inference, greys: Array, scale: float) -> None:
+        self.scale = scale
+        self._inference = inference
+        self._planes = planes_of(scaled(greys, scale))
+        self._padded = _padded(self._planes)
+        darkest = cv2.dilate(self._padded[..., 0].copy(), np.ones((6, 6), np.uint8))
+        self._darkness = darkest[2::FINE_CELL, 2::FINE_CELL] / _STRONG_INK
+        self._fine_sum, self._coarse_sum, _ = inference.encode(self._padded)
+        self._count = 1
+
+    def add_mirror(self, mirror: Mirror) -> None:
+        """Encodes a mirror image, whose maps then count in the average."""
+        output = _mirrored_back(self._inference.encode(mirror.flip(self._padded)), mirror)
+        self._fine_sum += output.fine
+        self._coarse_sum += output.coarse
+        self._count += 1
+
+    def maps(self) -> Maps:
+        """Returns the average of the maps so far."""
+        fine = np.dstack([self._fine_sum / self._count, self._darkness])
+        return Maps(fine, self._coarse_sum / self._count, self.scale)
+
+    def classified_maps(self) -> Maps:
+        """Returns the maps with the node classifier's logits, which are the mean over a patch and its mirror image."""
+        maps = self.maps()
+        pixels, log_sizes = cut_patches(self._planes, [node.box for node, _ in solid_nodes(maps)])
+        classify = self._inference.classify_nodes
+        return maps._replace(class_logits=(classify(pixels, log_sizes) + classify(pixels[:, :, ::-1], log_sizes)) / 2)
+
+
+def _padded(planes: Array) -> Array:
+    """From [plane, row, column] to [row, column, plane], with blank paper up to a whole number of the deepest cells."""
+    rows, columns = planes.shape[1:]
+    padded = np.full((rows + -rows % DEEPEST_CELL, columns + -columns % DEEPEST_CELL, 2), BLANK_PAPER, np.uint8)
+    padded[:rows, :columns] = planes.transpose(1, 2, 0)
+    return padded
+
+
+def _mirrored_back(output: EncoderOutput, mirror: Mirror) -> EncoderOutput:
+    """Turns the maps of a mirror image into maps of the picture itself. It changes the arrays of `output`."""
+    fine, coarse, backward = map(mirror.flip, output)
+    ink, forward, corners = (fine[..., part] for part in (channels.INK, channels.FORWARD, channels.PLATE_CORNERS))
+    # For x and for y: each plate corner's opposite, and the connector axes whose direction the flip reverses.
+    effects = ([1, 0, 3, 2], slice(0, 1)), ([2, 3, 0, 1], slice(1, 4))
+    for axis, (opposite_corners, reversed_axes) in enumerate(effects):
+        if not mirror[axis]:
+            continue
+        for box in (channels.NODE_BOX, channels.TEXT_BOX):
+            coarse[..., box.start + axis] *= -1
+        corners[:] = corners[..., opposite_corners]
+        for by_axis in (ink, forward, backward):
+            _swap(by_axis[..., 1], by_axis[..., 3])  # the two diagonals
+        _swap(forward[..., reversed_axes], backward[..., reversed_axes])
+    return EncoderOutput(fine, coarse, backward)
+
+
+def _swap(first: Array, second: Array) -> None:
+    first[:], second[:] = second, first.copy()
