@@ -61,7 +61,7 @@ def _is_concave_polygon(outline: Array, min_size: float) -> bool:
     """Whether the corners lie in a plane, and the triangles of their fan face both ways."""
     if (size := np.ptp(outline, axis=0).max()) < min_size:
         return False
-    normal = np.linalg.svd(outline - outline[0], full_matrices=False)[2][-1]
+    normal = np.linalg.svd(outline - outline[0], full_matrices=False).Vh[-1]
     areas = np.cross(outline[1:-1] - outline[0], outline[2:] - outline[0]) @ normal
     return bool(np.ptp(outline @ normal) < _PLANAR_TOLERANCE * size and min(areas.max(), -areas.min()) > 1e-4 * size**2)
 
@@ -71,7 +71,7 @@ def _triangulated(outline: Array) -> Array:
 
     Between two cuts, its edges pair up as the sides of trapezoids, and each of those gives two triangles.
     """
-    lengthways, sideways = np.linalg.svd(outline - outline[0], full_matrices=False)[2][:2]
+    lengthways, sideways = np.linalg.svd(outline - outline[0], full_matrices=False).Vh[:2]
     start, step = outline @ lengthways, np.roll(outline, -1, 0) - outline
     end, cuts = np.roll(start, -1), np.unique(start)
     strip, edge = np.nonzero((np.minimum(start, end) <= cuts[:-1, None]) & (np.maximum(start, end) >= cuts[1:, None]))

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
-from unrender.languages.shape.grammar import CENTRE, SIZE
+from unrender.languages.shape.grammar import CENTRE, SIZE, X, Y, Z
 
 _LONGEST_SIDE = 24
 # A face may lie on the border between two cells. Shrunk a little, it takes the inner cell, and one on a middle
@@ -41,10 +41,8 @@ def voxelised(triangles: Array) -> FittedGrid:
     corners -= centre[:, None]
     corners *= _SHRINK / cell_size
     corners += CENTRE
-    first, last = (
-        (corners.min(0) - _TOUCH_TOLERANCE).astype(np.int32),
-        (corners.max(0) + _TOUCH_TOLERANCE).astype(np.int32),
-    )
+    first = (corners.min(0) - _TOUCH_TOLERANCE).astype(np.int32)
+    last = (corners.max(0) + _TOUCH_TOLERANCE).astype(np.int32)
     voxels = np.zeros((SIZE,) * 3, bool)
     small = (last - first).sum(0) <= 1  # within two neighbouring cells, so it touches both
     voxels[tuple(first[:, small])] = voxels[tuple(last[:, small])] = True
@@ -79,10 +77,11 @@ def _touched_cells(corners: Array, first: Array, last: Array) -> Array:
     edges = np.roll(corners, 1, 0) - corners
     across = [np.cross(edges, unit[None, :, None], axis=1) for unit in np.eye(3)]
     normal = np.cross(edges[:1], edges[1:2], axis=1)
-    triangle, i = _expand_ranges(first[0], last[0])
-    row, j = _expand_ranges(*_overlapping_range(corners, across[2], triangle, [i], first[1], last[1]))
+    triangle, i = _expand_ranges(first[X], last[X])
+    row, j = _expand_ranges(*_overlapping_range(corners, across[Z], triangle, [i], first[Y], last[Y]))
     triangle, i = triangle[row], i[row]
-    low, high = _overlapping_range(corners, np.concatenate([*across[:2], normal]), triangle, [i, j], first[2], last[2])
+    directions = np.concatenate([across[X], across[Y], normal])
+    low, high = _overlapping_range(corners, directions, triangle, [i, j], first[Z], last[Z])
     column = (i * SIZE + j) * SIZE
     opened, closed = (np.bincount((column + k)[low <= high], minlength=SIZE**3) for k in (low, high + 1))
     return (opened - closed).cumsum().reshape((SIZE,) * 3) > 0
@@ -105,9 +104,8 @@ def _overlapping_range(
     low, high = first[triangle].astype(float), last[triangle].astype(float)
     for direction in directions:
         projections = ((corners - 0.5) * direction).sum(1)
-        reach = (0.5 + _TOUCH_TOLERANCE) * np.abs(direction).sum(
-            0
-        ) + 1e-9  # a triangle with no area has a normal of pure noise
+        # The last term is for a triangle with no area, whose normal is pure rounding noise.
+        reach = (0.5 + _TOUCH_TOLERANCE) * np.abs(direction).sum(0) + 1e-9
         slope = np.where(np.abs(direction[len(known)]) < 1e-12, 1e-12, direction[len(known)])
         ends = (projections.min(0) - reach) / slope, (projections.max(0) + reach) / slope
         passed = sum(index * (direction[axis] / slope)[triangle] for axis, index in enumerate(known))

@@ -61,9 +61,8 @@ def penalty_of(part: PartRecord, original: PartRecord, penalties: Penalties, top
     for level in (OUTER, INNER):
         loop = part.loops[level]
         if loop.times > 1:
-            penalty += _loop_penalty(
-                part, loop, penalties, is_from_search and loop.times == original.loops[level].times
-            )
+            is_original_loop = is_from_search and loop.times == original.loops[level].times
+            penalty += _loop_penalty(part, loop, penalties, is_original_loop)
     if is_from_search and has_translation(part) != has_translation(original):
         penalty += penalties.renaming
     if part.tilt:  # only `back` can tilt, so any other part with a tilt would be misnamed
@@ -87,7 +86,7 @@ def _drift(part: PartRecord, original: PartRecord) -> int:
 
 
 @compiled
-def _loop_penalty(part: PartRecord, loop: LoopRecord, penalties: Penalties, is_from_search: bool) -> float:
+def _loop_penalty(part: PartRecord, loop: LoopRecord, penalties: Penalties, is_original_loop: bool) -> float:
     moving_axes, has_gaps = 0, False
     for axis in range(3):
         step = abs(loop.step[axis])
@@ -95,7 +94,7 @@ def _loop_penalty(part: PartRecord, loop: LoopRecord, penalties: Penalties, is_f
         has_gaps |= step > (2 * part.radius if part.form == LINE else side_of(part, axis))
     if moving_axes > 1 or not has_gaps:
         return penalties.loop + penalties.irregular_loop
-    if is_from_search:
+    if is_original_loop:
         return 0.0
     is_centred = abs(part.low[Z] + part.high[Z] + loop.step[Z] - SIZE) < 3
     return penalties.loop / 5 if loop.times == 2 and loop.step[Z] != 0 and is_centred else penalties.loop

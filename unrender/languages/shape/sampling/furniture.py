@@ -98,9 +98,8 @@ def _backrest(builder: DesignBuilder, seat: Box, height: int) -> int:
         builder.add("back", (knee, height), upper, narrower, tilt=tilt // 2 + builder.integer(2, 3) * (narrower == z))
     elif style == "wings":
         builder.add("back", x, y, z, tilt=tilt // 2)
-        builder.add_pair(
-            "sideboard", (x[0], height - builder.integer(0, 4)), (y[0] - 2 * builder.integer(1, 2), y[0]), z, 2
-        )
+        wing_x, wing_y = (x[0], height - builder.integer(0, 4)), (y[0] - 2 * builder.integer(1, 2), y[0])
+        builder.add_pair("sideboard", wing_x, wing_y, z, 2)
     elif style == "slats":
         rail, width = builder.integer(2, 4), builder.integer(1, 2)
         slats = spread(Z, z, width, builder.integer(2, min(5, seat.sizes[Z] // 4)))
@@ -125,14 +124,8 @@ def _arms(builder: DesignBuilder, seat: Box, rear: int, height: int) -> None:
     builder.add_pair("bar", rest, (y[0], rear + builder.integer(-2, 1)), z, width)
     if builder.chance(0.9):
         place = builder.choice(first(y, post), first(y, post), middle(y, 1))
-        builder.add_pair(
-            "beam",
-            (floor, rest[0]),
-            place,
-            z,
-            width,
-            spread(Y, y, post, 1 + (place[0] == y[0] and builder.chance(0.2))),
-        )
+        posts = 2 if place[0] == y[0] and builder.chance(0.2) else 1
+        builder.add_pair("beam", (floor, rest[0]), place, z, width, spread(Y, y, post, posts))
 
 
 def sofa(builder: DesignBuilder, size: int) -> None:
@@ -144,7 +137,7 @@ def sofa(builder: DesignBuilder, size: int) -> None:
     top = builder.integer(max(floor + 2, height * 2 // 5), height * 2 // 3)
     thickness, width = (builder.integer(2, 5 if is_armchair else 3) for _ in range(2))
     arm_top, arms = builder.integer(top + 1, height), builder.weighted({"two": 8, "one": 1, "none": 1})
-    seat_juts_out = arms == "two" and builder.chance(0.3)  # the seat juts out between the arms
+    seat_juts_out = arms == "two" and builder.chance(0.3)  # to the front, between the arms
     builder.add("rect_top", (floor, top), y, inset(z, width * seat_juts_out))
     between = inset(z, width) if arms == "two" and builder.chance(0.3) else z
     builder.add("back", (top, height), last(y, thickness), between, tilt=builder.choice(0, 0, 0, 1, 2))
