@@ -1,4 +1,4 @@
-"""The schema of a cluster file."""
+"""The schema of a cluster file. The reference of keys in the docs is generated from the descriptions."""
 
 from typing import Any, Literal, Self
 
@@ -10,78 +10,182 @@ from unrender.settings import Settings
 
 
 class ExplorersConfig(Settings):
-    count: int | None = Field(default=None, ge=1, le=5000, description="Unset: sized to the cores.")
-    traces_per_call: int = Field(default=16, ge=1, description="Examples that an explorer is handed at a time.")
-    simulations: int = Field(default=2, ge=1, description="Orders of a program that the guided search follows.")
+    """Explorers sample examples and turn them into traces to train on."""
+
+    count: int | None = Field(
+        default=None,
+        ge=1,
+        le=5000,
+        description="The run has this many explorers. If it is unset, the number is chosen from the machine's cores.",
+    )
+    traces_per_call: int = Field(
+        default=16, ge=1, description="An explorer is handed this many examples at a time, and makes one trace of each."
+    )
+    simulations: int = Field(
+        default=2, ge=1, description="The guided search follows this many orderings of each example's program."
+    )
     network_share: float = Field(
         default=0.1,
         ge=0,
         le=1,
-        description="Examples on which it also follows the network. At 0 it never imports torch.",
+        description="On this share of the examples, an explorer also follows the network to find its mistakes. At 0, a"
+        " supervised explorer never imports torch.",
     )
     supervised: bool = Field(
-        default=True, description="If false, explorers see no programs, and teach what the network's search finds."
+        default=True,
+        description="If this is false, explorers do not see the examples' programs, and the learner trains on what the"
+        " network's own search finds.",
     )
-    search_simulations: int = Field(default=16, ge=1, description="Descents of that search, if not `supervised`.")
-    search_depth: int | None = Field(default=None, ge=1, description="Its longest program. Unset: the language's.")
+    search_simulations: int = Field(
+        default=16,
+        ge=1,
+        description="If `explorers.supervised` is false, the network's search runs this many simulations on each "
+        "problem.",
+    )
+    search_depth: int | None = Field(
+        default=None,
+        ge=1,
+        description="If `explorers.supervised` is false, the network's search writes at most this many statements. If "
+        "it is unset, the language's limit applies.",
+    )
     mistake_priority: int = Field(
-        default=4, ge=1, le=1000, description="Priority of a trace with a mistake; others have 1."
+        default=4,
+        ge=1,
+        le=1000,
+        description="A trace with a mistake of the network is drawn this many times as often as another trace.",
     )
-    data: str | None = Field(default=None, description="A folder of labelled real pictures to train on as well.")
-    data_share: float = Field(default=0.5, gt=0, le=1, description="Examples that come from it.")
-    max_weight_age_steps: int = Field(default=100, ge=1, description="No call starts with weights older than this.")
-    cpus: float = Field(default=0, ge=0, description="Ray CPUs that each reserves. At 0 they may outnumber the cores.")
+    data: str | None = Field(
+        default=None,
+        description="Training also takes examples from this folder of real inputs with their ground truth, if the "
+        "language supports that.",
+    )
+    data_share: float = Field(
+        default=0.5, gt=0, le=1, description="This share of the examples comes from `explorers.data`, if that is set."
+    )
+    max_weight_age_steps: int = Field(
+        default=100,
+        ge=1,
+        description="An explorer never starts a call with weights that are more than this many steps old.",
+    )
+    cpus: float = Field(
+        default=0,
+        ge=0,
+        description="Each explorer reserves this many of Ray's CPUs. At 0, explorers may outnumber the cores.",
+    )
 
     @property
     def use_network(self) -> bool:
+        """Whether explorers need the learner's weights."""
         return self.network_share > 0 or not self.supervised
 
 
 class EvaluatorConfig(Settings):
+    """The evaluator measures the newest weights on problems that training never sees."""
+
     problems: int = Field(
-        default=100, ge=0, description="Unseen problems, the same each time. At 0 there is no evaluator."
+        default=100,
+        ge=0,
+        description="Each evaluation solves this many unseen problems, which are the same every time. At 0, there is "
+        "no evaluator.",
     )
-    interval_steps: int = Field(default=400, ge=1, description="Steps between evaluations.")
+    interval_steps: int = Field(
+        default=400, ge=1, description="The learner takes this many steps between two evaluations."
+    )
 
 
 class FaultsConfig(Settings):
-    checkpoint_seconds: float = Field(default=120, gt=0, description="Time between checkpoints and replay snapshots.")
+    """These keys set how often the run saves, when it restarts a worker, and when it gives up."""
+
+    checkpoint_seconds: float = Field(
+        default=120,
+        gt=0,
+        description="A checkpoint and a snapshot of the replay buffer are saved at intervals of this many seconds.",
+    )
     start_timeout_seconds: float = Field(
-        default=300, gt=0, description="A worker that takes longer to start is restarted."
+        default=300, gt=0, description="A worker that takes more than this many seconds to start is restarted."
     )
     call_timeout_seconds: float = Field(
-        default=180, gt=0, description="A worker that is silent for longer is restarted."
+        default=180, gt=0, description="A worker that does not answer a call within this many seconds is restarted."
     )
-    stall_seconds: float = Field(default=900, gt=0, description="The run stops after this long with no learner step.")
-    max_crashes: int = Field(default=8, ge=1, description="The run stops when a worker dies this often in a row.")
+    stall_seconds: float = Field(
+        default=900, gt=0, description="The run stops if the learner takes no step for this many seconds."
+    )
+    max_crashes: int = Field(
+        default=8,
+        ge=1,
+        description="The run stops if one worker dies this many times with no work between, or the learner with no "
+        "checkpoint between.",
+    )
 
 
 class MetricsConfig(Settings):
-    host: str = Field(default="127.0.0.1", description="Where the Prometheus endpoint listens. It has no password.")
-    port: int | None = Field(default=None, ge=0, le=65535, description="Unset: 9464 if free, else any. 0: any.")
-    interval_seconds: float = Field(default=5, gt=0, description="Time between lines of `metrics.jsonl`.")
+    """The run serves its metrics to Prometheus and writes them to `metrics.jsonl`."""
+
+    host: str = Field(
+        default="127.0.0.1", description="The Prometheus endpoint listens on this address. It has no password."
+    )
+    port: int | None = Field(
+        default=None,
+        ge=0,
+        le=65535,
+        description="The Prometheus endpoint listens on this port, and 0 means any free one. If it is unset, the port "
+        "is 9464, or any if that is taken.",
+    )
+    interval_seconds: float = Field(
+        default=5,
+        gt=0,
+        description="A line is added to `metrics.jsonl` at intervals of this many seconds. Rates and means cover one "
+        "interval.",
+    )
 
 
 class DashboardConfig(Settings):
-    port: int | None = Field(default=None, ge=0, le=65535, description="Of a local Ray. Unset: 8265 if free, else any.")
+    """Ray's dashboard lists the workers and their logs."""
+
+    port: int | None = Field(
+        default=None,
+        ge=0,
+        le=65535,
+        description="The dashboard of a local Ray listens on this port, and 0 means any free one. If it is unset, the "
+        "port is 8265, or any if that is taken.",
+    )
 
 
 class RayConfig(Settings):
+    """The run either starts a local Ray or joins a cluster."""
+
     address: str | None = Field(
         default=None,
         pattern=r"^[^/\s]+:\d{1,5}$",
-        description="HOST:PORT of a cluster to join. Unset: start a local Ray.",
+        description="The run joins the Ray cluster at this HOST:PORT. If it is unset, the run starts a local Ray.",
     )
-    token_file: str | None = Field(default=None, description="That cluster's token. Unset: where Ray looks by itself.")
-    object_store_mib: int = Field(default=256, ge=80, description="Of a local Ray. It carries weights and batches.")
+    token_file: str | None = Field(
+        default=None,
+        description="This file holds the token of the cluster at `ray.address`. If it is unset, Ray looks in its usual"
+        " places.",
+    )
+    object_store_mib: int = Field(
+        default=256,
+        ge=80,
+        description="A local Ray has an object store of this many MiB, which carries weights and batches between "
+        "workers.",
+    )
 
 
 class Config(Settings):
+    """A cluster file holds these keys and groups of keys."""
+
     mode: Literal["ray", "serial"] = Field(
-        default="ray", description="`serial` runs every part in one process, without Ray."
+        default="ray",
+        description="With `ray`, each worker runs in a Ray actor. With `serial`, all take turns in one process, "
+        "without Ray.",
     )
-    seed: int = Field(default=0, ge=0, lt=2**63, description="Decides the first weights and every example.")
-    model: dict[str, Any] = Field(default={}, description="The keys of the language's network.")
+    seed: int = Field(
+        default=0, ge=0, lt=2**63, description="The seed decides the initial weights and every training example."
+    )
+    model: dict[str, Any] = Field(
+        default={}, description="These keys configure the language's network, and each network has its own."
+    )
     explorers: ExplorersConfig = ExplorersConfig()
     replay: ReplayConfig = ReplayConfig()
     learner: LearnerConfig = LearnerConfig()

@@ -8,23 +8,53 @@ from unrender.settings import Settings
 
 
 class LearnerConfig(Settings):
-    device: Literal["cpu", "cuda"] = Field(default="cpu", description="With `cuda`, each rank takes one GPU.")
-    ranks: int = Field(default=1, ge=1, le=64, description="Processes that share each batch.")
-    threads: int | None = Field(default=None, ge=1, description="CPU threads of each rank. Unset: sized to the cores.")
+    """The learner trains the network on batches of traces from the replay buffer."""
+
+    device: Literal["cpu", "cuda"] = Field(
+        default="cpu", description="The learner trains on this kind of device. With `cuda`, each rank takes one GPU."
+    )
+    ranks: int = Field(
+        default=1, ge=1, le=64, description="The learner runs as this many processes, which share each batch equally."
+    )
+    threads: int | None = Field(
+        default=None,
+        ge=1,
+        description="Each rank uses this many CPU threads. If it is unset, the number is chosen from the machine's "
+        "cores.",
+    )
     precision: Literal["auto", "bf16", "fp32"] = Field(
-        default="auto", description="`auto` is bf16 where hardware has it."
+        default="auto",
+        description="The learner computes in this precision. `auto` chooses bf16 where the hardware supports it, and "
+        "fp32 elsewhere.",
     )
-    batch_size: int = Field(default=16, ge=1, description="Traces in a step, over all ranks.")
+    batch_size: int = Field(
+        default=16,
+        ge=1,
+        description="Each step trains on this many traces, over all ranks. It must be a multiple of `learner.ranks`.",
+    )
     states_per_trace: int = Field(
-        default=2, ge=1, description="States trained from each, which share its encoded target."
+        default=2,
+        ge=1,
+        description="This many states are trained on from each trace. They share the work of encoding its target.",
     )
-    learning_rate: float = Field(default=0.003, gt=0, description="The peak rate of AdamW.")
+    learning_rate: float = Field(default=0.003, gt=0, description="This is the peak learning rate of AdamW.")
     matrix_learning_rate: float = Field(
-        default=0.01, ge=0, description="The peak rate of Muon. At 0, AdamW trains all."
+        default=0.01,
+        ge=0,
+        description="This is the peak learning rate of Muon, which trains the hidden matrices. At 0, AdamW trains all "
+        "parameters.",
     )
-    weight_decay: float = Field(default=0.05, ge=0, description="Of the matrices that Muon trains.")
-    max_gradient_norm: float = Field(default=2, gt=0, description="Larger gradients are scaled down to this.")
-    steps_per_call: int = Field(default=5, ge=1, description="Steps between two reports to the supervisor.")
+    weight_decay: float = Field(
+        default=0.05,
+        ge=0,
+        description="This weight decay applies to the matrices that Muon trains, and to no other parameters.",
+    )
+    max_gradient_norm: float = Field(
+        default=2, gt=0, description="A gradient with a larger norm is scaled down to this one."
+    )
+    steps_per_call: int = Field(
+        default=5, ge=1, description="The learner takes this many steps between two reports to the supervisor."
+    )
 
     @model_validator(mode="after")
     def _ranks_share_the_batch(self) -> Self:
@@ -34,13 +64,20 @@ class LearnerConfig(Settings):
 
 
 class ScheduleConfig(Settings):
-    minutes: float | None = Field(default=None, gt=0, description="The run's planned length, over all launches.")
-    steps: int | None = Field(
-        default=None, ge=1, description="The planned length in steps instead, for repeatable runs."
+    """The schedule sets how long the run trains, and how the learning rate changes over that time."""
+
+    minutes: float | None = Field(
+        default=None, gt=0, description="The run is planned to train for this many minutes, over all its launches."
     )
-    warmup_steps: int = Field(default=30, ge=0, description="Steps in which the learning rate rises to its peak.")
+    steps: int | None = Field(
+        default=None,
+        ge=1,
+        description="The run is planned to take this many steps. Set it in place of `schedule.minutes` for a "
+        "repeatable run.",
+    )
+    warmup_steps: int = Field(default=30, ge=0, description="The learning rate rises to its peak over this many steps.")
     decay_share: float = Field(
-        default=0.7, gt=0, le=1, description="The last share of the run, in which it falls to 0."
+        default=0.7, gt=0, le=1, description="The learning rate falls to 0 over this last share of the run."
     )
 
     @model_validator(mode="after")

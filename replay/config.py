@@ -8,28 +8,44 @@ from unrender.settings import Settings
 
 
 class ReplayConfig(Settings):
+    """The replay buffer holds traces on their way from the explorers to the learner."""
+
     url: str | None = Field(
         default=None,
-        description="A Redis server to hold the shards. Without one, they are Ray actors.",
+        description="The shards are kept on the Redis server at this URL. If it is unset, the run keeps them in its "
+        "own processes.",
     )
-    shards: int = Field(default=1, ge=1, le=256, description="Shards, which share the capacity equally.")
-    capacity_mib: float = Field(default=64, ge=0.1, description="MiB of traces in all shards. The oldest leave first.")
+    shards: int = Field(
+        default=1,
+        ge=1,
+        le=256,
+        description="The buffer is split into this many shards, which share its capacity equally.",
+    )
+    capacity_mib: float = Field(
+        default=64,
+        ge=0.1,
+        description="The shards together hold this many MiB of traces. The oldest traces are dropped first.",
+    )
     min_traces: int = Field(
-        default=256, ge=1, description="The learner waits until the buffer holds this many, or is full."
+        default=256, ge=1, description="The learner waits until the buffer holds this many traces, or is full."
     )
     samples_per_insert: float = Field(
-        default=2, ge=0.01, description="How often the learner draws a trace, on average."
+        default=2,
+        ge=0.01,
+        description="The learner draws each trace this many times, on average. Whichever side is ahead waits for the "
+        "other.",
     )
 
     @field_validator("url")
     @classmethod
-    def _names_redis(cls, url: str | None) -> str | None:
+    def _is_a_redis_url(cls, url: str | None) -> str | None:
         if url is not None and not url.startswith(("redis://", "rediss://", "unix://")):
-            raise ValueError("must start with redis://, rediss:// or unix://")  # not quoted: it may hold a password
+            raise ValueError("must start with redis://, rediss:// or unix://")  # the URL may hold a password
         if url is not None and "@" in re.sub(r"^\w+://[^/?#]*", "", url):
             raise ValueError("percent-encode any /, ? or # in the password, or put it in UNRENDER_REDIS_PASSWORD")
         return url
 
     @property
     def shard_bytes(self) -> int:
+        """The capacity of one shard."""
         return int(self.capacity_mib * 2**20 / self.shards)
