@@ -7,10 +7,13 @@ from unrender.errors import UnrenderError
 LOOPBACK = "127.0.0.1"
 
 
-def choose_port(key: str, wanted: int | None, usual: int = 0, host: str = LOOPBACK) -> int:
-    """The port that the config's `key` asks for. If it asks for none, the usual one, or any if that is taken."""
+def choose_port(key: str, wanted: int | None, default: int = 0, host: str = LOOPBACK) -> int:
+    """Returns a port that is free now. `wanted` is the value of the config key `key`, and 0 means any port.
+
+    If `wanted` is None, it returns `default`, or any port if that one is taken.
+    """
     try:
-        with socket.create_server((host, usual if wanted is None else wanted)) as probe:
+        with socket.create_server((host, default if wanted is None else wanted)) as probe:
             return probe.getsockname()[1]
     except OSError as error:
         if wanted is None:

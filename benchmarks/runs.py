@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 
 def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 180) -> T:
+    """Polls until the condition gives a true value, and returns that. `what` names it in the time-out's message."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
@@ -27,13 +28,15 @@ def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 180)
 
 
 def kill(processes: Sequence[psutil.Process]) -> None:
+    """Sends SIGKILL to the processes, and waits until they have ended."""
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    wait_for(lambda: not any(map(_title, processes)), "killed processes to end")
+    wait_for(lambda: not any(map(_process_title, processes)), "killed processes to end")
 
 
 def verdict(checks: dict[str, bool]) -> None:
+    """Prints whether each claim holds, and exits with status 1 if any does not."""
     for claim, holds in checks.items():
         print(f"{'ok    ' if holds else 'FAILED'} {claim}")
     if not all(checks.values()):
@@ -41,7 +44,10 @@ def verdict(checks: dict[str, bool]) -> None:
 
 
 class Run:
-    """One launch. `settings` are KEY=VALUE overrides, and `prefix` is a command to run it under."""
+    """One launch, in a process group of its own. `settings` are KEY=VALUE overrides.
+
+    `prefix` is a command to run it under. Leaving the context kills all that the launch has started.
+    """
 
     def __init__(
         self, folder: Path, cluster: str, *settings: str, minutes: float | None = None, prefix: Sequence[str] = ()
@@ -49,7 +55,7 @@ class Run:
         self.folder = folder
         self._log = folder.with_name(f"{folder.name}.log")
         self.started = time.time()
-        self._seen: set[psutil.Process] = set()
+        self._known_processes: set[psutil.Process] = set()
         command = [*prefix, sys.executable, str(ROOT / "launch.py"), "--cluster", cluster, "--run-dir", str(folder)]
         command += [part for setting in settings for part in ("--set", setting)]
         command += ["--minutes", str(minutes)] if minutes else []
@@ -66,10 +72,11 @@ class Run:
 
     @property
     def output(self) -> str:
+        """All that the launch has printed so far."""
         return self._log.read_text()
 
     def lines(self) -> list[dict[str, Any]]:
-        """This launch's lines of `metrics.jsonl`."""
+        """Returns this launch's whole lines of `metrics.jsonl`."""
         lines = []
         with suppress(FileNotFoundError):
             for text in (self.folder / "metrics.jsonl").read_text().splitlines():
@@ -78,7 +85,7 @@ class Run:
         return [line for line in lines if line["time"] > self.started]
 
     def until(self, condition: Callable[[dict[str, Any]], object], what: str, seconds: float = 180) -> dict[str, Any]:
-        """Waits for the newest line of metrics to meet the condition."""
+        """Waits for the newest line of metrics to meet the condition, and returns that line."""
 
         def newest() -> dict[str, Any] | None:
             if self.process.poll() is not None:
@@ -91,19 +98,20 @@ class Run:
             raise TimeoutError(f"{error}:\n{self.output}\n{self.lines()[-1:]}") from None
 
     def processes(self) -> list[psutil.Process]:
-        """All that it has started and that still run, even if their parent has died."""
+        """Returns the launcher and its descendants that still run, including known ones whose parent has died."""
         with suppress(psutil.NoSuchProcess):
             if self.process.poll() is None:
                 launcher = psutil.Process(self.process.pid)
-                self._seen |= {launcher, *launcher.children(recursive=True)}
-        self._seen = {process for process in self._seen if _title(process)}
-        return sorted(self._seen, key=lambda process: process.pid)
+                self._known_processes |= {launcher, *launcher.children(recursive=True)}
+        self._known_processes = {process for process in self._known_processes if _process_title(process)}
+        return sorted(self._known_processes, key=lambda process: process.pid)
 
     def workers(self, role: str) -> list[psutil.Process]:
-        return [process for process in self.processes() if _title(process).startswith(f"ray::{role.title()}")]
+        """Returns the processes of the Ray actors with this role, such as "explorer"."""
+        return [process for process in self.processes() if _process_title(process).startswith(f"ray::{role.title()}")]
 
     def memory_mib(self, processes: Sequence[psutil.Process] | None = None) -> float:
-        """Proportional set size, so that pages which processes share count once."""
+        """Returns their proportional set size, in which shared pages count once. By default it covers all."""
         total = 0
         for process in self.processes() if processes is None else processes:
             with suppress(psutil.Error):
@@ -111,7 +119,7 @@ class Run:
         return total / 2**20
 
     def interrupt(self, number: int = signal.SIGINT) -> int:
-        """Signals the whole process group, as a terminal does on Ctrl-C. Gives the exit status."""
+        """Signals the whole process group, as a terminal does on Ctrl-C. Returns the exit status."""
         self.processes()
         os.killpg(self.process.pid, number)
         return self.process.wait(120)
@@ -127,8 +135,8 @@ def as_in_a_terminal() -> None:
         signal.signal(number, signal.SIG_DFL)
 
 
-def _title(process: psutil.Process) -> str:
-    """Empty once it has ended."""
+def _process_title(process: psutil.Process) -> str:
+    """Returns the command line, which Ray sets to the actor's class. It is empty once the process has ended."""
     try:
         return " ".join(process.cmdline()) if process.is_running() else ""
     except psutil.Error:

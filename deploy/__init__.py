@@ -1,1 +1,1 @@
-"""Cluster files and their schema."""
+"""Cluster files, their schema, and fitting one to a machine."""

@@ -1,4 +1,4 @@
-"""Finds and reads a cluster file, and lays the command line's overrides over it."""
+"""Finds and reads a cluster file, and applies the command line's overrides to it."""
 
 import logging
 import re
@@ -15,35 +15,42 @@ from unrender.files import naming, read_text
 from unrender.settings import validated
 
 _log = logging.getLogger(__name__)
-_BUILT_IN = Path(__file__).parent
+_BUILT_IN_FOLDER = Path(__file__).parent
 _MAX_DEPTH = 8
 
 
 def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning | None = None) -> Config:
-    """Later ones win: the file, its `on_cpu` group if the learner ends up on the CPU, and each KEY=VALUE.
+    """Reads the cluster file with this path or built-in name. Each override is KEY=VALUE.
 
-    With a `language`, the file's `model` keys that its network has no use for are left out.
+    Values come from the file, then from its `on_cpu` group if the learner ends up on the CPU, then from the overrides,
+    and later ones win. With a `language`, the file's keys for the default network are left out if the language's own
+    network lacks them.
     """
     path = _find(cluster)
     text = read_text(path)
     with naming(path):
-        values = _parsed(text)
+        values = _parse_yaml(text)
         if not isinstance(values, dict):
             found = "it is empty" if values is None else "it is something else"
             raise UnrenderError(f"a cluster file is a group of keys, such as `learner:` and `explorers:`, but {found}")
         if not isinstance(on_cpu := values.pop("on_cpu", None) or {}, dict):
             raise UnrenderError("on_cpu: must be a group of keys")
-    changes = list(map(_override, overrides))
+    changes = list(map(_parse_override, overrides))
     config = validated(Config, _merged(values, *changes))
     if config.learner.device == "cpu":
         config = validated(Config, _merged(values, on_cpu, *changes))
     else:
-        validated(Config, _merged(on_cpu), prefix="on_cpu.")
-    return _for_network(config, language, _merged(*changes).get("model", {})) if language else config
+        validated(Config, _merged(on_cpu), prefix="on_cpu.")  # a mistake there should not wait for a run on the CPU
+    if language is None:
+        return config
+    return _without_inapplicable_keys(config, language, overridden=_merged(*changes).get("model", {}))
 
 
-def _for_network(config: Config, language: Learning, overridden: Container[str]) -> Config:
-    """One file serves every language, so its `model` group may hold keys of another network than this one's."""
+def _without_inapplicable_keys(config: Config, language: Learning, overridden: Container[str]) -> Config:
+    """One file serves every language, so its `model` group may hold keys that this language's network lacks.
+
+    A key that the user has overridden is kept, so that it is refused and not silently ignored.
+    """
     from unrender.models.network import inapplicable_keys  # it imports torch
 
     if unused := [key for key in inapplicable_keys(language, config.model) if key not in overridden]:
@@ -52,26 +59,30 @@ def _for_network(config: Config, language: Learning, overridden: Container[str])
 
 
 def _find(cluster: str) -> Path:
-    built_in = {name: path for path in sorted(_BUILT_IN.glob("*.yaml")) for name in (path.name, f"deploy/{path.name}")}
+    """Returns the file at that path, or else the built-in one called NAME, NAME.yaml or deploy/NAME.yaml."""
+    built_in = {path.name: path for path in sorted(_BUILT_IN_FOLDER.glob("*.yaml"))}
     if Path(cluster).exists():
         return Path(cluster)
-    if path := built_in.get(cluster) or built_in.get(f"{cluster}.yaml"):
+    name = cluster.removeprefix("deploy/")
+    if path := built_in.get(name) or built_in.get(f"{name}.yaml"):
         return path
-    raise UnrenderError(f"{cluster}: no such cluster file; the built-in ones are {', '.join(list(built_in)[::2])}")
+    raise UnrenderError(f"{cluster}: no such cluster file; the built-in ones are {', '.join(built_in)}")
 
 
-def _override(text: str) -> dict[str, Any]:
+def _parse_override(text: str) -> dict[str, Any]:
+    """Turns `a.b=1` into {"a": {"b": 1}}."""
     key, equals, written = text.partition("=")
     if not equals or not all(key.strip().split(".")):
         raise UnrenderError(f"--set takes KEY=VALUE, such as explorers.count=4, not {text!r}")
     with naming(f"--set {key}"):
-        value = _parsed(written)
-    for part in reversed(key.strip().split(".")):
-        value = {part: value}
+        value = _parse_yaml(written)
+    for name in reversed(key.strip().split(".")):
+        value = {name: value}
     return value
 
 
 def _merged(*layers: dict[str, Any]) -> dict[str, Any]:
+    """Merges nested groups of keys. Later layers win."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
@@ -96,7 +107,8 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
 
 
-def _parsed(text: str) -> Any:
+def _parse_yaml(text: str) -> Any:
+    """Refuses deep nesting and aliases before it builds any value."""
     try:
         depth = 0
         for event in yaml.parse(text):

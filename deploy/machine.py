@@ -1,4 +1,4 @@
-"""What the launching machine has to offer."""
+"""The cores, memory and GPUs of the launching machine."""
 
 import math
 import os
@@ -17,12 +17,12 @@ class Machine:
     cores: int
     memory_mib: int
     gpus: int
-    cuda_trouble: str = ""
-    """Why torch can use no GPU, if that is not for want of one."""
+    cuda_problem: str = ""
+    """Why torch can use no GPU, if the cause is its build or the driver."""
 
     @classmethod
     def this(cls) -> "Machine":
-        """A container's limits count, where they are lower than the host's."""
+        """Measures this machine. A container's limits count where they are lower than the host's resources."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         memory = psutil.virtual_memory().total
         with suppress(OSError, ValueError):  # no such file, or "max"

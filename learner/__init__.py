@@ -1,1 +1,1 @@
-"""The training step, its schedule, checkpoints and export."""
+"""The learner: its batches, training step and optimizer, and a run's schedule, checkpoints and export."""

@@ -1,4 +1,4 @@
-"""Batches from the replay buffer, made ahead in a thread or on demand."""
+"""Makes training batches from the replay buffer, either on demand or ahead of time in a thread."""
 
 import queue
 import threading
@@ -11,12 +11,16 @@ from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
 
 from unrender.contracts.blame import blaming
+from unrender.contracts.trace import Trace
 
 _BATCHES_AHEAD = 3
-_PATIENCE_SECONDS = 2.0
+_TIMEOUT_SECONDS = 2.0
+_RETRY_SECONDS = 0.2
 
 
 class Batcher:
+    """Samples traces for one rank, and has the network turn them into a batch."""
+
     def __init__(self, network: Network, replay: ReplayBuffer, config: LearnerConfig, rng: np.random.Generator) -> None:
         self._network = network
         self._replay = replay
@@ -24,40 +28,53 @@ class Batcher:
         self._rng = rng
 
     def next_batch(self) -> Batch | None:
-        """One rank's share of a batch, or None while the buffer has nothing to give."""
-        config, network = self._config, self._network
-        traces = list(map(decode, self._replay.sample(config.batch_size // config.ranks, self._rng)))
+        """Returns one rank's share of a batch, or None while the buffer has nothing to give."""
+        config = self._config
+        traces = [decode(data) for data in self._replay.sample(config.batch_size // config.ranks, self._rng)]
+        if not traces:
+            return None
         try:
-            return (network.batch(traces, config.states_per_trace, self._rng) or None) if traces else None
+            return self._network.batch(traces, config.states_per_trace, self._rng) or None
         except Exception:
-            for trace in traces:  # find the one at fault
-                with blaming(network.language, "a trace in the learner", trace.example.program):
-                    network.batch([trace], len(trace.visits), self._rng)
+            self._blame_a_trace(traces)
             raise
+
+    def _blame_a_trace(self, traces: list[Trace]) -> None:
+        """Batches each trace alone, and raises an error that shows the program of the first one that fails."""
+        for trace in traces:
+            with blaming(self._network.language, "a trace in the learner", trace.example.program):
+                self._network.batch([trace], len(trace.visits), self._rng)
 
 
 class Prefetcher:
-    """A `Batcher` that works while the learner does. The order of its draws is not repeatable."""
+    """Runs a `Batcher` in a thread, a few batches ahead of the learner. What it samples then depends on timing."""
 
-    def __init__(self, feed: Batcher, pin_memory: bool) -> None:
+    def __init__(self, batcher: Batcher, pin_memory: bool) -> None:
+        self._batcher = batcher
+        self._pin_memory = pin_memory
         self._ready: queue.Queue[Batch | Exception] = queue.Queue(_BATCHES_AHEAD)
-        threading.Thread(target=self._fill, args=(feed, pin_memory), name="prefetch", daemon=True).start()
+        threading.Thread(target=self._keep_filling, name="prefetch", daemon=True).start()
 
     def next_batch(self) -> Batch | None:
+        """Returns the next batch, or None if none comes in time. An error in the thread is raised here."""
         try:
-            item = self._ready.get(timeout=_PATIENCE_SECONDS)
+            item = self._ready.get(timeout=_TIMEOUT_SECONDS)
         except queue.Empty:
             return None
         if isinstance(item, Exception):
             raise item
         return item
 
-    def _fill(self, feed: Batcher, pin_memory: bool) -> None:
+    def _keep_filling(self) -> None:
         try:
             while True:
-                if batch := feed.next_batch():
-                    self._ready.put({name: each.pin_memory() for name, each in batch.items()} if pin_memory else batch)
+                if batch := self._batcher.next_batch():
+                    self._ready.put(_pinned(batch) if self._pin_memory else batch)
                 else:
-                    time.sleep(0.2)  # shards do not announce that they are back
+                    time.sleep(_RETRY_SECONDS)  # shards do not announce that they are back
         except Exception as error:
             self._ready.put(error)
+
+
+def _pinned(batch: Batch) -> Batch:
+    return {name: tensor.pin_memory() for name, tensor in batch.items()}

@@ -1,4 +1,4 @@
-"""Checkpoints: all that a run needs to go on, besides its replay."""
+"""Checkpoints: all that a run needs in order to resume, apart from its replay buffer."""
 
 import json
 import logging
@@ -13,29 +13,33 @@ from unrender.errors import UnrenderError
 from unrender.files import NewerFormatError
 
 FORMAT_VERSION = 1
-_KEPT = 3
+_CHECKPOINTS_KEPT = 3
 _log = logging.getLogger(__name__)
 
 
 @dataclass
 class Progress:
-    """The supervisor's counters."""
+    """The supervisor's counters. They cover all launches of a run."""
 
     run_id: str
     init_digest: str | None = None
     """The SHA-256 of the model file that the run started from."""
     step: int = 0
     states: int = 0
+    """States that the learner has trained on."""
     examples: int = 0
     """Examples handed to explorers so far, which is also the number of the next."""
     trained_seconds: float = 0.0
+    """Time spent training, without start-up and outages."""
     planned_seconds: float = 0.0
+    """The length that the learning rate's schedule is stretched over, unless that is given in steps."""
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     model: Model
     optimizer: Weights
+    """The result of `Optimizer.state`. It is empty before the first step."""
     progress: Progress
 
 
@@ -46,16 +50,20 @@ class Checkpoints:
         self._folder = run_dir / "checkpoints"
 
     def save(self, checkpoint: Checkpoint) -> None:
+        """Writes the checkpoint atomically, then deletes old ones and what an interrupted save left behind."""
         groups = {"network": checkpoint.model.weights, "optimizer": checkpoint.optimizer}
         tensors = {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()}
         fields = checkpoint.model.fields() | {"progress": json.dumps(asdict(checkpoint.progress))}
         path = self._folder / f"step-{checkpoint.progress.step:09}.safetensors"
         write_tensors(path, "checkpoint", FORMAT_VERSION, tensors, fields)
-        for old in [*self._newest_first()[_KEPT:], *self._folder.glob(".*.partial")]:
+        for old in [*self._newest_first()[_CHECKPOINTS_KEPT:], *self._folder.glob(".*.partial")]:
             old.unlink()
 
     def latest(self, set_aside: bool = False) -> Checkpoint | None:
-        """The newest that is whole. With `set_aside`, damaged ones after it get the suffix `.damaged`."""
+        """Returns the newest readable checkpoint, or None if the run has none at all.
+
+        With `set_aside`, newer ones that cannot be read are renamed to end in `.damaged`.
+        """
         damaged: dict[Path, str] = {}
         for path in self._newest_first():
             try:
@@ -65,10 +73,10 @@ class Checkpoints:
             except UnrenderError as error:
                 damaged[path] = str(error)
                 continue
-            for each, cause in damaged.items():
+            for damaged_path, cause in damaged.items():
                 _log.warning("%s; going back to step %d", cause, checkpoint.progress.step)
                 if set_aside:
-                    each.rename(each.with_suffix(".damaged"))
+                    damaged_path.rename(damaged_path.with_suffix(".damaged"))
             return checkpoint
         if damaged:
             raise UnrenderError("\n".join(["no checkpoint of the run can be read:", *damaged.values()]))

@@ -1,4 +1,4 @@
-"""A run's newest weights as a model file."""
+"""Exports a run's newest weights as a model file."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from unrender.errors import UnrenderError
 
 
 def export(run_dir: Path, output: Path) -> Model:
-    """Safe while the run goes on."""
+    """Writes the model of the newest checkpoint to `output`, and returns it. The run may still be training."""
     if output.suffix != ".safetensors":
         raise UnrenderError(f"{output}: a model file's name must end in .safetensors")
     checkpoint = Checkpoints(run_dir).latest()

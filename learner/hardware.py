@@ -7,20 +7,25 @@ import torch
 from unrender.learner.config import LearnerConfig
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+"""Parameter numbers of glibc's `mallopt`."""
 
 
 def compute_dtype(config: LearnerConfig) -> torch.dtype:
-    """Emulated bf16 is slower than fp32, so `auto` asks for the real thing. bf16 needs no loss scaling."""
+    """Returns bf16 or fp32. `auto` needs hardware support for bf16, since emulating it is slower than fp32.
+
+    Neither type needs loss scaling.
+    """
     if config.precision != "auto":
-        wanted = config.precision == "bf16"
+        use_bf16 = config.precision == "bf16"
     elif config.device == "cuda":
-        wanted = torch.cuda.is_bf16_supported(including_emulation=False)
+        use_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        wanted = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
-    return torch.bfloat16 if wanted else torch.float32
+        use_bf16 = any(torch.cpu.get_capabilities().get(feature) for feature in ("avx512_bf16", "amx_bf16"))
+    return torch.bfloat16 if use_bf16 else torch.float32
 
 
 def tune_process(config: LearnerConfig) -> None:
+    """Sets torch's threads, and the options of cuDNN or of the memory allocator, for the whole process."""
     torch.set_num_threads(config.threads or 1)
     torch.backends.cudnn.benchmark = config.device == "cuda"  # the convolutions' shapes never change
     if config.device == "cpu" and platform.libc_ver()[0] == "glibc":

@@ -1,4 +1,4 @@
-"""One rank's place among the others. All ranks run on one machine and talk over loopback."""
+"""Data-parallel training over several ranks. All ranks run on one machine and talk over loopback."""
 
 import os
 import sys
@@ -14,22 +14,24 @@ from unrender.learner.config import LearnerConfig
 
 @dataclass(frozen=True)
 class RankInfo:
-    """`meeting` is a file that does not exist yet, and is new for each start of the ranks."""
+    """What one rank needs in order to find the others."""
 
     rank: int
-    meeting: Path
+    rendezvous_file: Path
+    """A file that does not exist yet. It is the same for all ranks, and new each time that they start."""
     timeout_seconds: float
+    """The longest that a rank waits for the others."""
 
 
-def join(network: nn.Module, config: LearnerConfig, rank_info: RankInfo) -> nn.Module:
-    """The network, with its gradients averaged over the ranks."""
+def data_parallel(network: nn.Module, config: LearnerConfig, rank_info: RankInfo) -> nn.Module:
+    """Waits for the other ranks, and returns the network wrapped so that its gradients are averaged over all."""
     if config.ranks == 1:
         return network
     for library in ("GLOO", "NCCL"):
         os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if config.device == "cuda" else "gloo",
-        store=distributed.FileStore(str(rank_info.meeting), config.ranks),  # type: ignore[attr-defined]
+        store=distributed.FileStore(str(rank_info.rendezvous_file), config.ranks),  # type: ignore[attr-defined]
         rank=rank_info.rank,
         world_size=config.ranks,
         timeout=timedelta(seconds=rank_info.timeout_seconds),
@@ -38,8 +40,8 @@ def join(network: nn.Module, config: LearnerConfig, rank_info: RankInfo) -> nn.M
     return DistributedDataParallel(network, find_unused_parameters=True, forward_sync_buffers=False)
 
 
-def all_ranks(ready: bool, config: LearnerConfig) -> bool:
-    """Whether every rank is ready. One that stepped alone would wait for the others until its time ran out."""
+def all_ranks_ready(ready: bool, config: LearnerConfig) -> bool:
+    """Whether every rank is ready. One that stepped alone would wait for the others until it timed out."""
     if config.ranks == 1:
         return ready
     flag = torch.tensor(int(ready))

@@ -8,34 +8,41 @@ DEFAULT_MINUTES = 10.0
 
 
 class Schedule:
-    """All times are seconds of training, summed over the launches of a run.
+    """All times are seconds of training, summed over the launches of a run. `minutes` is the length of this launch.
 
-    A launch that would end after the planned length extends it, so the learning rate rises again.
+    A launch that would end after the planned length extends the plan, so the learning rate rises again.
     """
 
-    def __init__(self, config: ScheduleConfig, minutes: float | None, trained: float, planned: float) -> None:
+    def __init__(
+        self, config: ScheduleConfig, minutes: float | None, trained_seconds: float, planned_seconds: float
+    ) -> None:
         self._config = config
-        self.planned = 60 * config.minutes if config.minutes else planned
+        self.planned_seconds = 60 * config.minutes if config.minutes else planned_seconds
         if minutes:
-            self._stop = trained + 60 * minutes
+            self._stop_seconds = trained_seconds + 60 * minutes
         elif config.steps:
-            self._stop = math.inf
-        elif config.minutes or trained < planned:
-            self._stop = self.planned
+            self._stop_seconds = math.inf
+        elif config.minutes or trained_seconds < planned_seconds:
+            self._stop_seconds = self.planned_seconds
         else:
-            self._stop = trained + 60 * DEFAULT_MINUTES
+            self._stop_seconds = trained_seconds + 60 * DEFAULT_MINUTES
         if not config.steps:
-            self.planned = max(self.planned, self._stop)
+            self.planned_seconds = max(self.planned_seconds, self._stop_seconds)
 
-    def steps_left(self, step: int, trained: float) -> float:
-        """0 once the launch is over; infinite while only the clock can end it."""
-        return 0 if trained >= self._stop else max(0, (self._config.steps or math.inf) - step)
+    def steps_left(self, step: int, trained_seconds: float) -> float:
+        """Returns 0 once the launch is over, and infinity while only the clock can end it."""
+        return 0 if trained_seconds >= self._stop_seconds else max(0, (self._config.steps or math.inf) - step)
 
-    def seconds_left(self, step: int, trained: float) -> float:
-        by_steps = self.steps_left(step, trained) * trained / step if step and trained else math.inf
-        return max(0.0, min(self._stop - trained, by_steps))
+    def seconds_left(self, step: int, trained_seconds: float) -> float:
+        """Returns the time until the launch ends. Steps that are left are estimated at the run's mean speed so far."""
+        estimate = math.inf
+        if step and trained_seconds:
+            estimate = self.steps_left(step, trained_seconds) * trained_seconds / step
+        return max(0.0, min(self._stop_seconds - trained_seconds, estimate))
 
-    def rate(self, step: int, trained: float) -> float:
+    def rate(self, step: int, trained_seconds: float) -> float:
+        """Returns the share of the peak learning rate. It rises linearly, holds at 1, and falls linearly to 0."""
         config = self._config
-        done = step / config.steps if config.steps else trained / self.planned
-        return max(0.0, min(1.0, (step + 1) / (config.warmup_steps + 1), (1 - done) / config.decay_share))
+        share_done = step / config.steps if config.steps else trained_seconds / self.planned_seconds
+        warmup, decay = (step + 1) / (config.warmup_steps + 1), (1 - share_done) / config.decay_share
+        return max(0.0, min(1.0, warmup, decay))

@@ -20,32 +20,38 @@ from unrender.files import naming
 def starting_point(
     language: Language, model_keys: Mapping[str, Any], seed: int, saved: Checkpoint | None, init: Path | None
 ) -> Checkpoint:
-    """A run that never took a step starts anew. `model_keys` must not contradict the weights that are used."""
+    """Returns `saved` if it has taken a step, or else step 0 of a new run, with the weights in `init` or random ones.
+
+    `model_keys` is the config's `model` group. It must not contradict the weights that are used.
+    """
     model, digest = None, None
     if init:
         model, digest = load_model(init), hashlib.sha256(init.read_bytes()).hexdigest()
     if saved and saved.progress.step:
         if init and digest != saved.progress.init_digest:
             raise UnrenderError("--init starts a new run, but the run directory holds one; choose another --run-dir")
-        source = "the run directory's checkpoint"
-        return replace(saved, model=_with_keys(saved.model, language, model_keys, source, "choose another --run-dir"))
+        source, remedy = "the run directory's checkpoint", "choose another --run-dir"
+        return replace(saved, model=_reconfigured(saved.model, language, model_keys, source, remedy))
     if model:
-        model = _with_keys(model, language, model_keys, str(init), "leave out --init")
+        model = _reconfigured(model, language, model_keys, source=str(init), remedy="leave out --init")
     else:
         torch.manual_seed(seed)
         network = build_network(language, model_keys)
-        model = Model(language.name, network.config.model_dump(), network.weights(), 0)
-    return Checkpoint(replace(model, steps=0), {}, Progress(uuid.uuid4().hex, digest))
+        model = Model(language.name, network.config.model_dump(), network.weights(), steps=0)
+    return Checkpoint(replace(model, steps=0), optimizer={}, progress=Progress(uuid.uuid4().hex, digest))
 
 
-def _with_keys(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> Model:
-    """The keys that only steer training are this run's own. The others must be the model's."""
+def _reconfigured(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> Model:
+    """Returns the model with this launch's values for the network's `training_keys`. Other keys must agree with it.
+
+    `source` and `remedy` go into the error if they do not.
+    """
     with naming(source):
-        free = model.network(language).training_keys
+        training_keys = model.network(language).training_keys
         for key, value in model_keys.items():
-            if key not in free and value != (found := model.config.get(key, value)):
+            if key not in training_keys and value != (found := model.config.get(key, value)):
                 raise UnrenderError(f"its model.{key} is {found}, not {value}; {remedy}, or keep that network")
-    if not free:
+    if not training_keys:
         return model
-    config = {key: each for key, each in model.config.items() if key not in free} | dict(model_keys)
+    config = {key: value for key, value in model.config.items() if key not in training_keys} | dict(model_keys)
     return replace(model, config=network_config(language, config).model_dump())

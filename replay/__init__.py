@@ -1,1 +1,1 @@
-"""Traces, and the sharded buffer that carries them from the explorers to the learner."""
+"""The sharded replay buffer, which carries encoded traces from the explorers to the learner."""

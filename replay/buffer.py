@@ -1,40 +1,48 @@
-"""The shards as one buffer, which goes on while any of them answers."""
+"""The shards seen as one buffer, which keeps working as long as any of them answers."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
 
-_DRAWS_BETWEEN_STATS = 32
+_SAMPLES_BETWEEN_REFRESHES = 32
+
+
+class PushReceipt(NamedTuple):
+    """The index of the shard that took a push, and its statistics afterwards."""
+
+    shard: int
+    stats: ShardStats
 
 
 class ReplayBuffer:
-    """One client's view. Explorers deal their traces round the shards, so any one shard gives a fair batch."""
+    """One worker's client of all shards. Explorers spread their traces evenly, so any one shard gives a fair batch."""
 
     def __init__(self, shards: Sequence[Shard]) -> None:
         self._shards = shards
-        self._priorities = np.zeros(0)
-        self._draws = 0
+        self._priorities = np.zeros(0)  # each shard's total, as last seen
+        self._sample_calls = 0
 
-    def push(self, records: Sequence[Record], first_choice: int) -> tuple[int, ShardStats]:
-        """Gives the shard that took the records, and its state after."""
+    def push(self, records: Sequence[Record], preferred_shard: int) -> PushReceipt:
+        """Gives the records to the preferred shard, counted modulo their number, or else to the next that answers."""
         for offset in range(len(self._shards)):
-            index = (first_choice + offset) % len(self._shards)
+            index = (preferred_shard + offset) % len(self._shards)
             try:
-                return index, self._shards[index].push(records)
+                return PushReceipt(index, self._shards[index].push(records))
             except ShardUnavailableError as error:
                 cause = str(error)
         raise ShardUnavailableError(cause)
 
     def sample(self, count: int, rng: np.random.Generator) -> list[bytes]:
-        """`count` records from one shard, chosen by its share of all priority. None if no shard has any."""
-        if self._draws % _DRAWS_BETWEEN_STATS == 0 or not self._priorities.any():
-            self._priorities = np.zeros(len(self._shards))
-            for index, shard in enumerate(self._shards):
-                with suppress(ShardUnavailableError):
-                    self._priorities[index] = shard.stats().priority
-        self._draws += 1
+        """Draws `count` records, with replacement, from one shard that is chosen by its share of the total priority.
+
+        The list is empty if no shard that answers has any records.
+        """
+        if self._sample_calls % _SAMPLES_BETWEEN_REFRESHES == 0 or not self._priorities.any():
+            self._refresh_priorities()
+        self._sample_calls += 1
         while self._priorities.any():
             index = int(rng.choice(len(self._shards), p=self._priorities / self._priorities.sum()))
             with suppress(ShardUnavailableError):
@@ -42,3 +50,9 @@ class ReplayBuffer:
                     return records
             self._priorities[index] = 0
         return []
+
+    def _refresh_priorities(self) -> None:
+        self._priorities = np.zeros(len(self._shards))
+        for index, shard in enumerate(self._shards):
+            with suppress(ShardUnavailableError):
+                self._priorities[index] = shard.stats().priority

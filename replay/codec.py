@@ -1,4 +1,4 @@
-"""Traces to bytes and back.
+"""Encodes traces as bytes, and decodes them.
 
 A trace is the msgpack array [format version, target, start, statements, program length, visits]. An array is
 [dtype, shape, zlib bytes]. `statements` holds the program, then any wrong statements; a visit is [state, children],
@@ -25,41 +25,45 @@ def encode(trace: Trace) -> bytes:
     statements = list(program)
     indices = {statement: index for index, statement in enumerate(statements)}
 
-    def numbered(part: Program) -> list[int]:
-        for statement in part:
+    def indices_of(sequence: Program) -> list[int]:
+        """Also appends the statements that are not listed yet."""
+        for statement in sequence:
             if statement not in indices:
                 indices[statement] = len(statements)
                 statements.append(statement)
-        return [indices[statement] for statement in part]
+        return [indices[statement] for statement in sequence]
 
-    rows = [(numbered(state), None if children is None else numbered(children)) for state, children in visits]
-    start = None if problem.start is None else _packed(problem.start)
-    return msgpack.packb((FORMAT_VERSION, _packed(problem.target), start, statements, len(program), rows))
+    visit_rows = [(indices_of(state), None if children is None else indices_of(children)) for state, children in visits]
+    start = None if problem.start is None else _pack_array(problem.start)
+    return msgpack.packb((FORMAT_VERSION, _pack_array(problem.target), start, statements, len(program), visit_rows))
 
 
 def decode(data: bytes) -> Trace:
     version, *fields = msgpack.unpackb(data, use_list=False)
     check_version("trace", version, FORMAT_VERSION)
-    target, start, rows, length, visits = fields
-    statements = tuple(map(_statement, rows))
+    target, start, statement_rows, program_length, visit_rows = fields
+    statements = tuple(map(_statement, statement_rows))
     look_up = statements.__getitem__
-    problem = Problem(_unpacked(*target), None if start is None else _unpacked(*start))
+    problem = Problem(_unpack_array(*target), None if start is None else _unpack_array(*start))
     return Trace(
-        Example(problem, statements[:length]),
+        Example(problem, statements[:program_length]),
         tuple(
             Visit(tuple(map(look_up, state)), None if children is None else tuple(map(look_up, children)))
-            for state, children in visits
+            for state, children in visit_rows
         ),
     )
 
 
-def _packed(array: Array) -> tuple[str, tuple[int, ...], bytes]:
+def _pack_array(array: Array) -> tuple[str, tuple[int, ...], bytes]:
     return array.dtype.str, array.shape, zlib.compress(array.tobytes(), 1)
 
 
-def _unpacked(dtype: str, shape: tuple[int, ...], data: bytes) -> Array:
+def _unpack_array(dtype: str, shape: tuple[int, ...], data: bytes) -> Array:
     return np.frombuffer(zlib.decompress(data), dtype).reshape(shape)
 
 
 def _statement(row: tuple[Any, ...]) -> Statement:
-    return Call(*row) if len(row) == 2 else Loop(row[0], row[1], row[2], tuple(map(_statement, row[3])))
+    if len(row) == 2:
+        return Call(*row)
+    control, repeats, step, body = row
+    return Loop(control, repeats, step, tuple(map(_statement, body)))

@@ -2,28 +2,29 @@
 
 
 class RateLimiter:
-    """Inserts earn credit and samples spend it. The learner waits for credit, and explorers wait while there is much.
+    """Inserts earn credit and samples spend it. The learner waits for credit, and explorers wait at its cap.
 
     `lead` is how many traces the explorers may be ahead. It must cover the largest request to `may_sample`.
     """
 
     def __init__(self, samples_per_insert: float, lead: float) -> None:
-        self._ratio = samples_per_insert
-        self._most = samples_per_insert * lead
+        self._samples_per_insert = samples_per_insert
+        self._max_credit = samples_per_insert * lead
         self._credit = 0.0
 
-    def may_insert(self, on_the_way: int) -> bool:
-        return self._credit + self._ratio * on_the_way < self._most
+    def may_insert(self, in_flight: int) -> bool:
+        """`in_flight` counts the traces that explorers are making and have not pushed yet."""
+        return self._credit + self._samples_per_insert * in_flight < self._max_credit
 
     def may_sample(self, count: int) -> bool:
         return self._credit >= count
 
     def inserted(self, count: int) -> None:
-        self._credit += self._ratio * count
+        self._credit += self._samples_per_insert * count
 
     def sampled(self, count: int) -> None:
         self._credit -= count
 
-    def forgive(self) -> None:
-        """Drops credit past the lead. Traces that only fill the buffer must not buy a burst of steps."""
-        self._credit = min(self._credit, self._most)
+    def drop_excess_credit(self) -> None:
+        """Drops credit above the cap, so that the traces which first fill the buffer do not buy a burst of steps."""
+        self._credit = min(self._credit, self._max_credit)

@@ -5,18 +5,21 @@ from typing import NamedTuple, Protocol
 
 
 class Record(NamedTuple):
-    """A record is drawn in proportion to its priority, which is 1 or more."""
+    """An encoded trace. It is drawn in proportion to its priority, which is 1 or more."""
 
     data: bytes
     priority: int
 
 
 class ShardStats(NamedTuple):
+    """What a shard holds now."""
+
     records: int
     bytes: int
     priority: int
     """The sum over its records."""
     evicted: int
+    """How many records it has dropped to make room. Any at all mean that it is full."""
 
 
 class ShardUnavailableError(Exception):
@@ -25,15 +28,16 @@ class ShardUnavailableError(Exception):
 
 class Shard(Protocol):
     def push(self, records: Sequence[Record]) -> ShardStats:
-        """Adds the records, then evicts the oldest until the rest fit."""
+        """Adds the records, then evicts the oldest until the rest fit. Returns the statistics after that."""
 
-    def sample(self, places: Sequence[float]) -> list[bytes]:
-        """With the records laid end to end from 0 to 1, each as long as its priority, those at `places`.
+    def sample(self, positions: Sequence[float]) -> list[bytes]:
+        """Returns the record at each position in [0, 1), or nothing if the shard is empty.
 
-        So the caller holds the randomness. An empty shard gives none.
+        The records are laid end to end over that range, each with a length in proportion to its priority. So uniform
+        positions give prioritized samples, and the caller supplies all the randomness.
         """
 
     def stats(self) -> ShardStats: ...
 
     def save(self) -> None:
-        """Makes the records outlive the shard's process, where that is up to the shard."""
+        """Makes the records outlive the shard's process, unless a server sees to that by itself."""

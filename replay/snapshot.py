@@ -32,7 +32,7 @@ def write(path: Path, records: Iterable[Record]) -> None:
 
 
 def read(path: Path) -> Iterator[Record]:
-    """The records up to any damage. Explorers make new ones, so damage is worth a warning and no more."""
+    """Yields the records up to any damage. Explorers make new ones, so damage causes only a warning."""
     if not path.exists():
         return
     with naming(path), path.open("rb") as file:
@@ -49,8 +49,8 @@ def read(path: Path) -> Iterator[Record]:
             _log.warning("%s is damaged; the traces from there on are left out", path)
 
 
-def regroup(folder: Path, shards: int) -> None:
-    """Deals the records out again if a resumed run has another number of shards."""
+def reshard(folder: Path, shards: int) -> None:
+    """Spreads the saved records over that many files, if a resumed run has another number of shards."""
     old = [path for path in sorted(folder.glob("*")) if re.fullmatch(r"shard-\d+\.msgpack", path.name)]
     new = [path_of(folder, index) for index in range(shards)]
     if old and set(old) != set(new):

@@ -13,23 +13,22 @@ from unrender.deploy.cluster_file import load_config
 from benchmarks.redis_server import RedisServer
 from unrender.languages.registry import load_language
 
-os.environ.setdefault(
-    "OMP_NUM_THREADS", "1"
-)  # while the other worker is busy, torch's threads mostly wait on each other
+# While the other xdist worker is busy, torch's threads would mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all the Ray tests, so that two clusters never race for a port."""
+    """One xdist worker takes all the Ray tests, so that two clusters never race for a port."""
     for item in items:
         if item.get_closest_marker("ray"):
             item.add_marker(pytest.mark.xdist_group("ray"))
 
 
 def pytest_runtest_setup(item):
-    """CI sets UNRENDER_NO_SKIPS, so that a missing program fails there."""
+    """Skips a test that lacks its network namespace or a program. CI sets UNRENDER_NO_SKIPS to make that a failure."""
     give_up = pytest.fail if os.environ.get("UNRENDER_NO_SKIPS") else pytest.skip
     if item.get_closest_marker("ray") and not namespace.ENTERED and not os.environ.get("UNRENDER_HOST_NETWORK"):
         give_up("no network namespace here; set UNRENDER_HOST_NETWORK=1 to start Ray without one")
@@ -51,8 +50,8 @@ def redis_server(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def backend(tmp_path_factory):
-    """A Ray for this process, which can have only one. It is told of two GPUs, which need not exist."""
+def ray_backend(tmp_path_factory):
+    """The backend on the one Ray that this process can have. That Ray is told of two GPUs, which need not exist."""
     config = load_config("local.yaml", ["learner.device=cuda", "learner.ranks=2", "dashboard.port=0"])
     with ExitStack() as stack:
         with mock.patch.dict(os.environ):  # other tests start their own, from a clean environment

@@ -1,1 +1,1 @@
-"""Keeps the workers running."""
+"""The supervisor's loop, a coordinator for each role that it drives, and the pool that keeps their workers alive."""

@@ -1,95 +1,99 @@
-"""The supervisor's side of the explorers: it hands out numbered examples and new weights."""
+"""The supervisor's side of the explorers: it hands them numbered examples and new weights."""
 
 from collections import deque
 from functools import partial
 
 from unrender.actors.backends.backend import Backend, WorkerSpec
-from unrender.actors.metrics.recorder import Metrics
+from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.learner_coordinator import Broadcast, LearnerCoordinator
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.actors.workers.explorer import Explorer, ExplorerReport
 from unrender.deploy.config import Config
+from unrender.models.model_file import Model
 
 from unrender.contracts.language import Language
 
 
 class ExplorerCoordinator:
-    """At most `starting_at_once` load at a time, so that training begins while the rest are still to come."""
+    """Each explorer is unstarted, starting, idle or busy.
+
+    At most `max_starting` are starting at a time, so that training begins while the rest are still to come.
+    """
 
     def __init__(
         self,
         language: Language,
         config: Config,
-        starting_at_once: int,
-        shards: ReplayCoordinator,
+        max_starting: int,
+        replay: ReplayCoordinator,
         learner: LearnerCoordinator,
         backend: Backend,
         pool: WorkerPool,
-        metrics: Metrics,
+        recorder: MetricsRecorder,
     ) -> None:
         self._config = config.explorers
-        self._starting_at_once = starting_at_once
-        self._shards = shards
+        self._max_starting = max_starting
+        self._replay = replay
         self._learner = learner
         self._pool = pool
-        self._metrics = metrics
-        build = partial(Explorer, language, config.explorers, shards.buffer, config.seed)
-        self._slots = [
-            Slot(
-                WorkerSpec("explorer", index, build, cpus=config.explorers.cpus), backend.start, self._ready, self._lost
-            )
-            for index in range(config.explorers.count or 1)
-        ]
-        self._unstarted = deque(self._slots)
-        self._starting: set[Slot] = set()
-        self._waiting: deque[Slot] = deque()  # the longest idle first, so that all take turns
-        self._working: set[Slot] = set()
-        self._holds: dict[Slot, Broadcast] = {}
+        self._recorder = recorder
+        build = partial(Explorer, language, config.explorers, replay.buffer, config.seed)
+        count = config.explorers.count or 1
+        specs = [WorkerSpec("explorer", index, build, cpus=config.explorers.cpus) for index in range(count)]
+        self._unstarted = deque(Slot(spec, backend.start, self._on_ready, self._on_lost) for spec in specs)
+        self._starting: set[Slot[Explorer]] = set()
+        self._idle: deque[Slot[Explorer]] = deque()  # the longest idle is first, so that all take turns
+        self._busy: set[Slot[Explorer]] = set()
+        self._last_sent: dict[Slot[Explorer], Broadcast] = {}
 
     def tick(self) -> None:
-        while self._unstarted and self._unstarted[0].needs_start and len(self._starting) < self._starting_at_once:
+        """Starts explorers, and gives the next examples to as many idle ones as the rate limiter allows."""
+        while self._unstarted and self._unstarted[0].needs_start and len(self._starting) < self._max_starting:
             self._starting.add(slot := self._unstarted.popleft())
             self._pool.start(slot)
-        self._metrics.explorers.set(len(self._waiting) + len(self._working))
+        self._recorder.record_explorers_alive(len(self._idle) + len(self._busy))
         count, progress = self._config.traces_per_call, self._learner.progress
-        while self._waiting and self._shards.may_insert(count * len(self._working)):
-            self._working.add(slot := self._waiting.popleft())
+        while self._idle and self._replay.may_insert(in_flight=count * len(self._busy)):
+            self._busy.add(slot := self._idle.popleft())
             numbers = range(progress.examples, progress.examples + count)
             progress.examples += count
-            then = partial(self._explored, slot, progress.step)
-            self._pool.call(slot, Explorer.explore, numbers, self._news_for(slot), then=then)
+            on_report = partial(self._on_report, slot, progress.step)
+            self._pool.call(slot, Explorer.explore, numbers, self._model_to_send(slot), then=on_report)
 
-    def _news_for(self, slot: Slot) -> object:
+    def _model_to_send(self, slot: Slot[Explorer]) -> Model | None:
+        """Returns the newest model and notes it as sent, or None if the explorer has it already or needs none."""
         newest = self._learner.broadcast
-        if not self._config.use_network or self._holds.get(slot) is newest:
+        if not self._config.use_network or self._last_sent.get(slot) is newest:
             return None
-        self._holds[slot] = newest
+        self._last_sent[slot] = newest
         return newest.model
 
-    def _ready(self, slot: Slot) -> None:
-        def loaded(_: object = None) -> None:
+    def _on_ready(self, slot: Slot[Explorer]) -> None:
+        """An explorer counts as starting until it has its first model, since importing torch is most of its start."""
+
+        def finish_starting(_: None = None) -> None:
             self._starting.remove(slot)
-            self._waiting.append(slot)
+            self._idle.append(slot)
 
-        if (model := self._news_for(slot)) is None:
-            loaded()
-        else:  # importing torch is most of its start
-            self._pool.call(slot, Explorer.receive, model, then=loaded)
-
-    def _explored(self, slot: Slot, step_at_start: int, report: ExplorerReport) -> None:
-        self._working.remove(slot)
-        self._waiting.append(slot)
-        if isinstance(report.pushed_to, str):
-            self._shards.refused(report.pushed_to)
+        if (model := self._model_to_send(slot)) is None:
+            finish_starting()
         else:
-            self._shards.inserted(report.traces, *report.pushed_to)
-        self._metrics.explored(slot.spec.index, step_at_start, report)
+            self._pool.call(slot, Explorer.receive, model, then=finish_starting)
 
-    def _lost(self, slot: Slot) -> None:
+    def _on_report(self, slot: Slot[Explorer], step_at_start: int, report: ExplorerReport) -> None:
+        self._busy.remove(slot)
+        self._idle.append(slot)
+        if report.receipt:
+            self._replay.inserted(report.traces, report.receipt)
+        else:
+            self._replay.push_failed(report.push_error)
+        self._recorder.record_exploration(slot.spec.index, step_at_start, report)
+
+    def _on_lost(self, slot: Slot[Explorer]) -> None:
         self._starting.discard(slot)
-        self._working.discard(slot)
-        if slot in self._waiting:
-            self._waiting.remove(slot)
-        self._holds.pop(slot, None)
+        self._busy.discard(slot)
+        if slot in self._idle:
+            self._idle.remove(slot)
+        self._last_sent.pop(slot, None)
         self._unstarted.append(slot)

@@ -1,14 +1,14 @@
-"""The supervisor's side of the learner: its ranks, which train, save and restart as one."""
+"""The supervisor's side of the learner, whose ranks train, save and restart together."""
 
 import logging
 import uuid
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from unrender.actors.backends.backend import Backend, WorkerSpec
-from unrender.actors.metrics.recorder import Metrics
+from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.deploy.config import Config
@@ -28,10 +28,13 @@ class Broadcast(NamedTuple):
     """Published weights. Two broadcasts may have the same step, if the learner went back to a checkpoint between."""
 
     step: int
-    model: Any
+    model: Model
+    """It comes from `Backend.share`, so it can only be passed to a worker."""
 
 
 class LearnerCoordinator:
+    """It owns the run's `progress`, and `broadcast`, the newest weights for the explorers and the evaluator."""
+
     def __init__(
         self,
         language: Language,
@@ -39,28 +42,24 @@ class LearnerCoordinator:
         run_dir: Path,
         start: Checkpoint,
         schedule: Schedule,
-        shards: ReplayCoordinator,
+        replay: ReplayCoordinator,
         backend: Backend,
         pool: WorkerPool,
-        metrics: Metrics,
+        recorder: MetricsRecorder,
     ) -> None:
+        self._language = language
         self._config = config
         self._run_dir = run_dir
         self._checkpoints = Checkpoints(run_dir)
         self._schedule = schedule
-        self._shards = shards
+        self._replay = replay
         self._backend = backend
         self._pool = pool
-        self._metrics = metrics
-        self._build = partial(Learner, language, config.learner, self._checkpoints, shards.buffer)
-        gpus = int(config.learner.device == "cuda")
-        self.slots = [
-            Slot(WorkerSpec("learner", rank, self._build, gpus=gpus), backend.start, on_lost=self._lost)
-            for rank in range(config.learner.ranks)
-        ]
+        self._recorder = recorder
+        self.slots = [Slot(spec, backend.start, on_lost=self._on_lost) for spec in self._new_specs()]
         self.progress = start.progress
         self.saved_step = start.progress.step
-        self._losses_since_save = 0
+        self._restarts_since_save = 0
         self._publish(start.model)
 
     @property
@@ -72,49 +71,62 @@ class LearnerCoordinator:
         return all(slot.ready for slot in self.slots)
 
     def tick(self) -> None:
+        """Starts the ranks if they are down, and has them take their next steps once the rate limiter allows."""
         if all(slot.needs_start for slot in self.slots):
-            self._start()
-        self._metrics.ranks.set(sum(slot.ready for slot in self.slots))
+            self._start_ranks()
+        self._recorder.record_ranks_alive(sum(slot.ready for slot in self.slots))
         config, progress = self._config, self.progress
-        max_age = config.explorers.max_weight_age_steps
-        left = self._schedule.steps_left(progress.step, progress.trained_seconds)
-        steps = int(min(config.learner.steps_per_call, left, max_age))
-        if not (steps and self.idle and self._shards.may_sample(steps * config.learner.batch_size)):
-            return
-        rates = [self._schedule.rate(progress.step + index, progress.trained_seconds) for index in range(steps)]
-        self._metrics.learning_rate.set(rates[-1] * config.learner.learning_rate)
-        publish = progress.step + steps - self.broadcast.step >= max_age
-        reports: dict[int, LearnerReport] = {}
-        for rank, slot in enumerate(self.slots):
-            self._pool.call(
-                slot, Learner.train, rates, publish and rank == 0, then=partial(self._trained, reports, rank)
-            )
+        steps_left = self._schedule.steps_left(progress.step, progress.trained_seconds)
+        steps = int(min(config.learner.steps_per_call, steps_left, config.explorers.max_weight_age_steps))
+        if steps and self.idle and self._replay.may_sample(steps * config.learner.batch_size):
+            self._train(steps)
 
     def save(self) -> None:
-        """Only while idle, when the counters here match the weights there."""
+        """Has rank 0 write a checkpoint. Call it only while idle, when the counters here match the weights there."""
         progress = replace(self.progress)
 
-        def saved(_: object) -> None:
+        def on_saved(_: None) -> None:
             if progress.step > self.saved_step:  # saving the same step again is no way out of a loop of restarts
-                self._losses_since_save = 0
+                self._restarts_since_save = 0
             self.saved_step = progress.step
-            self._metrics.checkpoint_time.set_to_current_time()
+            self._recorder.record_checkpoint()
 
-        self._pool.call(self.slots[0], Learner.save, progress, then=saved)
+        self._pool.call(self.slots[0], Learner.save, progress, then=on_saved)
 
-    def _start(self) -> None:
-        config = self._config
-        for old in self._run_dir.glob(".ranks-*"):
-            old.unlink(missing_ok=True)
-        meeting = self._run_dir / f".ranks-{uuid.uuid4().hex}"
-        for rank, slot in enumerate(self.slots):
-            rank_info = RankInfo(rank, meeting, config.faults.start_timeout_seconds)
-            slot.spec = replace(slot.spec, build=partial(self._build, rank_info, config.seed, self._backend.concurrent))
+    def _new_specs(self) -> list[WorkerSpec[Learner]]:
+        """Returns a spec for each rank. They share a new rendezvous file, which serves for one start only."""
+        config, prefetch = self._config, self._backend.concurrent
+        rendezvous_file = self._run_dir / f".ranks-{uuid.uuid4().hex}"
+        build = partial(Learner, self._language, config.learner, self._checkpoints, self._replay.buffer)
+        gpus = int(config.learner.device == "cuda")
+        specs = []
+        for rank in range(config.learner.ranks):
+            rank_info = RankInfo(rank, rendezvous_file, config.faults.start_timeout_seconds)
+            specs.append(WorkerSpec("learner", rank, partial(build, rank_info, config.seed, prefetch), gpus=gpus))
+        return specs
+
+    def _start_ranks(self) -> None:
+        for old_rendezvous_file in self._run_dir.glob(".ranks-*"):
+            old_rendezvous_file.unlink(missing_ok=True)
+        for slot, spec in zip(self.slots, self._new_specs(), strict=True):
+            slot.spec = spec
             self._pool.start(slot)
-            if slot.handle is None:  # it was lost at once, and took the others with it
+            if slot.handle is None:  # it was lost at once, which has stopped the other ranks
                 break
 
-    def _trained(self, reports: dict[int, LearnerReport], rank: int, report: LearnerReport) -> None:
+    def _train(self, steps: int) -> None:
+        """Calls every rank. Rank 0 sends its weights back if the last broadcast would otherwise grow too old."""
+        config, progress = self._config, self.progress
+        rates = [self._schedule.rate(progress.step + index, progress.trained_seconds) for index in range(steps)]
+        self._recorder.record_learning_rate(rates[-1] * config.learner.learning_rate)
+        publish = progress.step + steps - self.broadcast.step >= config.explorers.max_weight_age_steps
+        reports: dict[int, LearnerReport] = {}
+        for rank, slot in enumerate(self.slots):
+            on_report = partial(self._on_report, reports, rank)
+            self._pool.call(slot, Learner.train, rates, publish and rank == 0, then=on_report)
+
+    def _on_report(self, reports: dict[int, LearnerReport], rank: int, report: LearnerReport) -> None:
+        """Collects one call's reports by rank, and counts its steps when the last has come."""
         reports[rank] = report
         if len(reports) < len(self.slots):
             return
@@ -122,19 +134,20 @@ class LearnerCoordinator:
         states = traces * self._config.learner.states_per_trace
         self.progress.step += report.steps
         self.progress.states += states
-        self._shards.sampled(traces)
-        self._metrics.trained(list(reports.values()), traces, states)
+        self._replay.sampled(traces)
+        self._recorder.record_training(list(reports.values()), traces, states)
         if model := reports[0].model:
             self._publish(model)
 
     def _publish(self, model: Model) -> None:
         self.broadcast = Broadcast(model.steps, self._backend.share(model))
 
-    def _lost(self, lost: Slot) -> None:
+    def _on_lost(self, lost: Slot[Learner]) -> None:
+        """Stops the other ranks too, and takes the run back to the checkpoint that all will restart from."""
         for slot in self.slots:
             self._pool.stop(slot)
-        self._losses_since_save += 1
-        if (times := self._losses_since_save) >= self._config.faults.max_crashes:
+        self._restarts_since_save += 1
+        if (times := self._restarts_since_save) >= self._config.faults.max_crashes:
             raise UnrenderError(
                 f"the learner was lost {times} times with no checkpoint between. Last:\n{lost.last_failure}"
             )

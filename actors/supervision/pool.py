@@ -71,6 +71,10 @@ class Slot(Generic[Worker]):
         return self.ready and not self.pending
 
     @property
+    def busy(self) -> bool:
+        return self.ready and bool(self.pending)
+
+    @property
     def needs_start(self) -> bool:
         """Whether it has no worker, and the pause after losing one is over."""
         return self.handle is None and time.monotonic() >= self.restart_at

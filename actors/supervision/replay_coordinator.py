@@ -1,18 +1,17 @@
-"""The supervisor's side of the replay buffer: its shards, and the limiter between explorers and learner."""
+"""The supervisor's side of the replay buffer: its shards, and the rate limiter between explorers and learner."""
 
 import logging
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from unrender.actors.backends.backend import Backend, WorkerSpec
 from unrender.actors.backends.serial import InProcessHandle
-from unrender.actors.metrics.recorder import Metrics
+from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.deploy.config import Config
 from unrender.replay import snapshot
-from unrender.replay.buffer import ReplayBuffer
+from unrender.replay.buffer import PushReceipt, ReplayBuffer
 from unrender.replay.limiter import RateLimiter
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
@@ -23,72 +22,81 @@ _POLL_SECONDS = 2.0
 
 
 class ReplayCoordinator:
+    """Traces do not pass through here: workers reach the shards through `buffer`, and report what they did."""
+
     def __init__(
-        self, config: Config, run_dir: Path, run_id: str, backend: Backend, pool: WorkerPool, metrics: Metrics
+        self, config: Config, run_dir: Path, run_id: str, backend: Backend, pool: WorkerPool, recorder: MetricsRecorder
     ) -> None:
         self._config = replay = config.replay
         self._pool = pool
-        self._metrics = metrics
-        snapshot.regroup(run_dir / "replay", replay.shards)
-        self.slots, shards = [], []
+        self._recorder = recorder
+        snapshot_dir = run_dir / "replay"
+        snapshot.reshard(snapshot_dir, replay.shards)
+        self.slots: list[Slot[Shard]] = []
+        clients: list[Shard] = []
         for index in range(replay.shards):
-            build: Callable[[], object]
-            if replay.url:
-                build = partial(RedisShard, replay.shard_bytes, replay.url, run_id, index)
+            spec: WorkerSpec[Shard]
+            if replay.url:  # a Redis client needs no process of its own
+                spec = WorkerSpec("shard", index, partial(RedisShard, replay.shard_bytes, replay.url, run_id, index))
+                self.slots.append(Slot(spec, InProcessHandle, on_ready=self._poll, on_lost=self._mark_down))
+                clients.append(spec.build())
             else:
-                build = partial(MemoryShard, replay.shard_bytes, snapshot.path_of(run_dir / "replay", index))
-            spec = WorkerSpec("shard", index, build)
-            shards.append(spec.build() if replay.url else backend.shard_client(spec))
-            place = InProcessHandle if replay.url else backend.start  # a Redis client needs no process of its own
-            self.slots.append(Slot(spec, place, on_ready=self._poll, on_lost=self._lost))
-        self.buffer = ReplayBuffer(shards)
-        self._stats: dict[int, ShardStats] = {}
-        self._polled = 0.0
-        self._silence = self._refusal = ""
-        self._refused_at = 0.0
-        # Room for the learner's next two calls, and for every explorer to work meanwhile.
-        per_call = config.learner.batch_size * config.learner.steps_per_call / replay.samples_per_insert
-        lead = 3 * per_call + (config.explorers.count or 1) * config.explorers.traces_per_call
-        self._limiter = RateLimiter(replay.samples_per_insert, lead)
+                path = snapshot.path_of(snapshot_dir, index)
+                spec = WorkerSpec("shard", index, partial(MemoryShard, replay.shard_bytes, path))
+                self.slots.append(Slot(spec, backend.start, on_ready=self._poll, on_lost=self._mark_down))
+                clients.append(backend.shard_client(spec))
+        self.buffer = ReplayBuffer(clients)
+        self._limiter = RateLimiter(replay.samples_per_insert, _explorers_lead(config))
+        self._stats: dict[int, ShardStats] = {}  # by index, for the shards that answer
+        self._polled_at = 0.0
+        self._poll_error = self._push_error = ""
+        self._push_failed_at = 0.0
 
     @property
-    def trouble(self) -> str:
-        """Why a shard does not answer or none takes traces, while that lasts."""
-        return self._silence or self._refusal
+    def outage(self) -> str:
+        """Why a shard does not answer or why none takes traces. It is empty while all is well."""
+        return self._poll_error or self._push_error
 
     def tick(self) -> None:
+        """Starts the shards that are down, and asks the others for their statistics now and then."""
         for slot in self.slots:
             if slot.needs_start:
                 self._pool.start(slot)
-        if time.monotonic() - self._polled > _POLL_SECONDS:
+        if time.monotonic() - self._polled_at > _POLL_SECONDS:
             for slot in self.slots:
                 if slot.idle:
                     self._poll(slot)
-            self._polled = time.monotonic()
+            self._polled_at = time.monotonic()
 
-    def may_insert(self, on_the_way: int) -> bool:
-        if self._refusal and (on_the_way or time.monotonic() - self._refused_at < _POLL_SECONDS):
+    def may_insert(self, in_flight: int) -> bool:
+        """Whether another explorer may set to work, while others are making `in_flight` traces.
+
+        After a failed push, one explorer at a time tries again, with a pause between.
+        """
+        if self._push_error and (in_flight or time.monotonic() - self._push_failed_at < _POLL_SECONDS):
             return False
-        return bool(self._stats) and (not self._filled(on_the_way) or self._limiter.may_insert(on_the_way))
+        return bool(self._stats) and (not self._has_min_traces(in_flight) or self._limiter.may_insert(in_flight))
 
     def may_sample(self, count: int) -> bool:
-        return self._filled(0) and self._limiter.may_sample(count)
+        return self._has_min_traces() and self._limiter.may_sample(count)
 
-    def inserted(self, count: int, index: int, stats: ShardStats) -> None:
-        self._refusal = ""
+    def inserted(self, count: int, receipt: PushReceipt) -> None:
+        """Notes that an explorer has pushed that many traces."""
+        self._push_error = ""
         self._limiter.inserted(count)
-        if not self._filled(0):
-            self._limiter.forgive()
-        if index in self._stats:
-            self._heard(index, stats)
+        if not self._has_min_traces():
+            self._limiter.drop_excess_credit()
+        if receipt.shard in self._stats:  # only a poll brings back a shard that is down
+            self._on_stats(receipt.shard, receipt.stats)
 
-    def refused(self, cause: str) -> None:
-        """A server that is full or read-only still answers, so only explorers find out."""
-        if not self.trouble:
+    def push_failed(self, cause: str) -> None:
+        """Notes that no shard took an explorer's traces. A full or read-only server still answers polls."""
+        if not self.outage:
             _log.warning("the replay buffer takes no traces: %s", cause)
-        self._refusal, self._refused_at = cause, time.monotonic()
+        self._push_error, self._push_failed_at = cause, time.monotonic()
 
     def sampled(self, count: int) -> None:
+        """Notes that the learner has trained on that many traces."""
         self._limiter.sampled(count)
 
     def save(self) -> None:
@@ -96,26 +104,37 @@ class ReplayCoordinator:
             if slot.ready:
                 self._pool.call(slot, Shard.save)
 
-    def _filled(self, on_the_way: int) -> bool:
-        held = sum(stats.records for stats in self._stats.values())
-        return held + on_the_way >= self._config.min_traces or any(stats.evicted for stats in self._stats.values())
+    def _has_min_traces(self, in_flight: int = 0) -> bool:
+        """Whether the buffer holds `replay.min_traces`, or is full with fewer."""
+        is_full = any(stats.evicted for stats in self._stats.values())
+        return is_full or self._traces_held() + in_flight >= self._config.min_traces
 
-    def _poll(self, slot: Slot) -> None:
-        self._pool.call(slot, Shard.stats, then=(heard := partial(self._heard, slot.spec.index)), if_unavailable=heard)
+    def _traces_held(self) -> int:
+        return sum(stats.records for stats in self._stats.values())
 
-    def _lost(self, slot: Slot) -> None:
-        self._stats.pop(slot.spec.index, None)
-        self._metrics.shard(slot.spec.index, None, self._config.shard_bytes)
+    def _poll(self, slot: Slot[Shard]) -> None:
+        on_stats, on_unavailable = partial(self._on_stats, slot.spec.index), partial(self._on_unavailable, slot)
+        self._pool.call(slot, Shard.stats, then=on_stats, if_unavailable=on_unavailable)
 
-    def _heard(self, index: int, stats: ShardStats | ShardUnavailableError) -> None:
-        if isinstance(stats, ShardUnavailableError):
-            if not self.trouble:
-                _log.warning("waiting for the replay buffer: %s", stats)
-            self._silence = str(stats)
-            self._lost(self.slots[index])
-            return
+    def _on_stats(self, index: int, stats: ShardStats) -> None:
         self._stats[index] = stats
-        self._metrics.shard(index, stats, self._config.shard_bytes)
-        if self._silence and len(self._stats) == len(self.slots):
-            _log.info("the replay buffer is back, with %d traces", sum(each.records for each in self._stats.values()))
-            self._silence = ""
+        self._recorder.record_shard(index, stats, self._config.shard_bytes)
+        if self._poll_error and len(self._stats) == len(self.slots):
+            _log.info("the replay buffer is back, with %d traces", self._traces_held())
+            self._poll_error = ""
+
+    def _on_unavailable(self, slot: Slot[Shard], error: ShardUnavailableError) -> None:
+        if not self.outage:
+            _log.warning("waiting for the replay buffer: %s", error)
+        self._poll_error = str(error)
+        self._mark_down(slot)
+
+    def _mark_down(self, slot: Slot[Shard]) -> None:
+        self._stats.pop(slot.spec.index, None)
+        self._recorder.record_shard(slot.spec.index, None, self._config.shard_bytes)
+
+
+def _explorers_lead(config: Config) -> float:
+    """How many traces the explorers may be ahead: the learner's present call and its next two, and a call of each."""
+    inserts_per_call = config.learner.batch_size * config.learner.steps_per_call / config.replay.samples_per_insert
+    return 3 * inserts_per_call + (config.explorers.count or 1) * config.explorers.traces_per_call

@@ -1,4 +1,4 @@
-"""The supervisor: one loop that keeps the teams working, and decides when to save and when to stop."""
+"""The supervisor: one loop that lets each coordinator hand out work, and decides when to save and when to stop."""
 
 import logging
 import time
@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unrender.actors.backends.backend import Backend
-from unrender.actors.metrics.recorder import Metrics, Reading
+from unrender.actors.metrics.jsonl import MetricsLine
+from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.evaluator_coordinator import EvaluatorCoordinator
 from unrender.actors.supervision.explorer_coordinator import ExplorerCoordinator
 from unrender.actors.supervision.learner_coordinator import LearnerCoordinator
@@ -22,20 +23,24 @@ from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 
 _log = logging.getLogger(__name__)
+_WAIT_SECONDS = 0.2
+"""The longest that one tick waits for a worker's result."""
 _MAX_TICK_SECONDS = 30
 """A longer gap means that the machine slept or the process was suspended. It does not count as training."""
-_NOTICED_SECONDS = 10
-"""A longer wait between steps is an outage."""
+_OUTAGE_SECONDS = 10
+"""A longer wait between two steps counts as an outage."""
 
 
 class Status(NamedTuple):
-    """For a progress display. `waiting_for` is empty while the learner takes steps."""
+    """What a progress display shows. The times are those of this launch."""
 
     step: int
     seconds_done: float
     seconds_left: float
     waiting_for: str
-    reading: Reading
+    """What holds the learner up. It is empty while the learner takes steps."""
+    reading: MetricsLine
+    """The newest line of `metrics.jsonl`. It is empty until this launch has written one."""
 
 
 class Supervisor:
@@ -47,37 +52,37 @@ class Supervisor:
         start: Checkpoint,
         schedule: Schedule,
         backend: Backend,
-        metrics: Metrics,
+        recorder: MetricsRecorder,
     ) -> None:
         self._config = config = plan.config
         self._schedule = schedule
-        self._metrics = metrics
-        self._pool = pool = WorkerPool(config.faults, lambda role: metrics.restarts.labels(role).inc())
-        common = backend, pool, metrics
-        self._shards = shards = ReplayCoordinator(config, run_dir, start.progress.run_id, *common)
-        self._learner = learner = LearnerCoordinator(language, config, run_dir, start, schedule, shards, *common)
+        self._recorder = recorder
+        self._pool = pool = WorkerPool(config.faults, recorder.record_restart)
+        services = backend, pool, recorder
+        self._replay = replay = ReplayCoordinator(config, run_dir, start.progress.run_id, *services)
+        self._learner = learner = LearnerCoordinator(language, config, run_dir, start, schedule, replay, *services)
         # On a cluster some explorers may wait for a node, and must not keep the others from starting.
-        at_once = (config.explorers.count or 1) if config.ray.address else 2 * plan.machine.cores
-        self._explorers = ExplorerCoordinator(language, config, at_once, shards, learner, *common)
-        self._evaluator = EvaluatorCoordinator(language, config.evaluator, learner, *common)
-        self._progress = start.progress
-        self._trained_before = start.progress.trained_seconds
-        self._training = False
-        self._last_step = self._furthest_step = start.progress.step
-        self._ticked = time.monotonic()
-        self._stalled_seconds = self._unsaved_seconds = self._unreported_seconds = 0.0
+        max_starting = (config.explorers.count or 1) if config.ray.address else 2 * plan.machine.cores
+        self._explorers = ExplorerCoordinator(language, config, max_starting, replay, learner, *services)
+        self._evaluator = EvaluatorCoordinator(language, config.evaluator, learner, *services)
+        self._progress = learner.progress
+        self._trained_seconds_at_start = start.progress.trained_seconds
+        self._has_stepped = False  # in this launch
+        self._step_at_last_tick = self._furthest_step = start.progress.step
+        self._last_tick_at = time.monotonic()
+        self._seconds_since_step = self._seconds_since_save = self._seconds_since_report = 0.0
 
     def run(self, should_stop: Callable[[], bool], show: Callable[[Status], None]) -> int:
-        """Trains until the schedule ends or `should_stop`, and gives the step that is saved."""
+        """Trains until the schedule ends or `should_stop` says so, and returns the step that was saved."""
         try:
-            # Losing the learner in the last save takes the run back, and then it is not over.
-            while self._goes_on(should_stop):
-                while self._goes_on(should_stop):
-                    self._turn()
+            # If the learner is lost in the last save, the run goes back to a checkpoint and so is not over.
+            while self._should_continue(should_stop):
+                while self._should_continue(should_stop):
+                    self._tick()
                     show(self._status())
-                self._finish()
+                self._drain_and_save()
         except UnrenderError as error:
-            self._rescue()
+            self._save_after_error()
             if step := self._learner.saved_step:
                 error.args = (f"{error}\nThe checkpoint of step {step} is intact, and the same command resumes it.",)
             raise
@@ -87,78 +92,87 @@ class Supervisor:
             _log.warning("steps %d to %d were lost with the learner", self._learner.saved_step + 1, self._furthest_step)
         return self._learner.saved_step
 
-    def _goes_on(self, should_stop: Callable[[], bool]) -> bool:
-        return not should_stop() and bool(
-            self._schedule.steps_left(self._progress.step, self._progress.trained_seconds)
-        )
+    def _should_continue(self, should_stop: Callable[[], bool]) -> bool:
+        progress = self._progress
+        return not should_stop() and self._schedule.steps_left(progress.step, progress.trained_seconds) > 0
 
-    def _turn(self) -> None:
+    def _tick(self) -> None:
+        """Saves if that is due, hands out work, takes in results, and reports if that is due."""
         faults = self._config.faults
-        if self._unsaved_seconds >= faults.checkpoint_seconds and self._learner.idle:
+        if self._seconds_since_save >= faults.checkpoint_seconds and self._learner.idle:
             self._save()
-            self._pool.wait(0)  # so that in a serial run, saving costs the learner no turn
-        for team in (self._shards, self._learner, self._explorers, self._evaluator):
-            team.tick()
-        self._pool.wait(0.2)
-        self._keep_time()
-        if self._unreported_seconds >= self._config.metrics.interval_seconds:
+            self._pool.wait(0)  # so that in a serial run, saving does not cost the learner its turn
+        for coordinator in (self._replay, self._learner, self._explorers, self._evaluator):
+            coordinator.tick()
+        self._pool.wait(_WAIT_SECONDS)
+        self._advance_clocks()
+        if self._seconds_since_report >= self._config.metrics.interval_seconds:
             self._report()
-        if self._stalled_seconds > faults.stall_seconds:
-            cause = (
-                f"no step in {self._stalled_seconds:.0f} s (faults.stall_seconds), waiting for {self._waiting_for()}"
-            )
-            self._finish()
+        if (stalled := self._seconds_since_step) > faults.stall_seconds:
+            cause = f"no step in {stalled:.0f} s (faults.stall_seconds), waiting for {self._waiting_for()}"
+            self._drain_and_save()
             raise UnrenderError(cause)
 
-    def _keep_time(self) -> None:
+    def _advance_clocks(self) -> None:
+        """Adds this tick's time to the timers, and to the training time unless there is an outage."""
         now, step, learner = time.monotonic(), self._progress.step, self._learner
-        passed, self._ticked = min(now - self._ticked, _MAX_TICK_SECONDS), now
-        stepped, self._last_step = step > self._last_step, step
-        self._stalled_seconds = 0.0 if stepped else self._stalled_seconds + passed
-        self._unreported_seconds += passed
-        if self._training:
-            self._unsaved_seconds += passed
-            in_a_long_call = not learner.idle and not self._shards.trouble
-            if learner.ready and (self._stalled_seconds < _NOTICED_SECONDS or in_a_long_call):
-                self._progress.trained_seconds += passed  # an outage must not use up the schedule
+        elapsed, self._last_tick_at = min(now - self._last_tick_at, _MAX_TICK_SECONDS), now
+        stepped, self._step_at_last_tick = step > self._step_at_last_tick, step
+        self._seconds_since_step = 0.0 if stepped else self._seconds_since_step + elapsed
+        self._seconds_since_report += elapsed
+        if self._has_stepped:
+            self._seconds_since_save += elapsed
+            in_a_long_call = not learner.idle and not self._replay.outage
+            if learner.ready and (self._seconds_since_step < _OUTAGE_SECONDS or in_a_long_call):
+                self._progress.trained_seconds += elapsed
         if stepped:
-            self._training, self._furthest_step = True, step
+            self._has_stepped, self._furthest_step = True, step
 
-    def _rescue(self) -> None:
-        """After an explorer's or the evaluator's error the learner is sound. Its save also passes the bad example."""
+    def _save_after_error(self) -> None:
+        """Saves if an explorer or the evaluator raised the error, since the learner is then sound.
+
+        The checkpoint counts the examples that were handed out, so a resumed run does not meet a bad one again.
+        """
         with suppress(UnrenderError):
-            if self._pool.failed_slot and self._pool.failed_slot.spec.role in ("explorer", "evaluator"):
-                self._pool.stop_all_except([*self._learner.slots, *self._shards.slots])
-                self._finish()
+            failed = self._pool.failed_slot
+            if failed and failed.spec.role in ("explorer", "evaluator"):
+                self._pool.stop_all_except([*self._learner.slots, *self._replay.slots])
+                self._drain_and_save()
             self._report()
 
     def _save(self) -> None:
-        self._unsaved_seconds = 0.0
+        self._seconds_since_save = 0.0
         self._learner.save()
-        self._shards.save()
+        self._replay.save()
 
-    def _finish(self) -> None:
+    def _drain_and_save(self) -> None:
+        """Lets the learner finish its call, saves, and waits until the checkpoint and the shards are written."""
         learner = self._learner
         while learner.ready and not learner.idle:
-            self._pool.wait(0.2)
-        if self._training and learner.ready:
+            self._pool.wait(_WAIT_SECONDS)
+        if self._has_stepped and learner.ready:
             self._save()
-        while any(slot.ready and slot.pending for slot in (*learner.slots, *self._shards.slots)):
-            self._pool.wait(0.2)
+        while any(slot.busy for slot in learner.slots) or any(slot.busy for slot in self._replay.slots):
+            self._pool.wait(_WAIT_SECONDS)
 
     def _report(self) -> None:
-        self._unreported_seconds = 0.0
-        self._metrics.report(self._progress.step, self._status().seconds_left)
+        self._seconds_since_report = 0.0
+        self._recorder.report(self._progress.step, self._status().seconds_left)
 
     def _waiting_for(self) -> str:
-        if self._shards.trouble:
-            return f"the replay buffer ({self._shards.trouble})"
+        if self._replay.outage:
+            return f"the replay buffer ({self._replay.outage})"
         if not self._learner.ready:
             return "the learner to start"
         return "the explorers' traces" if self._learner.idle else "the learner"
 
     def _status(self) -> Status:
-        step, trained = self._progress.step, self._progress.trained_seconds
-        waiting_for = self._waiting_for() if not self._training or self._stalled_seconds > _NOTICED_SECONDS else ""
-        left = self._schedule.seconds_left(step, trained)
-        return Status(step, trained - self._trained_before, left, waiting_for, self._metrics.reading)
+        step, trained_seconds = self._progress.step, self._progress.trained_seconds
+        is_waiting = not self._has_stepped or self._seconds_since_step > _OUTAGE_SECONDS
+        return Status(
+            step=step,
+            seconds_done=trained_seconds - self._trained_seconds_at_start,
+            seconds_left=self._schedule.seconds_left(step, trained_seconds),
+            waiting_for=self._waiting_for() if is_waiting else "",
+            reading=self._recorder.last_line,
+        )

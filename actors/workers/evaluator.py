@@ -18,16 +18,18 @@ _PROBLEMS_PER_CALL = 10
 
 
 class EvaluatorReport(NamedTuple):
-    """`solve_rate` is None until the last problem is done."""
+    """What one call of the evaluator did."""
 
     problems: int
     busy_seconds: float
     solve_rate: float | None
+    """The result of the whole evaluation. It is None until the last problem is done."""
 
 
 class Evaluator:
-    """It works in short calls, so that silence still means a fault. To stay cheap it takes the greedy program, with
-    no reflections and no refiner.
+    """An evaluation is split into short calls, so that the supervisor can take a long silence for a fault.
+
+    To stay cheap it scores the greedy program, with no reflections and no refiner.
     """
 
     def __init__(self, language: Language, problems: int) -> None:
@@ -36,20 +38,22 @@ class Evaluator:
         self._network_copy = NetworkCopy(language)
 
     def begin(self, model: Model) -> EvaluatorReport:
-        self._solver = Solver(
-            self._language, self._network_copy.update(model), simulations=1, reflect=False, tune=False
-        )
+        """Starts an evaluation of this model, and solves the first few problems."""
+        network = self._network_copy.update(model)
+        self._solver = Solver(self._language, network, simulations=1, reflect=False, tune=False)
         self._scores = Scores()
-        return self.go_on()
+        return self.solve_more()
 
-    def go_on(self) -> EvaluatorReport:
-        started, scores, before = time.perf_counter(), self._scores, len(self._scores.ranks)
-        for number in range(before, min(self._problems, before + _PROBLEMS_PER_CALL)):
+    def solve_more(self) -> EvaluatorReport:
+        """Solves the next few problems. Call it until a report has a `solve_rate`."""
+        started, scores, done = time.perf_counter(), self._scores, len(self._scores.ranks)
+        numbers = range(done, min(self._problems, done + _PROBLEMS_PER_CALL))
+        for number in numbers:
             example = unseen_example(self._language, number)
             with blaming(self._language, f"unseen example {number}", example.program):
                 scores.add(self._solver, example)
         solve_rate = None
-        if len(scores.ranks) == self._problems:
+        if numbers.stop == self._problems:
             solve_rate = scores.within(1) / self._problems
-            _log.info("step %s solves %d of %d", self._network_copy.version, scores.within(1), self._problems)
-        return EvaluatorReport(len(scores.ranks) - before, time.perf_counter() - started, solve_rate)
+            _log.info("step %s solves %d of %d", self._network_copy.step, scores.within(1), self._problems)
+        return EvaluatorReport(len(numbers), time.perf_counter() - started, solve_rate)

@@ -1,17 +1,20 @@
 """An explorer: it samples examples, searches them, and pushes the traces into the replay buffer."""
 
 import logging
+import math
 import time
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from unrender.actors.workers.network_copy import NetworkCopy
 from unrender.deploy.config import ExplorersConfig
-from unrender.replay.buffer import ReplayBuffer
+from unrender.replay.buffer import PushReceipt, ReplayBuffer
 from unrender.replay.codec import encode
-from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
+from unrender.replay.shard import Record, ShardUnavailableError
 
 from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
 from unrender.search.traces import discovered_example, guided_trace, mistake_trace
 from unrender.seeds import Stream, random_state
 
@@ -23,14 +26,28 @@ _LOG_SECONDS = 60
 
 
 class ExplorerReport(NamedTuple):
-    """`pushed_to` is the shard that took the traces, with its state after; or else why none would."""
+    """What one call of `Explorer.explore` did."""
 
     traces: int
+    """Traces that the replay buffer took."""
     followed: int
+    """Examples on which the explorer followed the network."""
     mistakes: int
-    version: int | None
+    """Those of them on which the network went wrong."""
+    weights_step: int | None
+    """The learner's step of the weights that it used, if it has any."""
     busy_seconds: float
-    pushed_to: tuple[int, ShardStats] | str
+    receipt: PushReceipt | None
+    """None if no shard took the traces, and then `push_error` says why."""
+    push_error: str = ""
+
+
+class _Outcome(NamedTuple):
+    """The encoded trace of one example, and what the network had to do with it."""
+
+    record: Record
+    followed: bool
+    mistaken: bool
 
 
 class Explorer:
@@ -42,43 +59,67 @@ class Explorer:
         self._replay = replay
         self._seed = seed
         self._network_copy = NetworkCopy(language)
-        self._logged = -float("inf")
+        self._logged_at = -math.inf
 
     def receive(self, model: "Model") -> None:
+        """Uses this model's weights from now on."""
         self._network_copy.update(model)
 
     def explore(self, numbers: range, model: "Model | None") -> ExplorerReport:
-        """Makes a trace of each of the run's examples with these numbers."""
+        """Pushes a trace of each of the run's examples with these numbers, after receiving `model` if one is given."""
         started = time.perf_counter()
         if model:
             self.receive(model)
-        records, followed, mistakes = zip(*map(self._record, numbers), strict=True)
-        pushed_to: tuple[int, ShardStats] | str
+        outcomes = [self._explore_example(number) for number in numbers]
+        receipt, push_error = None, ""
         try:
-            pushed, pushed_to = len(records), self._replay.push(records, first_choice=numbers.start // len(numbers))
+            call_number = numbers.start // len(numbers)  # successive calls go to successive shards
+            receipt = self._replay.push([outcome.record for outcome in outcomes], preferred_shard=call_number)
         except ShardUnavailableError as error:
-            _log.info("%d traces are dropped: %s", len(records), error)
-            pushed, pushed_to = 0, str(error)
-        version, busy = self._network_copy.version, time.perf_counter() - started
-        if started - self._logged > _LOG_SECONDS:
-            self._logged = started
-            _log.info("examples %d to %d took %.2f s, with weights of step %s", numbers[0], numbers[-1], busy, version)
-        return ExplorerReport(pushed, sum(followed), sum(mistakes), version, busy, pushed_to)
+            _log.info("%d traces are dropped: %s", len(outcomes), error)
+            push_error = str(error)
+        step, seconds = self._network_copy.step, time.perf_counter() - started
+        if started - self._logged_at > _LOG_SECONDS:
+            self._logged_at = started
+            _log.info("examples %d to %d took %.2f s, with weights of step %s", numbers[0], numbers[-1], seconds, step)
+        return ExplorerReport(
+            traces=len(outcomes) if receipt else 0,
+            followed=sum(outcome.followed for outcome in outcomes),
+            mistakes=sum(outcome.mistaken for outcome in outcomes),
+            weights_step=step,
+            busy_seconds=seconds,
+            receipt=receipt,
+            push_error=push_error,
+        )
 
-    def _record(self, number: int) -> tuple[Record, bool, bool]:
-        """Also says whether the network was followed, and whether it went wrong."""
-        language, config, network = self._language, self._config, self._network_copy.network
+    def _explore_example(self, number: int) -> _Outcome:
+        """The example depends only on the run's seed and its number, and not on which explorer makes it."""
         rng = random_state(self._seed, Stream.TRAINING, number)
-        what = f"example {number} of seed {self._seed}"
-        with blaming(language, what):
-            example = language.sample(rng)
-        with blaming(language, what, example.program):
-            if not config.supervised:
-                assert network is not None
-                budget = config.search_simulations, config.search_depth or language.max_statements
-                example, solved = discovered_example(language, example.problem, network, *budget)
-                return Record(encode(guided_trace(language, example, config.simulations, rng)), 1), True, not solved
-            follow = rng.random() < config.network_share and network is not None
-            if follow and network and (trace := mistake_trace(language, example, network)):
-                return Record(encode(trace), config.mistake_priority), True, True
-            return Record(encode(guided_trace(language, example, config.simulations, rng)), 1), follow, False
+        description = f"example {number} of seed {self._seed}"
+        with blaming(self._language, description):
+            example = self._language.sample(rng)
+        with blaming(self._language, description, example.program):
+            if self._config.supervised:
+                return self._supervised(example, rng)
+            return self._unsupervised(example.problem, rng)
+
+    def _supervised(self, example: Example, rng: np.random.Generator) -> _Outcome:
+        """Traces the example's own program, unless the network is followed on it and makes a mistake to learn from."""
+        network = self._network_copy.network
+        follow = rng.random() < self._config.network_share
+        if not follow or network is None:
+            return _Outcome(self._guided_record(example, rng), followed=False, mistaken=False)
+        if trace := mistake_trace(self._language, example, network):
+            return _Outcome(Record(encode(trace), self._config.mistake_priority), followed=True, mistaken=True)
+        return _Outcome(self._guided_record(example, rng), followed=True, mistaken=False)
+
+    def _unsupervised(self, problem: Problem, rng: np.random.Generator) -> _Outcome:
+        """Traces the best program that the network's own search finds."""
+        language, config, network = self._language, self._config, self._network_copy.network
+        assert network is not None
+        depth = config.search_depth or language.max_statements
+        example, solved = discovered_example(language, problem, network, config.search_simulations, depth)
+        return _Outcome(self._guided_record(example, rng), followed=True, mistaken=not solved)
+
+    def _guided_record(self, example: Example, rng: np.random.Generator) -> Record:
+        return Record(encode(guided_trace(self._language, example, self._config.simulations, rng)), priority=1)

@@ -1,4 +1,4 @@
-"""The copy of the network that an explorer or the evaluator holds."""
+"""The copy of the learner's network that an explorer or the evaluator holds."""
 
 from typing import TYPE_CHECKING
 
@@ -10,17 +10,19 @@ if TYPE_CHECKING:
 
 
 class NetworkCopy:
-    """Its version is the learner's step. Torch is imported only when the first model arrives."""
+    """It is empty until the first model arrives, and only then is torch imported."""
 
     def __init__(self, language: Language) -> None:
         self._language = language
         self.network: Network | None = None
-        self.version: int | None = None
+        self.step: int | None = None
+        """The learner's step at which these weights were published."""
 
     def update(self, model: "Model") -> "Network":
+        """Loads the model's weights, and returns the network, which is in evaluation mode."""
         if self.network is None:
             self.network = model.network(self._language).eval()
         else:
             self.network.load_weights(model.weights)
-        self.version = model.steps
+        self.step = model.steps
         return self.network

@@ -1,3 +1,5 @@
+"""The alert rules, run by promtool on 40 minutes of made-up series."""
+
 import subprocess
 
 import pytest

@@ -1,4 +1,4 @@
-"""One suite for every back end of the replay buffer."""
+"""One suite for every kind of shard. Each class here holds one that the tests can start, kill and save."""
 
 import uuid
 from collections import Counter
@@ -16,51 +16,64 @@ from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
 CAPACITY = 100
 
 
-class ActorBackEnd:
+class ShardInProcess:
+    """It cannot be killed, so it is left out of the tests that do that."""
+
     def __init__(self, request):
-        self._backend = request.getfixturevalue("backend")
+        self.shard = MemoryShard(CAPACITY, request.getfixturevalue("tmp_path") / "shard")
+
+    def kill(self):
+        pass
+
+
+class ShardInActor:
+    def __init__(self, request):
+        self._backend = request.getfixturevalue("ray_backend")
         build = partial(MemoryShard, CAPACITY, request.getfixturevalue("tmp_path") / "shard")
         self._spec = WorkerSpec("shard", uuid.uuid4().int % 10**9, build)
         self.shard = self._backend.shard_client(self._spec)
         self.start()
 
     def start(self):
-        self._worker = self._backend.start(self._spec)
-        self._worker.started.result(60)
+        self._handle = self._backend.start(self._spec)
+        self._handle.started.result(60)
 
     def kill(self):
-        self._worker.stop()
+        self._handle.stop()
 
     def save(self):
         self.shard.save()
 
 
-class RedisBackEnd:
+class ShardInRedis:
     def __init__(self, request):
         server = request.getfixturevalue("redis_server")
         self.shard = RedisShard(CAPACITY, server.url, "run", 0)
         self.start, self.kill, self.save = server.start, server.kill, redis.Redis.from_url(server.url).save
 
 
-@pytest.fixture(
-    params=[
-        pytest.param(ActorBackEnd, marks=pytest.mark.ray),
-        pytest.param(RedisBackEnd, marks=pytest.mark.needs("redis-server")),
-    ]
-)
-def back_end(request):
-    back_end = request.param(request)
-    yield back_end
-    back_end.kill()
+KILLABLE = [
+    pytest.param(ShardInActor, marks=pytest.mark.ray),
+    pytest.param(ShardInRedis, marks=pytest.mark.needs("redis-server")),
+]
+killable_only = pytest.mark.parametrize("hosted", KILLABLE, indirect=True)
+
+
+@pytest.fixture(params=[ShardInProcess, *KILLABLE])
+def hosted(request):
+    hosted = request.param(request)
+    yield hosted
+    hosted.kill()
 
 
 def held(shard):
+    """Returns the shard's records in order, each as many times as its priority."""
     total = shard.stats().priority
-    return shard.sample([(place + 0.5) / total for place in range(total)])
+    return shard.sample([(position + 0.5) / total for position in range(total)])
 
 
-def test_records_are_drawn_by_priority(back_end):
-    shard = back_end.shard
+def test_records_are_drawn_by_priority(hosted):
+    shard = hosted.shard
     assert shard.stats() == ShardStats(0, 0, 0, 0)
     assert shard.sample([0.5]) == []
     assert shard.push([Record(b"a", 1), Record(b"\0\xff", 3), Record(b"a", 1)]) == ShardStats(3, 4, 5, 0)
@@ -68,7 +81,7 @@ def test_records_are_drawn_by_priority(back_end):
     assert shard.sample([0, np.nextafter(1, 0).item()]) == [b"a", b"a"]
 
 
-def test_it_holds_the_newest_records_that_fit(back_end):
+def test_it_holds_the_newest_records_that_fit(hosted):
     rng, expected, evicted = np.random.default_rng(0), [], 0
     for _ in range(60):
         size = 120 if rng.random() < 0.05 else 30
@@ -77,31 +90,33 @@ def test_it_holds_the_newest_records_that_fit(back_end):
         while sum(len(data) for data, _ in expected) > CAPACITY:
             evicted += bool(expected.pop(0))
         sizes, priorities = [len(data) for data, _ in expected], [priority for _, priority in expected]
-        assert back_end.shard.push(records) == ShardStats(len(expected), sum(sizes), sum(priorities), evicted)
-        assert held(back_end.shard) == [data for data, priority in expected for _ in range(priority)]
+        assert hosted.shard.push(records) == ShardStats(len(expected), sum(sizes), sum(priorities), evicted)
+        assert held(hosted.shard) == [data for data, priority in expected for _ in range(priority)]
 
 
-def test_a_killed_shard_is_unavailable_and_comes_back_with_what_it_saved(back_end):
-    shard = back_end.shard
+@killable_only
+def test_a_killed_shard_is_unavailable_and_comes_back_with_what_it_saved(hosted):
+    shard = hosted.shard
     shard.push([Record(b"saved", 2)])
-    back_end.save()
+    hosted.save()
     shard.push([Record(b"lost", 1)])
-    back_end.kill()
+    hosted.kill()
     with pytest.raises(ShardUnavailableError):
         for _ in range(1000):  # Ray kills in the background
             shard.stats()
-    back_end.start()
+    hosted.start()
     assert held(shard) == [b"saved", b"saved"]
 
 
-def test_the_buffer_draws_across_shards_by_priority_and_works_round_a_dead_one(back_end, tmp_path):
-    buffer, rng = ReplayBuffer([back_end.shard, MemoryShard(CAPACITY, tmp_path / "other")]), np.random.default_rng(0)
+@killable_only
+def test_the_buffer_draws_across_shards_by_priority_and_works_round_a_dead_one(hosted, tmp_path):
+    buffer, rng = ReplayBuffer([hosted.shard, MemoryShard(CAPACITY, tmp_path / "other")]), np.random.default_rng(0)
     assert buffer.sample(1, rng) == []
-    assert buffer.push([Record(b"first", 3)], 0)[0] == 0
-    assert buffer.push([Record(b"second", 1)], 1)[0] == 1
+    assert buffer.push([Record(b"first", 3)], preferred_shard=0).shard == 0
+    assert buffer.push([Record(b"second", 1)], preferred_shard=1).shard == 1
     assert 190 < Counter(buffer.sample(1, rng)[0] for _ in range(300))[b"first"] < 260
-    back_end.kill()
-    assert any(buffer.push([Record(b"second", 1)], 0)[0] == 1 for _ in range(1000))
+    hosted.kill()
+    assert any(buffer.push([Record(b"second", 1)], preferred_shard=0).shard == 1 for _ in range(1000))
     assert {data for _ in range(20) for data in buffer.sample(2, rng)} == {b"second"}
 
 

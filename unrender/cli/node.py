@@ -1,4 +1,4 @@
-"""`unrender node`."""
+"""`unrender node`, which starts one node of a Ray cluster."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,7 +19,8 @@ def node(
     object_store_mib: Annotated[int, typer.Option(min=80, help="Memory for weights and batches.")] = 2048,
 ) -> None:
     """Make this machine a node of a Ray cluster, until Ctrl-C. It listens on the network."""
-    from unrender.actors.backends.ray.session import become_node, ensure_token
+    from unrender.actors.backends.ray.environment import ensure_token
+    from unrender.actors.backends.ray.node import become_node
 
     token_file = token_file.expanduser()
     if not join:

@@ -11,6 +11,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from unrender.actors.metrics.jsonl import MetricsLine
 from unrender.actors.supervision.supervisor import Status
 from unrender.cli import messages
 
@@ -20,18 +21,20 @@ _LINE_SECONDS = 15
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[Status], None]]:
+    """Yields a function that takes each new status, and shows it if that is due."""
     live = Live(console=messages.console, auto_refresh=False) if messages.console.is_interactive else None
-    shown_at, shown = -math.inf, None
+    interval_seconds = _PANEL_SECONDS if live else _LINE_SECONDS
+    shown_at, shown_phase = -math.inf, None
 
     def show(status: Status) -> None:
-        nonlocal shown_at, shown
-        # Before the first reading, and after a wait, something new is worth showing at once.
+        nonlocal shown_at, shown_phase
+        # The start or end of a wait, the first loss and the end of the launch are shown at once.
         phase = bool(status.waiting_for), "loss" in status.reading, status.seconds_left == 0
-        if phase == shown and time.monotonic() - shown_at < (_PANEL_SECONDS if live else _LINE_SECONDS):
+        if phase == shown_phase and time.monotonic() - shown_at < interval_seconds:
             return
-        shown_at, shown = time.monotonic(), phase
+        shown_at, shown_phase = time.monotonic(), phase
         if live is None:
-            messages.say(" | ".join(_facts(status)))
+            messages.say(_summary_line(status))
             return
         with suppress(OSError):  # a run must still save when its terminal has gone
             live.start()
@@ -45,36 +48,44 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
                 live.stop()
 
 
-def _facts(status: Status) -> list[str]:
-    facts, reading = [f"step {status.step}"], status.reading
-    if "loss" in reading:
-        facts += [f"loss {reading['loss']:.3f}"]
-        if accuracies := reading.get("head_accuracy", {}).values():
-            facts += [f"accuracy {sum(accuracies) / len(accuracies):.1%}"]
-        if "solve_rate" in reading:
-            facts += [f"solved {reading['solve_rate']:.0%}"]
-        facts += [f"{reading['throughput']['learner']:.0f} states/s"]
+def _summary_line(status: Status) -> str:
+    fields, metrics = [f"step {status.step}"], status.reading
+    if "loss" in metrics:
+        fields.append(f"loss {metrics['loss']:.3f}")
+        if accuracies := metrics.get("head_accuracy", {}).values():
+            fields.append(f"accuracy {sum(accuracies) / len(accuracies):.1%}")
+        if "solve_rate" in metrics:
+            fields.append(f"solved {metrics['solve_rate']:.0%}")
+        fields.append(f"{metrics['throughput']['learner']:.0f} states/s")
     if math.isfinite(status.seconds_left):
-        facts += [f"{timedelta(seconds=round(status.seconds_left))} left"]
-    return [*facts, f"waiting for {status.waiting_for}"] if status.waiting_for else facts
+        fields.append(f"{timedelta(seconds=round(status.seconds_left))} left")
+    if status.waiting_for:
+        fields.append(f"waiting for {status.waiting_for}")
+    return " | ".join(fields)
 
 
 def _panel(status: Status) -> RenderableType:
     total = status.seconds_done + status.seconds_left
     bar = ProgressBar(total if 0 < total < math.inf else None, status.seconds_done, width=72)
-    parts: list[RenderableType] = [" | ".join(_facts(status)), bar]
-    if "loss" in (reading := status.reading):
-        heads = Table("head", "loss", "accuracy", box=None)
-        for name, loss in sorted(reading.get("head_loss", {}).items()):
-            heads.add_row(name, f"{loss:.3f}", f"{reading['head_accuracy'][name]:.1%}")
-        roles = Table("role", "alive", "a second", "waiting", box=None)
-        for role, alive, unit in (("learner", "learner_ranks", "states"), ("explorer", "explorers_alive", "traces")):
-            speed, waiting = reading["throughput"][role], reading["wait_share"][role]
-            roles.add_row(role, str(reading[alive]), f"{speed:.0f} {unit}", f"{waiting:.0%}")
-        roles.add_row(
-            "replay", str(sum(reading["replay_up"].values())), f"holds {sum(reading['replay_traces'].values()):,}"
-        )
-        both = Table.grid(padding=(0, 1))
-        both.add_row(heads, roles)
-        parts += ["", both]
-    return Group(*parts)
+    if "loss" not in status.reading:
+        return Group(_summary_line(status), bar)
+    tables = Table.grid(padding=(0, 1))
+    tables.add_row(_heads_table(status.reading), _roles_table(status.reading))
+    return Group(_summary_line(status), bar, "", tables)
+
+
+def _heads_table(metrics: MetricsLine) -> Table:
+    table = Table("head", "loss", "accuracy", box=None)
+    for name, loss in sorted(metrics.get("head_loss", {}).items()):
+        table.add_row(name, f"{loss:.3f}", f"{metrics['head_accuracy'][name]:.1%}")
+    return table
+
+
+def _roles_table(metrics: MetricsLine) -> Table:
+    table = Table("role", "alive", "a second", "waiting", box=None)
+    for role, alive, unit in (("learner", "learner_ranks", "states"), ("explorer", "explorers_alive", "traces")):
+        throughput, wait_share = metrics["throughput"][role], metrics["wait_share"][role]
+        table.add_row(role, str(metrics[alive]), f"{throughput:.0f} {unit}", f"{wait_share:.0%}")
+    shards_up, traces = sum(metrics["replay_up"].values()), sum(metrics["replay_traces"].values())
+    table.add_row("replay", str(shards_up), f"holds {traces:,}")
+    return table

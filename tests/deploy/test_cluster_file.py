@@ -1,33 +1,64 @@
-"""Cluster files, and fitting them to a machine."""
+"""Reading cluster files, and refusing wrong ones."""
 
 import re
 
 import pytest
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
-from unrender.deploy.machine import Machine
-from unrender.deploy.plan import make_plan
-from unrender.models.default.config import ModularConfig
 from unrender.models.network import network_config
 
 from tests.support.helpers import ROOT, unrender
 from unrender.errors import UnrenderError
-from unrender.languages.registry import load_language
+from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
 from unrender.settings import Settings
 
+BUILT_IN_FILES = sorted((ROOT / "deploy").glob("*.yaml"))
 
-@pytest.mark.parametrize("path", sorted((ROOT / "deploy").glob("*.yaml")), ids=lambda path: path.name)
-def test_built_in_files_are_valid_by_name_and_by_path(drawing, path):
-    config = load_config(path.name)
-    assert config == load_config(str(path)) == load_config(path.stem)
-    language = load_language("diagram") if path.stem.startswith("diagram") else drawing
-    assert network_config(language, config.model).width >= 64
+
+def language_of(path):
+    """Returns the language that the file's comment tells the user to give, or else the default one."""
+    named = re.search(r"--language (\w+)", path.read_text())
+    return load_language(named[1] if named else DEFAULT_LANGUAGE)
+
+
+@pytest.mark.parametrize("path", BUILT_IN_FILES, ids=lambda path: path.name)
+def test_built_in_files_are_found_by_name_and_by_path(path):
+    assert load_config(path.name) == load_config(str(path)) == load_config(path.stem)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("path", BUILT_IN_FILES, ids=lambda path: path.name)
+def test_built_in_files_suit_the_network_of_their_own_language(path, device):
+    """The file is loaded with no language, so that no key is dropped before it is checked."""
+    language, prefix = language_of(path), path.stem.partition("-")[0]
+    assert language.name == (prefix if prefix in BUILT_IN else DEFAULT_LANGUAGE)
+    config = load_config(str(path), [f"learner.device={device}"])
+    assert network_config(language, config.model).width >= network_config(language, {}).width
+
+
+def test_another_network_drops_the_files_keys_for_the_default_one(drawing):
+    assert load_config("dual-3090.yaml", language=drawing) == load_config("dual-3090.yaml")
+    config = load_config("dual-3090.yaml", language=load_language("grid"))
+    assert config.model == {"width": 192}
+    assert config.learner == load_config("dual-3090.yaml").learner
+
+
+@pytest.mark.parametrize(
+    ("text", "overrides", "key"),
+    [("model: {pair_width: 8}", ["model.pair_width=8"], "pair_width"), ("model: {widht: 8}", [], "widht")],
+)
+def test_an_overridden_or_misspelt_model_key_is_not_dropped_but_refused(tmp_path, text, overrides, key):
+    (tmp_path / "c.yaml").write_text(text)
+    grid = load_language("grid")
+    config = load_config(str(tmp_path / "c.yaml"), overrides, grid)
+    with pytest.raises(UnrenderError, match=rf"model\.{key}: unknown key"):
+        network_config(grid, config.model)
 
 
 def test_the_cpu_keeps_the_topology_and_gets_the_small_network(drawing):
     config = load_config("dual-3090.yaml", ["learner.device=cpu"])
     assert (config.explorers.count, config.learner.ranks, config.replay.shards) == (60, 2, 4)
-    assert network_config(drawing, config.model) == ModularConfig()
+    assert network_config(drawing, config.model) == network_config(drawing, {})
     assert load_config("dual-3090.yaml", ["model.width=96", "learner.device=cpu"]).model["width"] == 96
 
 
@@ -81,33 +112,11 @@ def test_a_wrong_launch_is_refused_before_anything_starts(tmp_path, arguments, c
     assert not list(tmp_path.iterdir())
 
 
-def test_a_dry_run_shows_the_parts_and_writes_nothing(tmp_path):
-    output = unrender("train", "--cluster", "dual-3090.yaml", "--dry-run", cwd=tmp_path).stdout
-    assert re.search(r"explorers +60 +\d+\.\d GiB", output)
-    assert re.search(r"learner ranks +2 .*one GPU each", output)
-    assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(("cores", "threads", "explorers"), [(1, 1, 1), (2, 1, 1), (4, 2, 2), (64, 4, 4)])
-def test_a_local_run_is_sized_to_the_cores(cores, threads, explorers):
-    config = make_plan(load_config("local.yaml"), Machine(cores, 16_000, 0), 400_000).config
-    assert (config.learner.threads, config.explorers.count) == (threads, explorers)
-
-
-def test_what_is_missing_is_named_with_an_override_that_works():
-    def plan(machine, *overrides):
-        return make_plan(load_config("dual-3090.yaml", overrides), machine, 7_000_000)
-
-    assert not plan(Machine(8, 64_000, 2)).obstacles
-    assert "8 cores" in plan(Machine(8, 64_000, 2)).warnings[0]
-    for machine in (Machine(64, 64_000, 1), Machine(64, 64_000, 0), Machine(64, 20_000, 2)):
-        (obstacle,) = plan(machine).obstacles
-        assert not plan(machine, re.search(r"--set ([\w.=]+)", obstacle)[1]).obstacles
-
-
-def test_every_key_is_in_the_manual():
+def test_every_key_is_in_the_manual(drawing):
     manual = (ROOT / "docs" / "configuration.md").read_text()
-    groups = {name: field.default for name, field in Config.model_fields.items()} | {"model": ModularConfig()}
+    groups = {name: field.default for name, field in Config.model_fields.items()} | {
+        "model": network_config(drawing, {})
+    }
     for name, group in groups.items():
-        for key in [f"{name}.{each}" for each in type(group).model_fields] if isinstance(group, Settings) else [name]:
+        for key in [f"{name}.{key}" for key in type(group).model_fields] if isinstance(group, Settings) else [name]:
             assert f"| `{key}` |" in manual

@@ -32,7 +32,6 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
     assert saved.step >= lost["step"]
     with (run.folder / "metrics.jsonl").open("a") as file:
         file.write('{"step": 1')
-    settings += ["learner.ranks=1", "explorers.count=1", "explorers.network_share=0", "evaluator.problems=0"]
     with Run(run.folder, "local.yaml", *settings) as run:
         run.until(lambda line: line["step"] > saved.step + 10, "steps after the resume")
         assert f"Resuming step {saved.step} " in run.output
@@ -40,6 +39,7 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
         assert sum(first["replay_traces"].values()) > 0.5 * sum(last["replay_traces"].values())
         assert first["seconds_left"] == pytest.approx(3600 - saved.trained_seconds, abs=3)
         last = run.lines()[-1]
+        assert last["learner_ranks"] == 2
         assert run.interrupt(signal.SIGHUP) == 129
     assert "lost" not in run.output
     assert Checkpoints(run.folder).latest().progress.step >= last["step"]
@@ -51,7 +51,7 @@ def test_a_run_waits_for_a_killed_redis_and_refills_it(tmp_path, redis_server):
     with Run(tmp_path / "run", "local.yaml", *settings) as run:
         run.until(lambda line: line["step"] > 10, "training")
         (explorer,) = run.workers("explorer")
-        assert not any("libtorch" in each.path for each in explorer.memory_maps())
+        assert not any("libtorch" in mapping.path for mapping in explorer.memory_maps())
         redis_server.kill()
         down = run.until(lambda line: not any(line["replay_up"].values()), "Redis to be missed")
         redis_server.start()

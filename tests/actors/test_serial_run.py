@@ -1,10 +1,11 @@
 """Whole runs in one process: repeating, resuming, and stopping on a fault."""
 
-import json
+import shutil
 import subprocess
 import sys
 from functools import wraps
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,28 +13,108 @@ import redis
 from filelock import FileLock
 from unrender.actors.backends.backend import WorkerLostError
 from unrender.actors.ports import choose_port
-from unrender.learner.checkpoint import Checkpoints
+from unrender.actors.workers import explorer
 from unrender.learner.export import export
 from unrender.learner.learner import Learner
 from unrender.replay import snapshot
 
-from tests.support.helpers import ROOT, TINY, same_arrays, serial
+from tests.support.helpers import ROOT, TINY, same_arrays, serial, traces
+from tests.support.runs import metrics_lines, newest_checkpoint
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.language import Drawing
-
-
-def newest(folder):
-    return Checkpoints(folder).latest()
+from unrender.search.solver import Solver
 
 
 def last_line(folder):
-    return json.loads((folder / "metrics.jsonl").read_text().splitlines()[-1])
+    return metrics_lines(folder)[-1]
+
+
+@pytest.fixture(scope="module")
+def original_run(drawing, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("serial") / "run"
+    serial(drawing, folder, "schedule.steps=10").run()
+    return folder
 
 
 @pytest.fixture
-def run(drawing, tmp_path):
-    serial(drawing, tmp_path / "run", "schedule.steps=10").run()
-    return tmp_path / "run"
+def run(original_run, tmp_path):
+    """The directory of a finished run of 10 steps, which the test may change."""
+    return shutil.copytree(original_run, tmp_path / "run")
+
+
+class WatchedRun(NamedTuple):
+    """The learner's weights by step, its shares of the peak rate, and the weights that the other workers used."""
+
+    folder: Path
+    learner_weights: dict
+    rates: list
+    explorer_weights: list
+    evaluator_weights: list
+
+    def steps_of(self, used_weights):
+        """The learner's step for each different set among `used_weights`, or None for one that it never had."""
+        known = self.learner_weights.items()
+        return {next((step for step, weights in known if same_arrays(weights, used)), None) for used in used_weights}
+
+
+@pytest.fixture(scope="module")
+def watched(drawing, tmp_path_factory):
+    """A run of 40 steps that publishes its weights every 6, and evaluates them every 12."""
+    watched = WatchedRun(tmp_path_factory.mktemp("watched"), {}, [], [], [])
+    step, mistake_trace, solve = Learner.step, explorer.mistake_trace, Solver.solve
+
+    def watched_step(self, batch, rate):
+        model = self.model()
+        watched.learner_weights[model.steps] = model.weights
+        watched.rates.append(rate)
+        return step(self, batch, rate)
+
+    def watched_mistake_trace(language, example, network):
+        watched.explorer_weights.append(network.weights())
+        return mistake_trace(language, example, network)
+
+    def watched_solve(self, problem):
+        watched.evaluator_weights.append(self.policy.weights())
+        return solve(self, problem)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Learner, "step", watched_step)
+        patch.setattr(explorer, "mistake_trace", watched_mistake_trace)
+        patch.setattr(Solver, "solve", watched_solve)
+        schedule = "schedule={steps: 40, warmup_steps: 3, decay_share: 0.5}"
+        serial(drawing, watched.folder, schedule, "explorers.network_share=0.5", "metrics.interval_seconds=0.001").run()
+    return watched
+
+
+def test_a_run_lowers_the_loss_on_traces_that_it_never_saw(drawing, watched):
+    network = newest_checkpoint(watched.folder).model.network(drawing)
+    batch = network.batch(traces(drawing, 16), 2, np.random.default_rng(0))
+    trained_loss = network(batch).total.item()
+    network.load_weights(watched.learner_weights[0])
+    assert trained_loss < 0.95 * network(batch).total.item()
+
+
+def test_the_learner_follows_the_schedule(watched):
+    assert watched.rates == pytest.approx([0.25, 0.5, 0.75, *[1] * 17, *np.linspace(1, 0.05, 20)])
+
+
+def test_explorers_and_the_evaluator_use_the_weights_that_the_learner_published(watched):
+    assert watched.steps_of(watched.explorer_weights) == {0, 6, 12, 18, 24, 30, 36}
+    assert watched.steps_of(watched.evaluator_weights) == {12, 24, 36}
+
+
+def test_weights_are_never_older_than_the_bound_and_mistakes_get_priority(watched):
+    assert 0 < max(line.get("weight_age_steps", 0) for line in metrics_lines(watched.folder)) <= 6
+    assert {record.priority for record in snapshot.read(watched.folder / "replay" / "shard-0.msgpack")} == {1, 4}
+
+
+@pytest.mark.parametrize(("samples_per_insert", "steps", "max_lead"), [(0.5, 8, 52), (8, 24, 7)])
+def test_the_limiter_holds_back_whichever_side_is_ahead(drawing, tmp_path, samples_per_insert, steps, max_lead):
+    """Unchecked, the two sides would take turns, with 8 traces sampled for 4 inserted. One call may pass the lead."""
+    settings = f"schedule.steps={steps}", f"replay.samples_per_insert={samples_per_insert}"
+    serial(drawing, tmp_path, *settings, "explorers.network_share=0", "evaluator.problems=0").run()
+    inserted, needed = sum(last_line(tmp_path)["explorer_traces_total"].values()), steps * 4 / samples_per_insert
+    assert needed <= inserted <= needed + max_lead + 4
 
 
 @pytest.mark.slow
@@ -42,7 +123,7 @@ def test_a_run_is_repeatable_whatever_the_clock_does(drawing, tmp_path):
     serial(drawing, tmp_path / "a", *common).run()
     serial(drawing, tmp_path / "b", *common, "faults.checkpoint_seconds=0.1", "metrics.interval_seconds=0.01").run()
     serial(drawing, tmp_path / "c", *common, "seed=1").run()
-    a, b, c = (newest(tmp_path / name).model.weights for name in "abc")
+    a, b, c = (newest_checkpoint(tmp_path / name).model.weights for name in "abc")
     assert same_arrays(a, b)
     assert not same_arrays(a, c)
 
@@ -58,15 +139,6 @@ def test_the_number_of_explorers_changes_neither_examples_nor_ratio(drawing, tmp
     assert theirs < ours
 
 
-def test_weights_are_never_older_than_the_bound_and_mistakes_get_priority(drawing, tmp_path):
-    serial(
-        drawing, tmp_path, "schedule.steps=40", "explorers.network_share=0.5", "metrics.interval_seconds=0.001"
-    ).run()
-    lines = list(map(json.loads, (tmp_path / "metrics.jsonl").read_text().splitlines()))
-    assert 0 < max(line.get("weight_age_steps", 0) for line in lines) <= 6
-    assert {record.priority for record in snapshot.read(tmp_path / "replay" / "shard-0.msgpack")} == {1, 4}
-
-
 @pytest.mark.slow
 def test_serial_mode_needs_no_ray(tmp_path):
     code = "import sys; sys.modules['ray'] = None; from unrender.cli.main import launch; launch()"
@@ -75,34 +147,27 @@ def test_serial_mode_needs_no_ray(tmp_path):
         "-c",
         code,
         "--cluster=local",
-        *(f"--set={each}" for each in (*TINY, "schedule.steps=4")),
+        *(f"--set={setting}" for setting in (*TINY, "schedule.steps=4")),
     ]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "--set mode=serial" in refused.stderr
     subprocess.run([*command, "--set=mode=serial"], cwd=tmp_path, check=True)
-    assert newest(tmp_path / "runs" / "drawing").progress.step == 4
-
-
-def test_an_explorer_that_does_not_follow_the_network_needs_no_torch(tmp_path):
-    code = """
-import sys, pathlib
-from unrender.actors.workers.explorer import Explorer, ExplorersConfig, ReplayBuffer
-from unrender.languages.registry import load_language
-from unrender.replay.memory import MemoryShard
-buffer = ReplayBuffer([MemoryShard(10**6, pathlib.Path("none"))])
-report = Explorer(load_language("drawing"), ExplorersConfig(network_share=0), buffer, 0).explore(range(4), None)
-print(report.traces, "torch" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "4 False\n"
+    assert newest_checkpoint(tmp_path / "runs" / "drawing").progress.step == 4
 
 
 def test_a_resume_goes_on_with_counters_and_replay(drawing, run):
-    before, held = newest(run).progress, sum(last_line(run)["replay_traces"].values())
+    before, held = newest_checkpoint(run).progress, sum(last_line(run)["replay_traces"].values())
     serial(drawing, run, "schedule.steps=14", "replay.shards=1").run()
-    after, line = newest(run).progress, last_line(run)
+    after, line = newest_checkpoint(run).progress, last_line(run)
     assert (after.run_id, after.step, after.states, line["learner_steps_total"]) == (before.run_id, 14, 14 * 8, 14)
     assert line["replay_traces"]["0"] == held + sum(line["explorer_traces_total"].values())
     assert after.examples > before.examples
+
+
+def test_a_resume_keeps_the_optimizers_state(drawing, run):
+    serial(drawing, run, "schedule.steps=12").run()
+    adam_steps = [int(array) for name, array in newest_checkpoint(run).optimizer.items() if name.endswith("/step")]
+    assert max(adam_steps) == 12
 
 
 def test_a_complete_run_is_left_alone(drawing, run):
@@ -118,7 +183,7 @@ def test_a_damaged_checkpoint_falls_back_to_the_one_before(drawing, run, damage)
     path.write_bytes(damage(path.read_bytes()))
     assert export(run, run / "model.safetensors").steps == 10
     serial(drawing, run, "schedule.steps=12").run()
-    assert newest(run).progress.step == 12
+    assert newest_checkpoint(run).progress.step == 12
     assert path.with_suffix(".damaged").exists()
 
 
@@ -135,9 +200,9 @@ os.fsync = die_halfway
 serial(load_language("drawing"), pathlib.Path(sys.argv[1]), "schedule.steps=20").run()
 """
     assert subprocess.run([sys.executable, "-c", code, run], cwd=ROOT).returncode == -9
-    assert newest(run).progress.step == 10
+    assert newest_checkpoint(run).progress.step == 10
     serial(drawing, run, "schedule.steps=14").run()
-    assert newest(run).progress.step == 14
+    assert newest_checkpoint(run).progress.step == 14
     assert not list(run.glob("checkpoints/.*"))
 
 
@@ -153,13 +218,13 @@ def test_a_full_disk_stops_the_run_with_its_checkpoint_intact(drawing, run):
     (run / "checkpoints" / ".step-000000020.safetensors.partial").symlink_to("/dev/full")
     with pytest.raises(UnrenderError, match=r"No space left on device\nThe checkpoint of step 10 is intact"):
         serial(drawing, run, "schedule.steps=20").run()
-    assert newest(run).progress.step == 10
+    assert newest_checkpoint(run).progress.step == 10
 
 
 def test_a_nan_stops_the_run_with_its_checkpoint_intact(drawing, run):
     with pytest.raises(UnrenderError, match=r"NaN.*\nThe checkpoint of step 10 is intact"):
         serial(drawing, run, "schedule.steps=40", "learner.learning_rate=1e30").run()
-    assert all(np.isfinite(array).all() for array in newest(run).model.weights.values())
+    assert all(np.isfinite(array).all() for array in newest_checkpoint(run).model.weights.values())
 
 
 @pytest.mark.parametrize("method", ["good_next", "execute", "fits"])
@@ -173,24 +238,24 @@ def test_a_bug_in_a_language_shows_its_traceback_and_the_program(tmp_path, metho
 
 
 def test_a_resume_gets_past_the_one_example_that_breaks_a_language(tmp_path):
-    class Rarely(Drawing):
+    class RarelyBroken(Drawing):
         def sample(self, rng):
             assert rng.bit_generator.seed_seq.spawn_key != (0, 60)
             return super().sample(rng)
 
     with pytest.raises(UnrenderError, match=r"(?s)failed on example 60 .*checkpoint of step \d+ is intact"):
-        serial(Rarely(), tmp_path, "schedule.steps=50").run()
-    serial(Rarely(), tmp_path, "schedule.steps=50").run()
-    assert newest(tmp_path).progress.step == 50
+        serial(RarelyBroken(), tmp_path, "schedule.steps=50").run()
+    serial(RarelyBroken(), tmp_path, "schedule.steps=50").run()
+    assert newest_checkpoint(tmp_path).progress.step == 50
 
 
 @pytest.mark.parametrize("deaths", [1, 99])
 def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, tmp_path, monkeypatch, deaths):
-    left, save = iter(range(deaths)), Learner.save
+    deaths_left, save = iter(range(deaths)), Learner.save
 
     @wraps(save)
     def dying(self, progress):
-        if next(left, None) is not None:
+        if next(deaths_left, None) is not None:
             raise WorkerLostError("out of memory")
         save(self, progress)
 
@@ -198,7 +263,7 @@ def test_a_learner_lost_in_the_last_save_trains_again_but_not_for_ever(drawing, 
     launch = serial(drawing, tmp_path, "schedule.steps=10", "faults.max_crashes=3")
     if deaths == 1:
         launch.run()
-        assert (newest(tmp_path).progress.step, last_line(tmp_path)["learner_steps_total"]) == (10, 20)
+        assert (newest_checkpoint(tmp_path).progress.step, last_line(tmp_path)["learner_steps_total"]) == (10, 20)
     else:
         with pytest.raises(UnrenderError, match=r"(?s)lost 3 times with no checkpoint between.*out of memory"):
             launch.run()
@@ -241,10 +306,12 @@ def test_init_starts_from_a_model_and_the_same_command_resumes(drawing, run, tmp
     model = export(run, path := tmp_path / "model.safetensors")
     serial(drawing, tmp_path / "new", "schedule.steps=2", init=path).run()
     assert np.allclose(
-        newest(tmp_path / "new").model.weights["state.canvas.weight"], model.weights["state.canvas.weight"], atol=0.01
+        newest_checkpoint(tmp_path / "new").model.weights["state.canvas.weight"],
+        model.weights["state.canvas.weight"],
+        atol=0.01,
     )
     serial(drawing, tmp_path / "new", "schedule.steps=4", init=path).run()
-    assert newest(tmp_path / "new").progress.step == 4
+    assert newest_checkpoint(tmp_path / "new").progress.step == 4
     with pytest.raises(UnrenderError, match="--init starts a new run"):
         serial(drawing, run, "schedule.steps=20", init=path).run()
 
@@ -259,5 +326,5 @@ def test_a_run_that_cannot_go_on_saves_and_says_what_it_waited_for(drawing, tmp_
     launch = serial(drawing, tmp_path / "run", f"replay.url={redis_server.url}", "faults.stall_seconds=2")
     with pytest.raises(UnrenderError, match=r"no step in \d+ s .* waiting for the replay buffer \(Redis"):
         launch.run(lambda status: status.step > 8 and redis_server.kill())
-    assert newest(tmp_path / "run").progress.step > 8
+    assert newest_checkpoint(tmp_path / "run").progress.step > 8
     assert not any(redis_server.password in path.read_text() for path in (tmp_path / "run").glob("*.*"))

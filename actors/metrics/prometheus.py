@@ -1,4 +1,4 @@
-"""Serves a run's metrics, and puts files for Prometheus and Grafana into its directory."""
+"""Serves a run's metrics to Prometheus, and puts the files that Prometheus and Grafana need into its directory."""
 
 import json
 from collections.abc import Iterator
@@ -14,12 +14,13 @@ from unrender import deploy
 from unrender.files import naming, write_atomically
 
 _TEMPLATES = Path(deploy.__file__).parent / "monitoring"
+_DEFAULT_PORT = 9464
 
 
 @contextmanager
-def serving(registry: CollectorRegistry, config: MetricsConfig) -> Iterator[str]:
-    """Gives the endpoint's HOST:PORT."""
-    port = choose_port("metrics.port", config.port, usual=9464, host=config.host)
+def serving_metrics(registry: CollectorRegistry, config: MetricsConfig) -> Iterator[str]:
+    """Serves the registry over HTTP, and yields the endpoint as HOST:PORT."""
+    port = choose_port("metrics.port", config.port, default=_DEFAULT_PORT, host=config.host)
     server, _ = start_http_server(port, config.host, registry)
     try:
         yield f"{LOOPBACK if config.host == '0.0.0.0' else config.host}:{port}"
@@ -28,10 +29,10 @@ def serving(registry: CollectorRegistry, config: MetricsConfig) -> Iterator[str]
         server.server_close()
 
 
-def write_monitoring(folder: Path, endpoint: str, ray: RaySession | None) -> None:
-    """The config finds its targets in files, so a running Prometheus follows a resumed run to its new ports.
+def write_monitoring_files(folder: Path, endpoint: str, ray: RaySession | None) -> None:
+    """Copies the templates, unless they are there already and may have been edited, and lists this launch's targets.
 
-    The three files that a user may edit are written only once.
+    The config reads its targets from files, so a running Prometheus follows a resumed run to its new ports.
     """
     for template in _TEMPLATES.iterdir():
         if not (folder / template.name).exists():
@@ -43,5 +44,5 @@ def write_monitoring(folder: Path, endpoint: str, ray: RaySession | None) -> Non
             (folder / name).unlink(missing_ok=True)
             if target:
                 (folder / name).symlink_to(target.resolve())
-        if not (folder / "ray-token").is_symlink():
+        if not (folder / "ray-token").is_symlink():  # the config names this file, so it must exist
             (folder / "ray-token").touch()

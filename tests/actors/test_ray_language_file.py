@@ -1,17 +1,10 @@
 """A language file on real Ray workers."""
 
-import os
-import sys
-from functools import partial
-
 import pytest
-from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
-from unrender.actors.workers.evaluator import Evaluator
 
 from benchmarks.runs import Run, kill
 from tests.support.helpers import TINY
-from tests.support.language_files import OWN_NETWORK, loaded, written
-from unrender.errors import UnrenderError
+from tests.support.language_files import OWN_NETWORK, written
 
 pytestmark = [pytest.mark.ray, pytest.mark.slow]
 
@@ -29,23 +22,6 @@ def test_restarted_workers_run_the_code_of_the_launch(tmp_path):
             lost = run.until(lambda line, role=role: line["restarts_total"][role], f"the {role} to be missed")
             run.until(lambda line, lost=lost: line["step"] > lost["step"] + 20, f"steps after losing the {role}")
         (explorer,) = run.workers("explorer")
-        assert not any("libtorch" in each.path for each in explorer.memory_maps())
+        assert not any("libtorch" in mapping.path for mapping in explorer.memory_maps())
         assert sum(run.lines()[-1]["restarts_total"].values()) == 2
     assert not (tmp_path / "__pycache__").exists()
-
-
-def test_any_other_error_is_a_lost_worker(backend):
-    worker = backend.start(WorkerSpec("evaluator", 8, partial(__import__, "nowhere")))
-    with pytest.raises(WorkerLostError, match="No module named 'nowhere'"):
-        worker.started.result(60)
-    worker.stop()
-
-
-def test_a_library_that_a_node_lacks_is_named(tmp_path, backend, monkeypatch):
-    monkeypatch.setitem(sys.modules, "only_here", os)
-    language = loaded(tmp_path, ("import numpy", "import only_here, numpy"))
-    (tmp_path / "bars.py").unlink()
-    worker = backend.start(WorkerSpec("evaluator", 7, partial(Evaluator, language, 1)))
-    with pytest.raises(UnrenderError, match=r"evaluator-7 on .*bars\.py: line 1: ModuleNotFoundError.*only_here"):
-        worker.started.result(60)
-    worker.stop()

@@ -1,0 +1,52 @@
+"""The Ray backend, with small workers on the Ray that the test process shares."""
+
+import os
+import sys
+from functools import partial
+
+import pytest
+from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
+from unrender.actors.workers.evaluator import Evaluator
+
+from tests.support.language_files import loaded
+from unrender.errors import UnrenderError
+
+pytestmark = pytest.mark.ray
+
+
+def test_each_rank_is_shown_a_gpu_of_its_own(ray_backend):
+    ranks = [ray_backend.start(WorkerSpec("learner", rank, lambda: dict(os.environ), gpus=1)) for rank in range(2)]
+    shown = [rank.call(dict.get, "CUDA_VISIBLE_DEVICES").result(60) for rank in ranks]
+    for rank in ranks:
+        rank.stop()
+    assert sorted(shown) == ["0", "1"]
+    assert ray_backend.gpus_on_this_node() == 2
+
+
+def test_a_worker_gets_a_shared_value_itself_and_answers_pings_until_it_is_stopped(ray_backend):
+    handle = ray_backend.start(WorkerSpec("explorer", 9, list))
+    handle.call(list.append, ray_backend.share({"weights": 1}))
+    assert handle.call(list.copy).result(60) == [{"weights": 1}]
+    assert handle.ping().result(60) is None
+    handle.stop()
+    with pytest.raises(WorkerLostError):
+        for _ in range(1000):  # Ray kills in the background
+            handle.ping().result(60)
+
+
+def test_an_unexpected_error_is_a_lost_worker(ray_backend):
+    handle = ray_backend.start(WorkerSpec("evaluator", 8, partial(__import__, "nowhere")))
+    with pytest.raises(WorkerLostError, match="No module named 'nowhere'"):
+        handle.started.result(60)
+    handle.stop()
+
+
+@pytest.mark.slow
+def test_a_library_that_a_node_lacks_is_named(tmp_path, ray_backend, monkeypatch):
+    monkeypatch.setitem(sys.modules, "only_here", os)
+    language = loaded(tmp_path, ("import numpy", "import only_here, numpy"))
+    (tmp_path / "bars.py").unlink()
+    handle = ray_backend.start(WorkerSpec("evaluator", 7, partial(Evaluator, language, 1)))
+    with pytest.raises(UnrenderError, match=r"evaluator-7 on .*bars\.py: line 1: ModuleNotFoundError.*only_here"):
+        handle.started.result(60)
+    handle.stop()

@@ -1,0 +1,18 @@
+from dataclasses import replace
+
+import pytest
+from unrender.learner.starting_point import starting_point
+from unrender.models.model_file import load_model
+
+from tests.support.helpers import ROOT
+
+
+@pytest.fixture(scope="package")
+def trained_model():
+    return load_model(ROOT / "models" / "weights" / "drawing.safetensors")
+
+
+@pytest.fixture(scope="package")
+def untrained_model(drawing, trained_model):
+    """The same network as `trained_model`, with random weights."""
+    return replace(starting_point(drawing, trained_model.config, 0, None, None).model, steps=7)

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from unrender.learner.batcher import Batcher, Prefetcher
+from unrender.learner.config import LearnerConfig
+from unrender.models.network import build_network
+from unrender.replay.buffer import ReplayBuffer
+from unrender.replay.codec import encode
+from unrender.replay.memory import MemoryShard
+from unrender.replay.shard import Record
+
+from tests.support.helpers import TINY_MODEL, traces
+
+
+def test_a_rank_gets_its_share_of_a_batch_drawn_by_priority(drawing, tmp_path, monkeypatch):
+    network, shard = build_network(drawing, TINY_MODEL), MemoryShard(10**6, tmp_path / "shard")
+    monkeypatch.setattr(network, "batch", lambda drawn, *_: {"programs": [trace.example.program for trace in drawn]})
+    batcher = Batcher(network, ReplayBuffer([shard]), LearnerConfig(batch_size=400, ranks=2), np.random.default_rng(0))
+    assert batcher.next_batch() is None
+    usual, favoured = traces(drawing, 2)
+    shard.push([Record(encode(usual), 1), Record(encode(favoured), 4)])
+    programs = batcher.next_batch()["programs"]
+    assert len(programs) == 200
+    assert 140 < programs.count(favoured.example.program) < 180
+
+
+def test_the_prefetcher_hands_on_batches_in_order_and_then_the_error():
+    class TwoBatches:
+        def __init__(self):
+            self._batches = [{"number": 1}, None, {"number": 2}]
+
+        def next_batch(self):
+            return self._batches.pop(0)
+
+    prefetcher = Prefetcher(TwoBatches(), pin_memory=False)
+    assert [prefetcher.next_batch(), prefetcher.next_batch()] == [{"number": 1}, {"number": 2}]
+    with pytest.raises(IndexError):
+        prefetcher.next_batch()
