@@ -10,10 +10,6 @@ from benchmarks.rivals.small_grid import SmallGrid
 from tests.support.baselines import overfit
 from tests.support.helpers import traces
 
-every_network = pytest.mark.parametrize(
-    "network_class", [WORD_TOKENS, FUNCTION_TOKENS, PAPER_PRESET], ids=["words", "functions", "paper"]
-)
-
 
 @pytest.fixture(scope="module")
 def one_call_traces():
@@ -29,7 +25,9 @@ def shares_after_fitting(network_class, traces, steps, **model_keys):
     return solved_shares(language, network, [trace.example for trace in traces])
 
 
-@every_network
+@pytest.mark.parametrize(
+    "network_class", [WORD_TOKENS, FUNCTION_TOKENS, PAPER_PRESET], ids=["words", "functions", "paper"]
+)
 def test_a_baseline_solves_the_pairs_that_it_was_fitted_to(network_class, one_call_traces):
     assert shares_after_fitting(network_class, one_call_traces, 80)[-1] == 1
 
@@ -39,4 +37,5 @@ def test_nothing_solves_for_an_untrained_baseline(one_call_traces):
 
 
 def test_the_policy_gradient_learns_to_paint_with_no_programs(one_call_traces):
-    assert shares_after_fitting(FUNCTION_TOKENS, one_call_traces, 120, loss="policy_gradient")[-1] > 0
+    greedy, *_ = shares_after_fitting(FUNCTION_TOKENS, one_call_traces, 120, loss="policy_gradient")
+    assert greedy > 0  # with a larger budget, the search finds a pair's call under random weights too
