@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from unrender.learner.config import LearnerConfig
-from unrender.learner.optimizer import Optimizer
 from unrender.models.network import build_network
 
 from tests.support.helpers import TINY_MODEL, traces
 from tests.support.language_files import loaded
+from tests.support.networks import seeded_network, train
 from unrender.dsl import Call, Example, Function, Grammar, Language, Problem, UnrenderError
 from unrender.search.solver import Solver
 
@@ -35,14 +34,15 @@ class Stairs(Language):
         return canvas
 
     def fits(self, problem, programs):
-        return [float((self.execute(each) == problem.target).mean()) for each in programs]
+        return [float((self.execute(program) == problem.target).mean()) for program in programs]
 
     def sample(self, rng):
         program = tuple(Call(name, ()) for name in rng.choice(["up", "level"], rng.integers(1, 4)).tolist())
         return Example(Problem(self.execute(program)), program)
 
 
-def like(canvas, palette=()):
+def language_drawing(canvas, palette=()):
+    """A language in which any call draws this canvas."""
     members = {"palette": palette, "execute": lambda self, calls, start=None: canvas * bool(calls)}
     return type("Like", (Stairs,), members)()
 
@@ -60,15 +60,15 @@ def like(canvas, palette=()):
     ],
 )
 def test_any_canvas_is_shown_and_read_back(tmp_path, canvas, palette):
-    language, problem, program = like(canvas, palette), Problem(canvas), (Call("up", ()),)
+    language, problem, program = language_drawing(canvas, palette), Problem(canvas), (Call("up", ()),)
     assert language.writers["png"](program, None) == language.picture(problem)
     (tmp_path / "a.png").write_bytes(language.picture(problem))
     np.save(tmp_path / "a.npy", canvas)
     read = [*language.read(tmp_path / "a.png"), *language.read(tmp_path / "a.npy")]
-    for each in (*read, language.convert(canvas), language.convert(canvas.tolist())):
-        assert each.target.dtype == canvas.dtype
-        assert np.allclose(each.target, canvas)
-    right, wrong = (np.array(Image.open(io.BytesIO(language.overlay(problem, each)))) for each in (program, ()))
+    for found in (*read, language.convert(canvas), language.convert(canvas.tolist())):
+        assert found.target.dtype == canvas.dtype
+        assert np.allclose(found.target, canvas)
+    right, wrong = (np.array(Image.open(io.BytesIO(language.overlay(problem, calls)))) for calls in (program, ()))
     assert not np.ptp(right, axis=2).any()
     assert np.ptp(wrong, axis=2).any()
     assert max(map(len, language.preview(problem, program, 40).splitlines())) <= 40
@@ -80,7 +80,7 @@ def test_any_canvas_is_shown_and_read_back(tmp_path, canvas, palette):
     "value", [np.eye(2), np.eye(2, dtype=bool), 255 * np.eye(2, dtype=int), np.eye(2).repeat(3, 0).repeat(3, 1)]
 )
 def test_an_array_of_another_type_is_scaled(blank, value):
-    assert np.array_equal(like(np.full((2, 2), blank)).convert(value).target, blank * np.eye(2))
+    assert np.array_equal(language_drawing(np.full((2, 2), blank)).convert(value).target, blank * np.eye(2))
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_an_array_of_another_type_is_scaled(blank, value):
 def test_a_bad_array_is_named(tmp_path, value, message):
     np.save(tmp_path / "a.npy", value)
     with pytest.raises(UnrenderError, match=rf"a\.npy: .*{message}"):
-        like(np.zeros((2, 2), int), COLOURS).read(tmp_path / "a.npy")
+        language_drawing(np.zeros((2, 2), int), COLOURS).read(tmp_path / "a.npy")
 
 
 def test_states_are_equal_only_in_orders_that_are_allowed():
@@ -116,20 +116,9 @@ def test_states_are_equal_only_in_orders_that_are_allowed():
 
 @pytest.mark.parametrize("make", [loaded, lambda folder: Stairs()], ids=["integers", "no parameters"])
 def test_the_default_network_learns_without_a_lattice(tmp_path, make):
-    torch.manual_seed(0)
     torch.set_num_threads(1)
     language, rng = make(tmp_path), np.random.default_rng(0)
-    network, known = build_network(language, TINY_MODEL | {"width": 32}), traces(language, 128)
-    optimizer = Optimizer(network, LearnerConfig(learning_rate=0.02), torch.float32)
-    for step in range(80):
-        network(network.batch(known[step % 8 :: 8], 2, rng)).total.backward()
-        optimizer.step(1 - step / 80)
-        network.zero_grad()
-    examples = [language.sample(rng) for _ in range(10)]
-    assert (
-        sum(
-            language.is_right(each, Solver(language, network, simulations=1).solve(each.problem)[0].program)
-            for each in examples
-        )
-        >= 9
-    )
+    network, known = seeded_network(language, TINY_MODEL | {"width": 32}), traces(language, 128)
+    train(network, lambda step: network.batch(known[step % 8 :: 8], 2, rng), 80)
+    solver, examples = Solver(language, network, simulations=1), [language.sample(rng) for _ in range(10)]
+    assert sum(language.is_right(example, solver.solve(example.problem)[0].program) for example in examples) >= 9

@@ -62,7 +62,7 @@ def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
 
 @cache
 def all_strokes(size: int, joined_by: str, dtype: torch.dtype, device: torch.device) -> list[Tensor]:
-    """`strokes_from` every anchor. A part takes 32 MiB in bf16 on a 16 x 16 lattice, so only training uses it."""
+    """`strokes_from` every anchor. Only training uses it, since a part takes 32 MiB in bf16 on a 16 x 16 lattice."""
     return [part.to(device, dtype) for part in strokes_from(torch.arange(size**2), size, joined_by)]
 
 

@@ -1,20 +1,20 @@
-"""The grid network, and training it with and without programs."""
+"""The grid network, its shipped weights, and training it with and without programs."""
 
 import numpy as np
 import pytest
-import torch
 from unrender.actors.launch import Launch
 from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import ExplorersConfig
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.starting_point import starting_point
-from unrender.models.network import build_network
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
 from unrender.replay.memory import MemoryShard
 
 from tests.support.helpers import traces
+from tests.support.networks import accuracy, losses_on, seeded_network, train
+from unrender.api.loading import load_policy
 from unrender.contracts.policy import Request
 from unrender.contracts.problem import Example, Problem
 from unrender.evaluation.examples import unseen_example
@@ -22,7 +22,7 @@ from unrender.evaluation.scoring import Scores
 from unrender.languages.grid.language import Grid
 from unrender.languages.grid.sampling.pairs import paper_pair
 from unrender.search.solver import Solver
-from unrender.search.traces import mistake_trace
+from unrender.search.traces import guided_trace, mistake_trace
 
 SMALL = {"width": 16, "blocks": 1}
 
@@ -38,33 +38,45 @@ class OnlyPairs(Grid):
 
 @pytest.fixture(scope="module")
 def network():
-    torch.manual_seed(0)
-    return build_network(Grid(), SMALL).eval()
+    return seeded_network(Grid(), SMALL).eval()
 
 
-def beliefs(network, problem):
+@pytest.fixture(scope="module")
+def shipped():
+    _, network = load_policy("grid", None)
+    return network
+
+
+def call_probabilities(network, problem):
     episode = network.begin(problem)
     shares = episode.transitions([()])[0].functions
     calls = {name: episode.proposals([Request((), name)])[0] for name, share in shares.items() if share}
     assert sum(shares.values()) == pytest.approx(1)
-    return [(call, shares[name] * chance) for name in calls for call, chance in calls[name] if call.function == name]
+    return [
+        (call, shares[name] * probability)
+        for name in calls
+        for call, probability in calls[name]
+        if call.function == name
+    ]
 
 
-def test_beliefs_sum_to_one_and_ignore_colours_and_mirrors(network):
+def test_probabilities_sum_to_one_and_ignore_colours_and_mirrors(network):
     problem = unseen_example(Grid(), 3).problem
-    mirrored = Problem(*((9 - each)[::-1, ::-1] for each in (problem.target, problem.start)))
-    ours, theirs = (sorted(chance for _, chance in beliefs(network, each)) for each in (problem, mirrored))
+    mirrored = Problem(*((9 - grid)[::-1, ::-1] for grid in (problem.target, problem.start)))
+    ours, theirs = (
+        sorted(probability for _, probability in call_probabilities(network, view)) for view in (problem, mirrored)
+    )
     assert len(ours) > 3 and sum(ours) == pytest.approx(1) and ours == pytest.approx(theirs, rel=1e-4)
 
 
 def test_grids_of_many_sizes_share_a_batch_without_leaking(network):
-    some = [each._replace(visits=each.visits[:1]) for each in traces(Grid(), 12)]
-    assert len({each.example.problem.target.shape for each in some}) > 2
+    some = [trace._replace(visits=trace.visits[:1]) for trace in traces(Grid(), 12)]
+    assert len({trace.example.problem.target.shape for trace in some}) > 2
 
     def loss(part):
-        return network(network.batch(part, 1, np.random.default_rng(0))).total.item()
+        return losses_on(network, part, 1).total.item()
 
-    assert loss(some) == pytest.approx(np.mean([loss([each]) for each in some]), rel=1e-4)
+    assert loss(some) == pytest.approx(np.mean([loss([trace]) for trace in some]), rel=1e-4)
 
 
 def test_a_detour_is_a_mistake_though_it_can_be_repaired(network):
@@ -72,6 +84,34 @@ def test_a_detour_is_a_mistake_though_it_can_be_repaired(network):
     found = [mistake_trace(grid, unseen_example(grid, number), network) for number in range(20)]
     assert None in found and any(found)
     assert all(visit.children is not None for trace in filter(None, found) for visit in trace.visits)
+
+
+def good_first_calls(network, examples):
+    """How often the policy's likeliest first call is a good one."""
+    likeliest = (max(call_probabilities(network, problem), key=lambda pair: pair[1]) for problem, _ in examples)
+    return sum(call in Grid().good_next(example, ()) for example, (call, _) in zip(examples, likeliest, strict=True))
+
+
+def test_it_learns_to_choose_the_first_call_of_unseen_pairs():
+    grid, rng = Grid(), np.random.default_rng(0)
+    network, examples = seeded_network(grid, SMALL), [unseen_example(grid, number) for number in range(60)]
+    known = [guided_trace(grid, paper_pair(rng), 1, rng) for _ in range(192)]
+    batches = [network.batch(known[start::12], 2, rng) for start in range(12)]
+    before = good_first_calls(network, examples)
+    train(network, lambda step: batches[step % 12], 150, learning_rate=0.01)
+    assert before + 12 < good_first_calls(network, examples)
+
+
+def test_the_shipped_weights_agree_with_a_new_batch(shipped):
+    losses = losses_on(shipped, traces(Grid(), 12))
+    assert losses.total < 1 and accuracy(losses) > 0.85
+
+
+def test_the_shipped_weights_find_short_programs_with_no_refiner(shipped):
+    """Any weights reach the target, since every candidate call fixes a cell. Random ones take twice as many calls."""
+    solver = Solver(Grid(), shipped, simulations=1, tune=False)
+    examples = [unseen_example(Grid(), number) for number in range(30)]
+    assert sum(len(solver.solve(problem)[0].program) <= len(program) for problem, program in examples) >= 27
 
 
 @pytest.mark.parametrize("depth", [1, 6])

@@ -1,4 +1,4 @@
-"""The shape network, its questions, and its shipped weights."""
+"""The shape network and its shipped weights."""
 
 import json
 import subprocess
@@ -7,88 +7,73 @@ import sys
 import numpy as np
 import pytest
 import torch
-from unrender.models.network import build_network
-from unrender.models.shape.questions import CONTROLS, Question, can_write, next_question, questions_and_answers
 
 import unrender
 from benchmarks.shapes import right_parts
 from tests.support.helpers import DATA, ROOT, needs_data, traces
 from tests.support.helpers import unrender as command
-from tests.support.shapes import BACK, CHAIR, LEGS, SEAT, samples, voxels
+from tests.support.networks import accuracy, losses_on, seeded_network, train
+from tests.support.shapes import BACK, CHAIR, LEGS, SEAT, voxels
 from unrender.api.loading import load_policy
 from unrender.contracts.policy import Request
-from unrender.contracts.problem import Problem
+from unrender.contracts.problem import Example, Problem
 from unrender.evaluation.examples import unseen_example
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.language import Shape
 from unrender.languages.shape.parts import kind_of, moved
 from unrender.program.parser import parse
-from unrender.program.printer import to_text
 from unrender.search.solver import Solver
+from unrender.search.traces import guided_trace
 
 SMALL = {"width": 32, "blocks": 1}
-KINDS = [(name, control) for name in GRAMMAR.functions for control in CONTROLS if can_write(name, control)]
 
 
 @pytest.fixture(scope="module")
 def network():
-    torch.manual_seed(0)
-    return build_network(Shape(), SMALL).eval()
+    return seeded_network(Shape(), SMALL).eval()
 
 
-def test_the_answers_to_its_questions_give_a_statement_back():
-    statements = [each for _, program in samples(150) for each in program]
-    rebuilt = [
-        next_question(kind_of(each), (answer for _, answer in questions_and_answers(each))) for each in statements
-    ]
-    assert all(isinstance(b, Question) or a == b for a, b in zip(statements, rebuilt, strict=True))
-    assert np.mean([isinstance(each, Question) for each in rebuilt]) < 0.01
+@pytest.fixture(scope="module")
+def shipped():
+    _, network = load_policy("shape", None)
+    return network
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_any_allowed_answers_give_a_legal_statement_of_that_kind(kind):
-    rng, written = np.random.default_rng(0), 0
-    while written < 5:
-        answers = []
-        while isinstance(step := next_question(kind, answers), Question) and step.allowed:
-            answers.append(int(rng.choice(step.allowed)))
-        if not isinstance(step, Question):
-            written += 1
-            assert kind_of(step) == kind and parse(to_text((step,), GRAMMAR), GRAMMAR) == (step,)
+def unrefined_fit(network):
+    """The mean fit of what the network alone writes for unseen shapes."""
+    solver = Solver(Shape(), network, simulations=1, tune=False)
+    return np.mean([solver.solve(unseen_example(Shape(), number).problem)[0].fit for number in range(6)])
 
 
-def test_beliefs_sum_to_one_and_proposals_obey_their_request(network):
+def test_probabilities_sum_to_one_and_proposals_obey_their_request(network):
     episode = network.begin(Problem(voxels(CHAIR)))
     root, stuck = episode.transitions([(), (SEAT, SEAT)])
     assert stuck.oof == 1
     totals = [
         root.eop + sum(root.functions.values()),
-        *(sum(each.values()) for each in (root.controls, *root.under.values())),
+        *(sum(shares.values()) for shares in (root.controls, *root.under.values())),
     ]
     assert totals == pytest.approx([1] * 5, abs=1e-5)
     assert {name for name, share in root.under["rotation"].items() if share} == {"line", "spoke"}
     kinds = [("back", None), ("leg", "translation"), ("line", "rotation")]
     for kind, proposals in zip(kinds, episode.proposals([Request((), *kind) for kind in kinds]), strict=True):
-        statements, chances = zip(*proposals, strict=True)
-        assert set(map(kind_of, statements)) == {kind} and list(chances) == sorted(chances, reverse=True)
+        statements, probabilities = zip(*proposals, strict=True)
+        assert set(map(kind_of, statements)) == {kind} and list(probabilities) == sorted(probabilities, reverse=True)
 
 
 def test_states_share_a_batch_without_leaking(network):
-    some = [each._replace(visits=[visit for visit in each.visits if not visit.state]) for each in traces(Shape(), 4)]
+    some = [trace._replace(visits=[visit for visit in trace.visits if not visit.state]) for trace in traces(Shape(), 4)]
 
     def loss(part):
-        return network(network.batch(part, 1, np.random.default_rng(0))).total.item()
+        return losses_on(network, part, 1).total.item()
 
-    assert loss(some) == pytest.approx(np.mean([loss([each]) for each in some]), rel=1e-4)
+    assert loss(some) == pytest.approx(np.mean([loss([trace]) for trace in some]), rel=1e-4)
 
 
 def test_it_learns_a_batch():
-    torch.manual_seed(0)
-    network = build_network(Shape(), SMALL)
-    batch, optimizer = (
-        network.batch(traces(Shape(), 2), 2, np.random.default_rng(0)),
-        torch.optim.Adam(network.parameters(), 0.003),
-    )
+    network = seeded_network(Shape(), SMALL)
+    batch = network.batch(traces(Shape(), 2), 2, np.random.default_rng(0))
+    optimizer = torch.optim.Adam(network.parameters(), 0.003)
     losses = []
     for _ in range(30):
         optimizer.zero_grad()
@@ -98,14 +83,35 @@ def test_it_learns_a_batch():
     assert losses[-1] < losses[0] / 2
 
 
+def test_it_learns_to_write_the_parts_that_it_is_shown():
+    shape, rng = Shape(), np.random.default_rng(0)
+    network, examples = seeded_network(shape, SMALL), [Example(Problem(voxels([part])), (part,)) for part in CHAIR]
+    batch = network.batch([guided_trace(shape, example, 2, rng) for example in examples], 2, rng)
+    train(network, lambda _: batch, 60, learning_rate=0.01)
+    solver = Solver(shape, network.eval(), simulations=1, tune=False)
+    assert [solver.solve(problem)[0].program for problem, _ in examples] == [program for _, program in examples]
+
+
+def test_the_shipped_weights_agree_with_a_new_batch(shipped):
+    losses = losses_on(shipped, traces(Shape(), 12))
+    assert losses.total < 6 and accuracy(losses) > 0.8
+
+
+def test_the_shipped_weights_fit_unseen_shapes_with_no_refiner(shipped):
+    assert unrefined_fit(shipped) > 0.8
+
+
 @pytest.mark.parametrize("tune", [False, True])
 def test_the_shipped_weights_read_a_chair(tune):
     result = unrender.solve(voxels(CHAIR), tune=tune)
     assert (set(parse(result.text, GRAMMAR)), result.fit, result.warning) == (set(CHAIR), 1, None)
 
 
-def test_a_limit_keeps_the_parts_that_fit_best():
-    result = unrender.solve(voxels(CHAIR), max_statements=2)
+@pytest.mark.filterwarnings("ignore:.*the program is partial")
+@pytest.mark.parametrize("tune", [False, True])
+def test_a_limit_keeps_the_parts_that_fit_best(tune):
+    """The refiner reaches this fit with any weights, so it is `tune=False` that tests the network."""
+    result = unrender.solve(voxels(CHAIR), max_statements=2, tune=tune)
     assert result.programs[0].statements == 2 and result.fit > 0.8
 
 
@@ -125,18 +131,24 @@ def test_the_shipped_weights_name_unseen_parts():
 @needs_data
 @pytest.mark.slow
 def test_real_tables_are_short_and_fit():
-    scores = json.loads(command("evaluate", "--data", DATA / "shapes" / "table.npz", "--format=json").stdout)
+    evaluate = "evaluate", "--data", DATA / "shapes" / "table.npz", "--format=json"
+    unrefined = json.loads(command(*evaluate, "--no-tune").stdout)
+    assert unrefined["mean_fit"] > 0.85 and unrefined["mean_statements"] < 5
+    scores = json.loads(command(*evaluate).stdout)
     assert scores["mean_fit"] > 0.92 and scores["mean_statements"] < 5
 
 
 @pytest.mark.slow
-def test_it_trains_through_launch_py(tmp_path):
-    settings = [f"model={SMALL}", "schedule.steps=6", "learner.batch_size=4", "replay.min_traces=8"]
-    settings += ["evaluator.problems=1", "explorers.network_share=0.2", "metrics.port=0"]
+def test_it_trains_through_launch_py(tmp_path, network):
+    settings = [f"model={SMALL}", "schedule={steps: 300, warmup_steps: 10}", "learner.batch_size=4"]
+    settings += ["replay.min_traces=8", "evaluator.problems=1", "explorers.network_share=0.2", "metrics.port=0"]
     launch = [sys.executable, ROOT / "launch.py", "--cluster", "shape.yaml", "--language", "shape"]
     subprocess.run(
-        [*launch, "--run-dir", tmp_path / "run", *(f"--set={each}" for each in settings)], check=True, timeout=300
+        [*launch, "--run-dir", tmp_path / "run", *(f"--set={setting}" for setting in settings)], check=True, timeout=300
     )
     command("export", tmp_path / "run", "-o", tmp_path / "model.safetensors")
     result = unrender.solve(voxels(CHAIR), model=tmp_path / "model.safetensors", simulations=1)
     assert result.language == "shape" and result.fit > 0.7
+    # The refiner reaches that fit with any weights, so only the network's own answers show that it has learned.
+    _, trained = load_policy("shape", tmp_path / "model.safetensors")
+    assert unrefined_fit(network) < 0.5 < unrefined_fit(trained)

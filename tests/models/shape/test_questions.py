@@ -1,0 +1,35 @@
+"""A statement as the answers to questions."""
+
+import numpy as np
+import pytest
+from unrender.models.shape.questions import CONTROLS, Question, can_write, next_question, questions_and_answers
+
+from tests.support.shapes import samples
+from unrender.languages.shape.grammar import GRAMMAR
+from unrender.languages.shape.parts import kind_of
+from unrender.program.parser import parse
+from unrender.program.printer import to_text
+
+KINDS = [(name, control) for name in GRAMMAR.functions for control in CONTROLS if can_write(name, control)]
+
+
+def test_the_answers_to_its_questions_give_a_statement_back():
+    statements = [statement for _, program in samples(150) for statement in program]
+    rebuilt = [
+        next_question(kind_of(statement), (answer for _, answer in questions_and_answers(statement)))
+        for statement in statements
+    ]
+    assert all(isinstance(b, Question) or a == b for a, b in zip(statements, rebuilt, strict=True))
+    assert np.mean([isinstance(step, Question) for step in rebuilt]) < 0.01
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_any_allowed_answers_give_a_legal_statement_of_that_kind(kind):
+    rng, written = np.random.default_rng(0), 0
+    while written < 5:
+        answers = []
+        while isinstance(step := next_question(kind, answers), Question) and step.allowed:
+            answers.append(int(rng.choice(step.allowed)))
+        if not isinstance(step, Question):
+            written += 1
+            assert kind_of(step) == kind and parse(to_text((step,), GRAMMAR), GRAMMAR) == (step,)
