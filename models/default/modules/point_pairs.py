@@ -50,7 +50,7 @@ def _stroke_weights(size: int, joined_by: str) -> Tensor:
 
 
 def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
-    """For each part of the stroke, the weights [anchor, point, cell] that average the cells between anchor and point."""
+    """For each part of the stroke, the weights [anchor, point, cell] that average the cells from anchor to point."""
     rows, columns = size - 1 - anchors // size, size - 1 - anchors % size
     parts = []
     for weights in _stroke_weights(size, joined_by):
