@@ -8,43 +8,47 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.drawing.grammar import SIDE, UNIT, Spot, numbers, segments
+from unrender.languages.drawing.grammar import SIDE, UNIT, LatticeLine, LatticePoint, numbers, segments
 from unrender.program.statements import Call
 
 SUBPIXEL_BITS = 4
-_DASH_PERIOD = 8.0
-_BARB_LENGTH = 7.0
+"""The fractional bits of the coordinates that OpenCV is given."""
+_DASH_PERIOD, _BARB_LENGTH = 8.0, 7.0
+"""In pixels. The barbs are the two short strokes of an arrowhead."""
 _BARB_ANGLE = 0.6
+"""In radians from the shaft."""
 
 
-def to_pixel(spot: Spot) -> complex:
-    """Strokes are complex arrays, column + row * 1j, so that turning one is a product."""
-    return complex(UNIT * spot[0], SIDE - UNIT * spot[1])
+def to_pixel(point: LatticePoint) -> complex:
+    """Returns column + row * 1j. A stroke is an array of such numbers, so that turning it is a product."""
+    x, y = point
+    return complex(UNIT * x, SIDE - UNIT * y)
 
 
-def fixed_point(stroke: Array, scale: int = 1) -> Array:
-    """A stroke as OpenCV takes it, for a canvas `scale` times as large."""
+def _fixed_point(stroke: Array, scale: int = 1) -> Array:
+    """A stroke as OpenCV takes it, int32 [point, 2], for a canvas `scale` times as large."""
     points = (stroke * scale + (scale - 1) * (0.5 + 0.5j)) * (1 << SUBPIXEL_BITS)
     return np.rint(points.view(np.float64).reshape(-1, 2)).astype(np.int32)
 
 
 def draw(calls: Sequence[Call], scale: int = 1) -> Array:
+    """The calls on a blank canvas that is `scale` times the usual size."""
     return _canvas([stroke for call in calls for stroke in _fixed_strokes(call, scale)], scale)
 
 
-def draw_strokes(paths: Sequence[Array], scale: int) -> Array:
-    return _canvas([fixed_point(path, scale) for path in paths], scale)
+def draw_strokes(pen_strokes: Sequence[Array], scale: int) -> Array:
+    return _canvas([_fixed_point(stroke, scale) for stroke in pen_strokes], scale)
 
 
-def _canvas(fixed: list[Array], scale: int) -> Array:
+def _canvas(fixed_strokes: list[Array], scale: int) -> Array:
     canvas = np.zeros((SIDE * scale, SIDE * scale), np.uint8)
-    cv2.polylines(canvas, fixed, False, 255, scale, cv2.LINE_AA, SUBPIXEL_BITS)
+    cv2.polylines(canvas, fixed_strokes, False, 255, scale, cv2.LINE_AA, SUBPIXEL_BITS)
     return canvas
 
 
 @lru_cache(maxsize=4096)
 def _fixed_strokes(call: Call, scale: int) -> list[Array]:
-    return [fixed_point(stroke, scale) for stroke in strokes(call)]
+    return [_fixed_point(stroke, scale) for stroke in strokes(call)]
 
 
 def strokes(call: Call) -> list[Array]:
@@ -55,11 +59,11 @@ def strokes(call: Call) -> list[Array]:
     else:
         paths = [np.array([to_pixel(a), to_pixel(b)]) for a, b in segments(call)]
     if call.function == "line":
-        (tail, head), (arrow, solid) = paths[0], call.values[4:]
-        if not solid:
+        (tail, head), line = paths[0], LatticeLine.of(call)
+        if not line.solid:
             dashes = max(2, round(abs(head - tail) / _DASH_PERIOD))
             paths = list(np.linspace(tail, head, 2 * dashes).reshape(-1, 2))
-        if arrow:
+        if line.arrow:
             back = (tail - head) / abs(tail - head) * _BARB_LENGTH
             paths.append(head + back * np.array([np.exp(1j * _BARB_ANGLE), 0, np.exp(-1j * _BARB_ANGLE)]))
     return paths

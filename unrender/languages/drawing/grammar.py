@@ -1,16 +1,19 @@
 """The functions of `drawing`, and where its lattice lies in a picture."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import NamedTuple, TypeAlias, cast
 
 from unrender.program.grammar import Constraint, Control, Function, Grammar
 from unrender.program.parameters import Category, Integer, Point
 from unrender.program.statements import Call
 
 LATTICE = 16
+"""The number of lattice points along each axis."""
+MAX_COORDINATE = LATTICE - 1
 UNIT = 16
 """Pixels between lattice points. Point (x, y) is pixel (UNIT * x, SIDE - UNIT * y)."""
 SIDE = LATTICE * UNIT
+"""The width and height of a canvas, in pixels."""
 MAX_RADIUS = 4
 
 GRAMMAR = Grammar(
@@ -38,20 +41,40 @@ GRAMMAR = Grammar(
     max_nesting=3,
 )
 
-Spot = tuple[int, int]
-Segment = tuple[Spot, Spot]
+LatticePoint: TypeAlias = tuple[int, int]
+"""(x, y), with y upward."""
+Segment: TypeAlias = tuple[LatticePoint, LatticePoint]
 
 
-def circle(centre: Spot, radius: int) -> Call:
+class LatticeLine(NamedTuple):
+    """The arguments of a `line` call. Its arrowhead, if it has one, is at `head`."""
+
+    tail: LatticePoint
+    head: LatticePoint
+    arrow: bool
+    solid: bool
+
+    @classmethod
+    def of(cls, call: Call) -> "LatticeLine":
+        x1, y1, x2, y2, arrow, solid = numbers(call)
+        return cls((x1, y1), (x2, y2), bool(arrow), bool(solid))
+
+    @property
+    def ends(self) -> Segment:
+        return self.tail, self.head
+
+
+def circle(centre: LatticePoint, radius: int) -> Call:
     return Call("circle", (*centre, radius))
 
 
-def rectangle(a: Spot, b: Spot) -> Call:
+def rectangle(a: LatticePoint, b: LatticePoint) -> Call:
     """The rectangle with opposite corners `a` and `b`."""
-    return Call("rectangle", (min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])))
+    (x1, y1), (x2, y2) = a, b
+    return Call("rectangle", (min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)))
 
 
-def line(tail: Spot, head: Spot, arrow: bool = False, solid: bool = True) -> Call:
+def line(tail: LatticePoint, head: LatticePoint, arrow: bool = False, solid: bool = True) -> Call:
     return Call("line", (*tail, *head, arrow, solid))
 
 
@@ -60,21 +83,23 @@ def numbers(call: Call) -> tuple[int, ...]:
     return cast(tuple[int, ...], call.values)
 
 
-def mapped(call: Call, move: Callable[[int, int], Spot]) -> Call:
-    """The call with each of its points moved."""
-    values = numbers(call)
+def map_points(call: Call, move: Callable[[int, int], LatticePoint]) -> Call:
+    """The call with `move` applied to each of its points."""
     if call.function == "circle":
-        return circle(move(*values[:2]), values[2])
+        x, y, radius = numbers(call)
+        return circle(move(x, y), radius)
     if call.function == "rectangle":
-        return rectangle(move(*values[:2]), move(*values[2:]))
-    return line(move(*values[:2]), move(*values[2:4]), bool(values[4]), bool(values[5]))
+        x1, y1, x2, y2 = numbers(call)
+        return rectangle(move(x1, y1), move(x2, y2))
+    tail, head, arrow, solid = LatticeLine.of(call)
+    return line(move(*tail), move(*head), arrow, solid)
 
 
 def segments(call: Call) -> list[Segment]:
-    """The straight strokes of a call; a rectangle's follow one another round it."""
+    """The straight strokes of a call. A rectangle's follow one another anticlockwise, from its bottom left corner."""
     if call.function == "circle":
         return []
-    x1, y1, x2, y2 = numbers(call)[:4]
+    x1, y1, x2, y2, *_ = numbers(call)
     if call.function == "line":
         return [((x1, y1), (x2, y2))]
     corners = [(x1, y1), (x2, y1), (x2, y2), (x1, y2)]

@@ -1,4 +1,4 @@
-"""The labels in a clone of Ellis et al.'s TikZ repository. They are in a Python file, which is read and never run."""
+"""The ground truth in a clone of Ellis et al.'s TikZ repository. It is a Python file, which is read and never run."""
 
 import re
 from collections.abc import Callable
@@ -10,19 +10,19 @@ from unrender.files import naming, read_text
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
 from unrender.program.statements import Call, Program
 
-_LABELS = "groundTruthParses.py"
+_GROUND_TRUTH_FILE = "groundTruthParses.py"
 _ENTRY = re.compile(r"""^groundTruth\[\s*u?['"](drawings/[\w.-]+)['"]\s*\]\s*=([^\]}]*)""", re.MULTILINE)
 _STRING = re.compile(r"""['"]([^'"]*)['"]""")
 _POINT = r"\((-?\d{1,9}),(-?\d{1,9})\)"
 _CIRCLE = re.compile(rf"Circle\(center={_POINT},radius=(\d{{1,9}})\)")
 _RECTANGLE = re.compile(rf"Rectangle\({_POINT},{_POINT}\)")
-_LINE = re.compile(rf"Line\({_POINT},{_POINT},arrow=(True|False),solid=(True|False)\)")
+_LINE = re.compile(rf"Line\({_POINT},{_POINT},arrow=(?P<arrow>True|False),solid=(?P<solid>True|False)\)")
 
 
-def labels(folder: Path) -> dict[Path, Callable[[], Program]] | None:
-    """Each labelled picture, with what reads its label. None unless `folder` is a clone, or its `drawings`."""
+def ground_truth(folder: Path) -> dict[Path, Callable[[], Program]] | None:
+    """Each picture with a function that reads its true program. None unless `folder` is a clone or its `drawings`."""
     root = folder.resolve().parent if folder.resolve().name == "drawings" else folder
-    if not (path := root / _LABELS).is_file():
+    if not (path := root / _GROUND_TRUTH_FILE).is_file():
         return None
     entries = dict(_ENTRY.findall(read_text(path)))  # as in Python, the last assignment holds
     if not entries:
@@ -32,7 +32,7 @@ def labels(folder: Path) -> dict[Path, Callable[[], Program]] | None:
 
 def _program(where: str, text: str) -> Program:
     with naming(where):
-        calls = [_call("".join(each.split())) for each in _STRING.findall(text)]
+        calls = [_call("".join(quoted.split())) for quoted in _STRING.findall(text)]
         return tuple(GRAMMAR.call(call.function, GRAMMAR.arguments(call)) for call in calls)
 
 
@@ -44,5 +44,5 @@ def _call(text: str) -> Call:
         x1, y1, x2, y2 = map(int, found.groups()[:4])
         if found.re is _RECTANGLE:
             return rectangle((x1, y1), (x2, y2))
-        return line((x1, y1), (x2, y2), found[5] == "True", found[6] == "True")
+        return line((x1, y1), (x2, y2), found["arrow"] == "True", found["solid"] == "True")
     raise UnrenderError(f"{text[:60]!r} is not a circle, a rectangle or a line")

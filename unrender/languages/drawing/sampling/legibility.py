@@ -1,145 +1,126 @@
-"""Keeps out of a scene what no reader could recover from its picture."""
+"""Keeps out of a scene any call that no reader could recover from its picture. Lengths are in lattice steps."""
 
 import math
 
-from unrender.languages.drawing.grammar import LATTICE, Segment, Spot, numbers, segments
+from unrender.languages.drawing.bounds import bounds
+from unrender.languages.drawing.grammar import LATTICE, LatticeLine, LatticePoint, Segment, segments
 from unrender.program.statements import Call
 
-_MIN_SINE = 0.2
-"""Strokes closer in direction than about 11 degrees run alongside each other."""
-_MIN_GAP = 0.6
+MIN_DASHED_LENGTH = 2
+"""A shorter line has no room to show dashes."""
+_MAX_PARALLEL_SINE = 0.2
+"""Segments that are closer in direction than this, about 11 degrees, count as parallel."""
+_MIN_PARALLEL_GAP = 0.6
 
 
-class Scene:
-    """A growing set of calls that stays readable. Coordinates run from `low` to the last lattice point."""
+class LegibleScene:
+    """A growing list of calls that stays legible. Coordinates run from `min_coordinate` to the last lattice point."""
 
-    def __init__(self, low: int = 1) -> None:
+    def __init__(self, min_coordinate: int = 1) -> None:
         self.calls: list[Call] = []
-        self._low = low
-        self._strokes: list[tuple[Segment, Call]] = []
+        self._min_coordinate = min_coordinate
+        self._lines: list[LatticeLine] = []
+        self._rectangle_sides: list[tuple[Segment, Call]] = []
 
     def add(self, call: Call) -> bool:
-        """Adds the call if it fits and leaves every call readable."""
+        """Adds the call if it is new, fits the lattice and leaves every call legible. Returns whether it did."""
         left, bottom, right, top = bounds(call)
-        if min(left, bottom) < self._low or max(right, top) >= LATTICE or call in self.calls:
+        if min(left, bottom) < self._min_coordinate or max(right, top) >= LATTICE or call in self.calls:
             return False
-        strokes = segments(call)
-        if any(a == b or a[0] == b[0] == 0 or a[1] == b[1] == 0 for a, b in strokes):  # empty, or on the picture's rim
-            return False
-        if call.function == "line" and not self._line_is_readable(call):
-            return False
-        if call.function == "rectangle" and not self._rectangle_is_readable(call):
-            return False
+        for (x1, y1), (x2, y2) in segments(call):
+            if (x1, y1) == (x2, y2) or x1 == x2 == 0 or y1 == y2 == 0:  # empty, or along the picture's edge
+                return False
+        if call.function == "line":
+            if not self._line_is_legible(line := LatticeLine.of(call)):
+                return False
+            self._lines.append(line)
+        elif call.function == "rectangle":
+            if not self._rectangle_is_legible(call):
+                return False
+            self._rectangle_sides += [(side, call) for side in segments(call)]
         self.calls.append(call)
-        self._strokes += [(stroke, call) for stroke in strokes]
         return True
 
-    def _line_is_readable(self, call: Call) -> bool:
-        stroke = segments(call)[0]
-        if not call.values[5] and math.dist(*stroke) < 2:  # too short to show dashes
+    def _line_is_legible(self, line: LatticeLine) -> bool:
+        if not line.solid and math.dist(*line.ends) < MIN_DASHED_LENGTH:
             return False
-        for other, owner in self._strokes:
-            if _alongside(stroke, other) and not (owner.function == "rectangle" and _passes(call, other)):
+        if any(_runs_along(line.ends, side) and not _extends_past(line, side) for side, _ in self._rectangle_sides):
+            return False
+        for other in self._lines:
+            if _runs_along(line.ends, other.ends) or _continues(line, other) or _share_an_arrowhead(line, other):
                 return False
-            if owner.function == "line" and (_continues(call, owner) or _heads_collide(call, owner)):
-                return False
-        return not self._closes_rectangle(call)
+        return not self._closes_a_rectangle(line)
 
-    def _rectangle_is_readable(self, call: Call) -> bool:
+    def _rectangle_is_legible(self, call: Call) -> bool:
         shared_sides = 0
         for side in segments(call):
-            owners = [owner for other, owner in self._strokes if _alongside(side, other)]
-            if any(owner.function == "line" and not _passes(owner, side) for owner in owners):
+            lines = [line for line in self._lines if _runs_along(side, line.ends)]
+            if not all(_extends_past(line, side) for line in lines):
                 return False
-            # A side shared with a neighbour is readable; one shared with an overlapping rectangle has two readings.
-            if any(owner.function == "rectangle" and overlap(bounds(call), bounds(owner)) for owner in owners):
+            # Part of a side may be shared with a neighbour. A whole side, or one shared with an overlapping
+            # rectangle, has two readings.
+            rectangles = [rectangle for other, rectangle in self._rectangle_sides if _runs_along(side, other)]
+            if any(bounds(call).overlaps(bounds(other)) or side[::-1] in segments(other) for other in rectangles):
                 return False
-            if any(owner.function == "rectangle" and side[::-1] in segments(owner) for owner in owners):
-                return False
-            shared_sides += bool(owners)
+            shared_sides += bool(lines or rectangles)
         return shared_sides <= 2
 
-    def _closes_rectangle(self, call: Call) -> bool:
-        plain = {frozenset(segments(each)[0]) for each in [*self.calls, call] if each.values[4:] == (False, True)}
-        a, b = segments(call)[0]
-        if frozenset((a, b)) not in plain or (a[0] != b[0] and a[1] != b[1]):
+    def _closes_a_rectangle(self, line: LatticeLine) -> bool:
+        """Whether this and three other plain lines would look like one rectangle."""
+        plain = {frozenset(other.ends) for other in [*self._lines, line] if other.solid and not other.arrow}
+        (x1, y1), (x2, y2) = a, b = line.ends
+        if frozenset(line.ends) not in plain or (x1 != x2 and y1 != y2):
             return False
-        for at in range(LATTICE):
-            c, d = ((at, a[1]), (at, b[1])) if a[0] == b[0] else ((a[0], at), (b[0], at))
+        for opposite in range(LATTICE):
+            c, d = ((opposite, y1), (opposite, y2)) if x1 == x2 else ((x1, opposite), (x2, opposite))
             if all(frozenset(side) in plain for side in ((a, c), (c, d), (d, b))):
                 return True
         return False
 
 
-Box = tuple[int, int, int, int]
-"""Left, bottom, right, top."""
-
-
-def bounds(*calls: Call) -> Box:
-    xs: list[int] = []
-    ys: list[int] = []
-    for call in calls:
-        if call.function == "circle":
-            x, y, radius = numbers(call)
-            xs += x - radius, x + radius
-            ys += y - radius, y + radius
-        else:
-            xs += numbers(call)[0:4:2]
-            ys += numbers(call)[1:4:2]
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def overlap(a: Box, b: Box, margin: int = 0) -> bool:
-    """Whether the boxes share some area once one is grown by `margin`."""
-    return a[0] - margin < b[2] and b[0] - margin < a[2] and a[1] - margin < b[3] and b[1] - margin < a[3]
-
-
-def _frame(stroke: Segment, spot: Spot) -> tuple[float, float]:
-    """How far `spot` lies along the stroke from its start, and how far to its side."""
-    (x1, y1), (x2, y2) = stroke
-    dx, dy, px, py = x2 - x1, y2 - y1, spot[0] - x1, spot[1] - y1
+def _along_and_aside(segment: Segment, point: LatticePoint) -> tuple[float, float]:
+    """How far the point lies along the segment from its start, and how far to its left."""
+    ((x1, y1), (x2, y2)), (x, y) = segment, point
+    dx, dy, px, py = x2 - x1, y2 - y1, x - x1, y - y1
     length = math.hypot(dx, dy)
     return (px * dx + py * dy) / length, (py * dx - px * dy) / length
 
 
-def _alongside(a: Segment, b: Segment) -> bool:
-    (along1, aside1), (along2, aside2) = sorted((_frame(a, b[0]), _frame(a, b[1])))
-    if abs(aside2 - aside1) > _MIN_SINE * math.dist(*b):
+def _runs_along(a: Segment, b: Segment) -> bool:
+    """Whether two segments are nearly parallel, and for some stretch too close to tell apart."""
+    (along1, aside1), (along2, aside2) = sorted((_along_and_aside(a, b[0]), _along_and_aside(a, b[1])))
+    if abs(aside2 - aside1) > _MAX_PARALLEL_SINE * math.dist(*b):
         return False
     start, end = max(along1, 0.0), min(along2, math.dist(*a))
     if end - start < 0.3:
         return False
-    first, last = (aside1 + (aside2 - aside1) * (at - along1) / (along2 - along1) for at in (start, end))
-    return first * last <= 0 or min(abs(first), abs(last)) < _MIN_GAP
+    first, last = (aside1 + (aside2 - aside1) * (along - along1) / (along2 - along1) for along in (start, end))
+    return first * last <= 0 or min(abs(first), abs(last)) < _MIN_PARALLEL_GAP
 
 
-def _passes(line: Call, side: Segment) -> bool:
+def _extends_past(line: LatticeLine, side: Segment) -> bool:
     """Whether a solid line runs along the whole side and beyond both its ends, as an axis runs under a bar."""
-    stroke = segments(line)[0]
-    places = [_frame(stroke, end) for end in side]
-    return bool(line.values[5]) and all(
-        aside == 0 and 0.5 < along < math.dist(*stroke) - 0.5 for along, aside in places
-    )
+    corners = [_along_and_aside(line.ends, corner) for corner in side]
+    return line.solid and all(aside == 0 and 0.5 < along < math.dist(*line.ends) - 0.5 for along, aside in corners)
 
 
-def _continues(a: Call, b: Call) -> bool:
+def _continues(a: LatticeLine, b: LatticeLine) -> bool:
     """Whether two lines meet end to end, almost straight, with nothing to show where."""
-    stroke, other = segments(a)[0], segments(b)[0]
-    for joint in set(stroke) & set(other):
-        marked = any(each.values[4] and segments(each)[0][1] == joint for each in (a, b))
-        sine = abs(_frame(stroke, other[0])[1] - _frame(stroke, other[1])[1]) / math.dist(*other)
-        if sine < 1.5 * _MIN_SINE and not marked and a.values[5] == b.values[5]:
+    for joint in set(a.ends) & set(b.ends):
+        has_arrowhead = any(line.arrow and line.head == joint for line in (a, b))
+        (_, tail_aside), (_, head_aside) = (_along_and_aside(a.ends, end) for end in b.ends)
+        sine = abs(tail_aside - head_aside) / math.dist(*b.ends)
+        if sine < 1.5 * _MAX_PARALLEL_SINE and not has_arrowhead and a.solid == b.solid:
             return True
     return False
 
 
-def _heads_collide(a: Call, b: Call) -> bool:
+def _share_an_arrowhead(a: LatticeLine, b: LatticeLine) -> bool:
     """Whether one line's arrowhead could as well be read as the head of the other, which ends there without one."""
-    for arrow, other in ((a, b), (b, a)):
-        tail, head = segments(arrow)[0]
-        ends = segments(other)[0]
-        if arrow.values[4] and head in ends and not (other.values[4] and ends[1] == head):
-            far = ends[0] if ends[1] == head else ends[1]
-            if _frame((head, tail), far)[0] > 0.7 * math.dist(*ends):
+    for line, other in ((a, b), (b, a)):
+        if line.arrow and line.head in other.ends and not (other.arrow and other.head == line.head):
+            far_end = other.tail if other.head == line.head else other.head
+            along, _ = _along_and_aside((line.head, line.tail), far_end)
+            if along > 0.7 * math.dist(*other.ends):
                 return True
     return False

@@ -1,4 +1,4 @@
-"""Shows a result to a person: as a picture, over its target, or in a terminal."""
+"""Shows a target to a person, and a result over it or beside it in a terminal."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,10 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.drawing.executor import draw
-from unrender.languages.drawing.fit import Ink
-from unrender.languages.drawing.grammar import GRAMMAR
+from unrender.languages.drawing.fit import InkMap
 from unrender.pictures import braille
 from unrender.pictures.images import to_png
-from unrender.program.statements import Call, Program
+from unrender.program.statements import Call
 
 _OVERLAY_SCALE = 2
 _PAPER, _EXPLAINED, _UNEXPLAINED = (255, 255, 255), (150, 150, 150), (235, 110, 0)
@@ -19,18 +18,20 @@ _RESULT, _UNSUPPORTED = (0, 114, 210), (225, 60, 170)
 _MAX_PANEL_COLUMNS = 64
 
 
-def picture(program: Program) -> bytes:
-    return to_png(255 - draw(GRAMMAR.unroll(program)))
+def picture(target: Array) -> bytes:
+    return to_png(255 - target)
 
 
 def overlay(target: Array, calls: Sequence[Call]) -> bytes:
     """The calls in blue over the target in grey. Ink far from every call is orange, and a stroke far from ink pink."""
     page = np.array(_PAPER)
-    for canvas, other, near, far in (
+    for canvas, other, near_colour, far_colour in (
         (_enlarged(target), draw(calls), _EXPLAINED, _UNEXPLAINED),
         (draw(calls, _OVERLAY_SCALE), target, _RESULT, _UNSUPPORTED),
     ):
-        colours = np.where(_enlarged(Ink(other).reach().view(np.uint8))[..., None], near, far)
+        colours = np.where(
+            _enlarged(InkMap(other).within_tolerance().view(np.uint8))[..., None], near_colour, far_colour
+        )
         page = page + (colours - page) * (canvas[..., None] / 255)
     return to_png(page.astype(np.uint8))
 

@@ -1,4 +1,4 @@
-"""A GIF of a program at work: a pen draws each call in turn, with that call written underneath."""
+"""Writes a program as an animated GIF: a pen draws each call in turn, with that call written underneath."""
 
 import io
 import math
@@ -22,7 +22,7 @@ _FRAME_MILLISECONDS = 50
 _LAST_FRAME_MILLISECONDS = 2000
 
 
-def gif(program: Program) -> bytes:
+def document(program: Program) -> bytes:
     calls = GRAMMAR.unroll(program)
     frames_per_call = max(1, min(_FRAMES_PER_CALL, _MAX_FRAMES // max(1, len(calls))))
     calls_per_frame = max(1, math.ceil(len(calls) / _MAX_FRAMES))
@@ -30,7 +30,7 @@ def gif(program: Program) -> bytes:
     for index in range(0, len(calls), calls_per_frame):
         caption = to_text((calls[index],), GRAMMAR)
         for frame in range(frames_per_call):
-            frames.append(_frame(np.maximum(done, _begun(calls[index], (frame + 1) / frames_per_call)), caption))
+            frames.append(_frame(np.maximum(done, _partly_drawn(calls[index], (frame + 1) / frames_per_call)), caption))
         done = np.maximum(done, draw(calls[index : index + calls_per_frame], _SCALE))
     durations = [*[_FRAME_MILLISECONDS] * len(frames), _LAST_FRAME_MILLISECONDS]
     frames.append(_frame(done, ""))
@@ -39,17 +39,17 @@ def gif(program: Program) -> bytes:
     return file.getvalue()
 
 
-def _begun(call: Call, share: float) -> Array:
-    """The canvas once the pen has gone that share of the call's way."""
+def _partly_drawn(call: Call, share: float) -> Array:
+    """A canvas with that share of the call's strokes drawn, measured by their length."""
     pieces = [piece for stroke in strokes(call) for piece in np.stack([stroke[:-1], stroke[1:]], axis=1)]
     lengths = np.array([abs(end - start) for start, end in pieces])
-    parts = np.minimum(1, (share * lengths.sum() - lengths.cumsum()) / lengths + 1)
-    drawn = [np.array([a, a + part * (b - a)]) for (a, b), part in zip(pieces, parts, strict=True) if part > 0]
+    drawn_shares = np.minimum(1, (share * lengths.sum() - lengths.cumsum()) / lengths + 1)
+    drawn = [np.array([a, a + done * (b - a)]) for (a, b), done in zip(pieces, drawn_shares, strict=True) if done > 0]
     return draw_strokes(drawn, _SCALE)
 
 
 def _frame(canvas: Array, caption: str) -> Image.Image:
     frame = Image.fromarray(255 - cv2.copyMakeBorder(canvas, 0, _CAPTION_PIXELS, 0, 0, cv2.BORDER_CONSTANT))
-    place = (SIDE * _SCALE // 2, SIDE * _SCALE + _CAPTION_PIXELS // 2)
-    ImageDraw.Draw(frame).text(place, caption, fill=60, font=ImageFont.load_default(15), anchor="mm")
+    centre = (SIDE * _SCALE // 2, SIDE * _SCALE + _CAPTION_PIXELS // 2)
+    ImageDraw.Draw(frame).text(centre, caption, fill=60, font=ImageFont.load_default(15), anchor="mm")
     return frame

@@ -1,8 +1,8 @@
-"""A program as SVG: one element to a call, in the pixels of the 256 x 256 picture."""
+"""Writes a program as SVG: one element for each call, in the pixels of the 256 x 256 picture."""
 
+from unrender.languages.drawing.bounds import bounds
 from unrender.languages.drawing.executor import to_pixel
-from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT, numbers
-from unrender.languages.drawing.sampling.legibility import bounds
+from unrender.languages.drawing.grammar import GRAMMAR, SIDE, UNIT, LatticeLine, numbers
 from unrender.program.statements import Call, Program
 
 _MARGIN = UNIT // 2
@@ -26,13 +26,15 @@ def document(program: Program) -> str:
 
 
 def _element(call: Call) -> str:
-    values = numbers(call)
-    a = to_pixel((values[0], values[1]))
     if call.function == "circle":
-        return f'<circle cx="{a.real:g}" cy="{a.imag:g}" r="{UNIT * values[2]}"/>'
-    b = to_pixel((values[2], values[3]))
+        x, y, radius = numbers(call)
+        centre = to_pixel((x, y))
+        return f'<circle cx="{centre.real:g}" cy="{centre.imag:g}" r="{UNIT * radius}"/>'
     if call.function == "rectangle":
-        return f'<rect x="{a.real:g}" y="{b.imag:g}" width="{b.real - a.real:g}" height="{a.imag - b.imag:g}"/>'
-    arrow, solid = values[4:]
-    styles = ' marker-end="url(#unrender-arrow)"' * arrow + ' stroke-dasharray="4 4"' * (not solid)
-    return f'<line x1="{a.real:g}" y1="{a.imag:g}" x2="{b.real:g}" y2="{b.imag:g}"{styles}/>'
+        left, bottom, right, top = bounds(call)
+        corner, width, height = to_pixel((left, top)), UNIT * (right - left), UNIT * (top - bottom)
+        return f'<rect x="{corner.real:g}" y="{corner.imag:g}" width="{width}" height="{height}"/>'
+    line = LatticeLine.of(call)
+    tail, head = map(to_pixel, line.ends)
+    styles = ' marker-end="url(#unrender-arrow)"' * line.arrow + ' stroke-dasharray="4 4"' * (not line.solid)
+    return f'<line x1="{tail.real:g}" y1="{tail.imag:g}" x2="{head.real:g}" y2="{head.imag:g}"{styles}/>'

@@ -1,4 +1,4 @@
-"""A program as TikZ, in lattice coordinates, with its loops kept. It needs no TikZ library."""
+"""Writes a program as TikZ, in lattice coordinates, with its loops kept. It needs no TikZ library."""
 
 import re
 from textwrap import indent
@@ -13,25 +13,26 @@ _PATHS = {
     "line": "({x1}, {y1}) -- ({x2}, {y2})",
 }
 _PREAMBLE = "\\documentclass[tikz, border=2mm]{standalone}\n"
-_STEP = "  "
+_INDENT = "  "
 
 
 def snippet(program: Program) -> str:
     """At half a centimetre to a lattice step, the largest drawing fits one column of a paper."""
-    text, depth = [], 0
+    commands, depth = [], 0
     for line in lines(program, GRAMMAR):
-        text += [*_closing(depth, line.depth), _STEP * line.depth + _command(line)]
+        commands += [*_closing_braces(depth, line.depth), _INDENT * line.depth + _command(line)]
         depth = line.depth
-    body = "".join(f"{each}\n" for each in [*text, *_closing(depth, 0)])
-    return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _STEP)}\\end{{tikzpicture}}\n"
+    body = "".join(f"{command}\n" for command in [*commands, *_closing_braces(depth, 0)])
+    return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
 
 
 def document(program: Program) -> str:
     return f"{_PREAMBLE}\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
 
 
-def _closing(depth: int, to: int) -> list[str]:
-    return [_STEP * level + "}" for level in reversed(range(to, depth))]
+def _closing_braces(depth: int, new_depth: int) -> list[str]:
+    """The lines that close the loops between two depths of nesting."""
+    return [_INDENT * level + "}" for level in reversed(range(new_depth, depth))]
 
 
 def _command(line: Line) -> str:
