@@ -1,11 +1,11 @@
-"""A pair of grids as sets of cells, each set the bits of one integer. Cell (row, column) is bit 32 * row + column.
+"""Paints fast, with bitboards: a set of cells is one integer, in which cell (row, column) is bit 32 * row + column.
 
 Which colour a wrong cell has never matters, so a canvas is just its set of wrong cells.
 """
 
-import random
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from random import Random
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,135 +15,152 @@ from unrender.languages.grid.executor import start_of
 from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
 from unrender.program.statements import Call
 
-_STRIDE = 32
-_SIDES = range(MAX_SIDE)
-_FIRST_COLUMN = sum(1 << _STRIDE * row for row in _SIDES)
-_ROWS = [[max(0, (1 << _STRIDE * (b + 1)) - (1 << _STRIDE * a)) for b in _SIDES] for a in _SIDES]
-_COLUMNS = [[max(0, (2 << b) - (1 << a)) * _FIRST_COLUMN for b in _SIDES] for a in _SIDES]
+CellSet: TypeAlias = int
+
+_BITS_PER_ROW = 32
+_INDICES = range(MAX_SIDE)
+_FIRST_COLUMN = sum(1 << _BITS_PER_ROW * row for row in _INDICES)
+_ROWS = [
+    [max(0, (1 << _BITS_PER_ROW * (last + 1)) - (1 << _BITS_PER_ROW * first)) for last in _INDICES]
+    for first in _INDICES
+]
+"""[first][last]: the cells of those rows and of all between them."""
+_COLUMNS = [[max(0, (2 << last) - (1 << first)) * _FIRST_COLUMN for last in _INDICES] for first in _INDICES]
+"""[first][last]: the cells of those columns and of all between them."""
+_TOP, _LEFT, _BOTTOM, _RIGHT = range(4)
 
 
-class Stroke(NamedTuple):
-    """A box with the cells that it covers, and those of them that it leaves wrong."""
+class PaintStep(NamedTuple):
+    """One call, with the cells that it paints, and those of them that it gives a wrong colour."""
 
     box: Box
-    cells: int
-    spoiled: int
+    painted: CellSet
+    spoiled: CellSet
 
 
-class Board:
-    """A plan is a list of strokes. It is exact if it leaves no cell wrong."""
+Plan: TypeAlias = list[PaintStep]
+"""A program as steps. It is exact if it leaves no cell wrong."""
+
+
+class Bitboard:
+    """A problem as sets of cells."""
 
     def __init__(self, problem: Problem) -> None:
         self.rows, self.columns = problem.target.shape
-        self.wrong = _bits(start_of(problem) != problem.target)
+        self.wrong_at_start = _cell_set(start_of(problem) != problem.target)
         self._target = problem.target.tolist()
-        self._others = [_bits(problem.target != color) for color in range(COLORS)]
+        self._spoiled_by_color = [_cell_set(problem.target != color) for color in range(COLORS)]
 
-    def stroke(self, box: Box) -> Stroke:
+    def step_of(self, box: Box) -> PaintStep:
         top, left, bottom, right, hollow, color = box
-        cells = _ROWS[top][bottom] & _COLUMNS[left][right]
+        painted = _ROWS[top][bottom] & _COLUMNS[left][right]
         if hollow and bottom - top > 1 and right - left > 1:
-            cells ^= _ROWS[top + 1][bottom - 1] & _COLUMNS[left + 1][right - 1]
-        return Stroke(box, cells, cells & self._others[color])
+            painted ^= _ROWS[top + 1][bottom - 1] & _COLUMNS[left + 1][right - 1]
+        return PaintStep(box, painted, painted & self._spoiled_by_color[color])
 
-    def plan(self, calls: Iterable[Call]) -> list[Stroke]:
-        return [self.stroke(Box.of(call)) for call in calls]
+    def plan_of(self, calls: Iterable[Call]) -> Plan:
+        return [self.step_of(Box.of(call)) for call in calls]
 
-    def colors_in(self, cells: int) -> int:
-        """How many colours the target has there."""
-        return sum(cells & others != cells for others in self._others)
+    def count_colors(self, cells: CellSet) -> int:
+        """How many colours the target has in those cells."""
+        return sum(cells & spoiled != cells for spoiled in self._spoiled_by_color)
 
-    def repaired(self, wrong: int, plan: Sequence[Stroke], rng: random.Random) -> list[Stroke]:
-        """The plan with strokes added until it is exact. Each is as large as the strokes after it allow."""
-        plan, wrong = list(plan), after(wrong, plan)
+    def repaired(self, wrong: CellSet, plan: Sequence[PaintStep], random: Random) -> Plan:
+        """The plan with steps added until it is exact, starting from a canvas on which those cells are `wrong`.
+
+        Each new step fixes the first or the last wrong cell. Some are put earlier in the plan, where they can be
+        larger, since later steps paint over what they spoil.
+        """
+        plan, wrong = list(plan), wrong_after(wrong, plan)
         while wrong:
-            bit = (wrong if rng.random() < 0.5 else wrong & -wrong).bit_length() - 1
-            place, hidden = len(plan), 0
-            earliest = rng.randrange(place + 1) if rng.random() < 0.3 else 0
-            while place > earliest and not plan[place - 1].cells >> bit & 1:
-                place -= 1
-                hidden |= plan[place].cells
-            stroke = self._grown(*divmod(bit, _STRIDE), hidden, rng)
-            plan.insert(place, stroke)
-            wrong &= ~stroke.cells | hidden
+            cell = (wrong if random.random() < 0.5 else wrong & -wrong).bit_length() - 1
+            index, painted_later = len(plan), 0
+            earliest = random.randrange(index + 1) if random.random() < 0.3 else 0
+            while index > earliest and not plan[index - 1].painted >> cell & 1:
+                index -= 1
+                painted_later |= plan[index].painted
+            step = self._maximal_block(*divmod(cell, _BITS_PER_ROW), painted_later, random)
+            plan.insert(index, step)
+            wrong &= ~step.painted | painted_later
         return plan
 
-    def _grown(self, row: int, column: int, hidden: int, rng: random.Random) -> Stroke:
-        """A block around the cell that spoils only `hidden` cells, and can grow no further."""
+    def _maximal_block(self, row: int, column: int, painted_later: CellSet, random: Random) -> PaintStep:
+        """A block around the cell, grown at random until it cannot grow without spoiling a cell for good."""
         color = self._target[row][column]
-        barred = self._others[color] & ~hidden
+        barred = self._spoiled_by_color[color] & ~painted_later
         top, left, bottom, right = row, column, row, column
-        sides, at_once = [0, 1, 2, 3], rng.random() < 0.6
-        while sides:
-            side = sides[0] if at_once and len(sides) % 2 else sides[int(rng.random() * len(sides))]
+        free_sides, one_side_at_a_time = [_TOP, _LEFT, _BOTTOM, _RIGHT], random.random() < 0.6
+        while free_sides:
+            takes_first = one_side_at_a_time and len(free_sides) % 2
+            side = free_sides[0] if takes_first else free_sides[int(random.random() * len(free_sides))]
             in_rows, in_columns = barred & _ROWS[top][bottom], barred & _COLUMNS[left][right]
             while True:
-                if side == 0 and top and not in_columns & _ROWS[top - 1][top - 1]:
+                if side == _TOP and top and not in_columns & _ROWS[top - 1][top - 1]:
                     top -= 1
-                elif side == 1 and left and not in_rows & _COLUMNS[left - 1][left - 1]:
+                elif side == _LEFT and left and not in_rows & _COLUMNS[left - 1][left - 1]:
                     left -= 1
-                elif side == 2 and bottom + 1 < self.rows and not in_columns & _ROWS[bottom + 1][bottom + 1]:
+                elif side == _BOTTOM and bottom + 1 < self.rows and not in_columns & _ROWS[bottom + 1][bottom + 1]:
                     bottom += 1
-                elif side == 3 and right + 1 < self.columns and not in_rows & _COLUMNS[right + 1][right + 1]:
+                elif side == _RIGHT and right + 1 < self.columns and not in_rows & _COLUMNS[right + 1][right + 1]:
                     right += 1
                 else:
-                    sides.remove(side)
+                    free_sides.remove(side)
                     break
-                if not at_once:
+                if not one_side_at_a_time:
                     break
-        return self.stroke(Box(top, left, bottom, right, False, color))
+        return self.step_of(Box(top, left, bottom, right, False, color))
 
-    def tightened(self, plan: Sequence[Stroke]) -> list[Stroke]:
-        """An exact plan, pruned, and with each stroke shrunk to the cells that it is there for."""
-        plan, hidden = pruned(self.wrong, plan), 0
-        before = _wrong_before(self.wrong, plan)
+    def tightened(self, plan: Sequence[PaintStep]) -> Plan:
+        """Prunes an exact plan, and shrinks each step to the box around the cells that only it fixes."""
+        plan, painted_later = pruned(self.wrong_at_start, plan), 0
+        wrong_before = _wrong_before_each_step(self.wrong_at_start, plan)
         for index in reversed(range(len(plan))):
-            box, cells, _ = plan[index]
-            # The strokes after it have shrunk, which only adds to what it is there for.
-            wanted = before[index] & cells & ~hidden
-            rows = [row for row in _SIDES if wanted & _ROWS[row][row]]
-            columns = [column for column in _SIDES if wanted & _COLUMNS[column][column]]
-            smaller = self.stroke(Box(rows[0], columns[0], rows[-1], columns[-1], False, box.color))
-            if not smaller.cells & ~cells:
+            box, painted, _ = plan[index]
+            # The later steps have shrunk, which can only add to the cells that this one must fix.
+            needed = wrong_before[index] & painted & ~painted_later
+            rows = [row for row in _INDICES if needed & _ROWS[row][row]]
+            columns = [column for column in _INDICES if needed & _COLUMNS[column][column]]
+            smaller = self.step_of(Box(rows[0], columns[0], rows[-1], columns[-1], False, box.color))
+            if not smaller.painted & ~painted:
                 plan[index] = smaller
-            hidden |= plan[index].cells
+            painted_later |= plan[index].painted
         return plan
 
 
-def after(wrong: int, plan: Iterable[Stroke]) -> int:
-    """The cells that are wrong after the plan."""
-    for _, cells, spoiled in plan:
-        wrong = wrong & ~cells | spoiled
+def wrong_after(wrong: CellSet, plan: Iterable[PaintStep]) -> CellSet:
+    """The cells that are wrong after the plan, if those are `wrong` before it."""
+    for _, painted, spoiled in plan:
+        wrong = wrong & ~painted | spoiled
     return wrong
 
 
-def pruned(wrong: int, plan: Sequence[Stroke]) -> list[Stroke]:
-    """An exact plan, less the strokes that it can do without."""
+def pruned(wrong: CellSet, plan: Sequence[PaintStep]) -> Plan:
+    """An exact plan without the steps that it does not need."""
     while True:
-        kept, hidden = [], 0
-        for stroke, before in zip(reversed(plan), reversed(_wrong_before(wrong, plan)), strict=True):
-            if before & stroke.cells & ~hidden:
-                kept.append(stroke)
-                hidden |= stroke.cells
+        kept, painted_later = [], 0
+        for step, wrong_before in zip(reversed(plan), reversed(_wrong_before_each_step(wrong, plan)), strict=True):
+            if wrong_before & step.painted & ~painted_later:
+                kept.append(step)
+                painted_later |= step.painted
         kept.reverse()
         if len(kept) == len(plan):
             return kept
         plan = kept
 
 
-def calls_of(plan: Iterable[Stroke]) -> tuple[Call, ...]:
-    return tuple(stroke.box.call() for stroke in plan)
+def calls_of(plan: Iterable[PaintStep]) -> tuple[Call, ...]:
+    return tuple(step.box.call() for step in plan)
 
 
-def _wrong_before(wrong: int, plan: Sequence[Stroke]) -> list[int]:
+def _wrong_before_each_step(wrong: CellSet, plan: Sequence[PaintStep]) -> list[CellSet]:
     states = []
-    for _, cells, spoiled in plan:
+    for _, painted, spoiled in plan:
         states.append(wrong)
-        wrong = wrong & ~cells | spoiled
+        wrong = wrong & ~painted | spoiled
     return states
 
 
-def _bits(mask: Array) -> int:
-    padded = np.zeros((len(mask), _STRIDE), bool)
+def _cell_set(mask: Array) -> CellSet:
+    padded = np.zeros((len(mask), _BITS_PER_ROW), bool)
     padded[:, : mask.shape[1]] = mask
     return int.from_bytes(np.packbits(padded, bitorder="little").tobytes(), "little")

@@ -6,12 +6,15 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Problem
-from unrender.languages.grid.grammar import Box
-from unrender.program.statements import Call
+from unrender.languages.grid.grammar import GRAMMAR, Box
+from unrender.program.statements import Call, Program
 
 
 def paint(calls: Sequence[Call], start: Array | None = None) -> Array:
-    """With no `start`, onto the smallest blank grid that holds the calls. Paint past the edge is lost."""
+    """Paints on a copy of `start`, or else on the smallest blank grid that holds the calls.
+
+    Paint that falls past the edge is lost.
+    """
     boxes = list(map(Box.of, calls))
     if start is None:
         rows, columns = max((box.bottom for box in boxes), default=0), max((box.right for box in boxes), default=0)
@@ -27,4 +30,10 @@ def paint(calls: Sequence[Call], start: Array | None = None) -> Array:
 
 
 def start_of(problem: Problem) -> Array:
+    """The grid that a program starts from, which is blank if the problem has none."""
     return np.zeros_like(problem.target) if problem.start is None else problem.start
+
+
+def result_of(program: Program, problem: Problem | None) -> Array:
+    """The grid after the program, painted on the problem's start if there is a problem."""
+    return paint(GRAMMAR.unroll(program), None if problem is None else start_of(problem))

@@ -1,4 +1,4 @@
-"""The functions of `grid`. Each paints a box, or its rim, in one colour."""
+"""The functions of `grid`. Each paints a box, or only its border, in one colour."""
 
 import itertools
 from collections.abc import Iterable
@@ -13,18 +13,22 @@ COLORS = 10
 
 
 def grammar(side: int = MAX_SIDE) -> Grammar:
-    def function(name: str, places: str, *constraints: Constraint) -> Function:
-        fields = [Integer(place, 0, side - 1) for place in places.split()]
+    """The grammar for grids of at most `side` rows and columns."""
+
+    def function(name: str, coordinates: str, *constraints: Constraint) -> Function:
+        fields = [Integer(coordinate, 0, side - 1) for coordinate in coordinates.split()]
         return Function(name, (*fields, Integer("color", 0, COLORS - 1)), constraints)
 
-    box = Constraint("top <= bottom and left <= right", lambda t, l, b, r, _: t <= b and l <= r)  # noqa: E741
+    ordered = Constraint(
+        "top <= bottom and left <= right", lambda top, left, bottom, right, _: top <= bottom and left <= right
+    )
     return Grammar(
         [
             function("dot", "row column"),
             function("vline", "top bottom column", Constraint("top <= bottom", lambda a, b, *_: a <= b)),
             function("hline", "left right row", Constraint("left <= right", lambda a, b, *_: a <= b)),
-            function("block", "top left bottom right", box),
-            function("border", "top left bottom right", box),
+            function("block", "top left bottom right", ordered),
+            function("border", "top left bottom right", ordered),
         ]
     )
 
@@ -33,7 +37,7 @@ GRAMMAR = grammar()
 
 
 class Box(NamedTuple):
-    """A call of any function, in one form. Both ends are included."""
+    """A call of any of the five functions, as the box that it paints. All four sides are part of the box."""
 
     top: int
     left: int
@@ -44,19 +48,19 @@ class Box(NamedTuple):
 
     @classmethod
     def of(cls, call: Call) -> "Box":
-        *places, color = cast(tuple[int, ...], call.values)
-        match call.function, places:
+        *coordinates, color = cast(tuple[int, ...], call.values)
+        match call.function, coordinates:
             case "dot", [row, column]:
                 return cls(row, column, row, column, False, color)
             case "vline", [top, bottom, column]:
                 return cls(top, column, bottom, column, False, color)
             case "hline", [left, right, row]:
                 return cls(row, left, row, right, False, color)
-        top, left, bottom, right = places
+        top, left, bottom, right = coordinates
         return cls(top, left, bottom, right, call.function == "border", color)
 
     def call(self) -> Call:
-        """With the simplest function that paints it."""
+        """The call of the simplest function that paints this box."""
         top, left, bottom, right, hollow, color = self
         if top == bottom:
             return Call("dot", (top, left, color)) if left == right else Call("hline", (left, right, top, color))
@@ -67,8 +71,10 @@ class Box(NamedTuple):
 
 
 def every_call(rows: int, columns: int, colors: Iterable[int]) -> list[Call]:
-    """Those that differ in what they paint."""
-    spans = [itertools.combinations_with_replacement(range(side), 2) for side in (rows, columns)]
-    boxes = itertools.product(spans[0], spans[1], (False, True), colors)
-    calls = (Box(top, left, bottom, right, hollow, c).call() for (top, bottom), (left, right), hollow, c in boxes)
+    """All the calls on a grid of that size that differ in what they paint."""
+    row_spans, column_spans = (itertools.combinations_with_replacement(range(side), 2) for side in (rows, columns))
+    boxes = itertools.product(row_spans, column_spans, (False, True), colors)
+    calls = (
+        Box(top, left, bottom, right, hollow, color).call() for (top, bottom), (left, right), hollow, color in boxes
+    )
     return list(dict.fromkeys(calls))

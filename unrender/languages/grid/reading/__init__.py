@@ -1,1 +1,20 @@
-"""Reads a user's files."""
+"""How a user's JSON file or Python value becomes a `grid` problem."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from unrender.contracts.language import Reading
+from unrender.contracts.problem import Problem
+from unrender.errors import UnrenderError
+from unrender.languages.grid.reading.json_files import read_pairs
+from unrender.languages.grid.reading.values import problem_of
+
+
+class GridReading(Reading):
+    suffixes = (".json", ".jsonl")
+
+    def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
+        return read_pairs(path)
+
+    def convert(self, value: object) -> Problem:
+        return problem_of(value)

@@ -1,64 +1,85 @@
-"""Shortens an exact program by simulated annealing. A move disturbs the plan, which is then repaired and pruned."""
+"""Shortens an exact program by simulated annealing. A move perturbs the plan, which is then repaired and pruned."""
 
 import math
-import random
+from random import Random
 
-from unrender.languages.grid.board import Board, Stroke, pruned
-from unrender.languages.grid.grammar import Box
+from unrender.cancellation import raise_if_cancelled
+from unrender.contracts.problem import Problem
+from unrender.languages.grid.bitboard import Bitboard, Plan, calls_of, pruned
+from unrender.languages.grid.grammar import GRAMMAR, Box
+from unrender.program.statements import Program
 
-_TEMPERATURES = 0.3, 0.12
-_MOVES_PER_STROKE = 1200
-_MOST_WORK = 2_000_000
-"""Moves times strokes. Effort is counted and not timed, so that an answer is the same on any machine."""
+_FIRST_TEMPERATURE, _LAST_TEMPERATURE = 0.3, 0.12
+_MOVES_PER_STEP = 1200
+_MAX_WORK = 2_000_000
+"""The limit on moves times steps. Effort is counted and not timed, so that an answer is the same on any machine."""
 
 
-def shortened(board: Board, plan: list[Stroke], effort: float = 1.0) -> list[Stroke]:
-    """An exact plan that is no longer than `plan`, which need not be exact."""
-    rng = random.Random(0)
-    best = plan = pruned(board.wrong, board.repaired(board.wrong, plan, rng))
-    moves = int(effort * min(_MOVES_PER_STROKE * len(plan), _MOST_WORK / (len(plan) + 20)))
-    fewest, (hot, cold) = board.colors_in(board.wrong), _TEMPERATURES
+def exact_program(problem: Problem, program: Program, effort: float) -> Program:
+    """Turns any program into one that reaches the target and has no spare call. `effort` is as for `annealed`."""
+    bitboard = Bitboard(problem)
+    plan = annealed(bitboard, bitboard.plan_of(GRAMMAR.unroll(program)), effort)
+    while len(shorter := bitboard.tightened(plan)) < len(plan):  # shrinking one step can make another spare
+        plan = shorter
+    return calls_of(plan)
+
+
+def annealed(bitboard: Bitboard, plan: Plan, effort: float) -> Plan:
+    """Repairs the plan until it is exact, and returns the shortest exact plan that annealing finds from there.
+
+    `effort` is the share of the usual number of moves to make. With 0, the plan is only repaired and tightened.
+    """
+    random, wrong = Random(0), bitboard.wrong_at_start
+    best = plan = pruned(wrong, bitboard.repaired(wrong, plan, random))
+    moves = int(effort * min(_MOVES_PER_STEP * len(plan), _MAX_WORK / (len(plan) + 20)))
+    min_length = bitboard.count_colors(wrong)
     for move in range(moves):
-        if len(best) == fewest:
+        if len(best) == min_length:
             break
-        trial = pruned(board.wrong, board.repaired(board.wrong, _disturbed(board, plan, rng), rng))
-        if rng.random() < math.exp(min(0, len(plan) - len(trial)) / (hot + (cold - hot) * move / moves)):
+        raise_if_cancelled()
+        trial = pruned(wrong, bitboard.repaired(wrong, _perturbed(bitboard, plan, random), random))
+        temperature = _FIRST_TEMPERATURE + (_LAST_TEMPERATURE - _FIRST_TEMPERATURE) * move / moves
+        if random.random() < math.exp(min(0, len(plan) - len(trial)) / temperature):
             plan = trial
             best = min(best, plan, key=len)
-    return board.tightened(best)
+    return bitboard.tightened(best)
 
 
-def _disturbed(board: Board, plan: list[Stroke], rng: random.Random) -> list[Stroke]:
-    plan, kind = list(plan), rng.random()
-    box = plan.pop(place := rng.randrange(len(plan))).box
-    if kind < 0.2:
+def _perturbed(bitboard: Bitboard, plan: Plan, random: Random) -> Plan:
+    """Takes out one step, and then does one of five things at random."""
+    plan, kind = list(plan), random.random()
+    box = plan.pop(index := random.randrange(len(plan))).box
+    if kind < 0.2:  # leave it out
         return plan
-    if kind < 0.35:
-        return [stroke for stroke in plan if not _touch(stroke.box, box) or rng.random() < 0.5]
-    if kind < 0.5:
-        plan.insert(rng.randrange(len(plan) + 1), board.stroke(box))
+    if kind < 0.35:  # also leave out half of the steps that touch it
+        return [step for step in plan if not _touch(step.box, box) or random.random() < 0.5]
+    if kind < 0.5:  # put it back anywhere in the order
+        plan.insert(random.randrange(len(plan) + 1), bitboard.step_of(box))
         return plan
-    alike = [stroke.box for stroke in plan if stroke.box.color == box.color]
-    if kind < 0.85 and alike:
-        for _ in range(rng.choice((1, 1, 1, 2, 3))):
-            box = _around(
-                box, min(rng.choices(alike, k=rng.choice((1, 4))), key=lambda each: _span(_around(box, each)))
-            )
-        box = box._replace(hollow=rng.random() < 0.3)
-    else:
-        row, column = rng.choice(((rng.randrange(board.rows), box.left), (box.top, rng.randrange(board.columns))))
-        box = _around(box, Box(row, column, row, column, False, 0))._replace(hollow=box.hollow ^ (rng.random() < 0.2))
-    plan.insert(rng.choice((0, place, rng.randrange(place + 1))), board.stroke(box))
+    same_color = [step.box for step in plan if step.box.color == box.color]
+    if kind < 0.85 and same_color:  # grow it around near boxes of its colour
+        for _ in range(random.choice((1, 1, 1, 2, 3))):
+            merges = (_grown_around(box, other) for other in random.choices(same_color, k=random.choice((1, 4))))
+            box = min(merges, key=_area)
+        box = box._replace(hollow=random.random() < 0.3)
+    else:  # stretch it to a random row or column
+        cells = (random.randrange(bitboard.rows), box.left), (box.top, random.randrange(bitboard.columns))
+        row, column = random.choice(cells)
+        box = _grown_around(box, Box(row, column, row, column, False, box.color))
+        box = box._replace(hollow=box.hollow ^ (random.random() < 0.2))
+    plan.insert(random.choice((0, index, random.randrange(index + 1))), bitboard.step_of(box))
     return plan
 
 
-def _around(a: Box, b: Box) -> Box:
-    return Box(min(a.top, b.top), min(a.left, b.left), max(a.bottom, b.bottom), max(a.right, b.right), *a[4:])
+def _grown_around(box: Box, other: Box) -> Box:
+    top, left = min(box.top, other.top), min(box.left, other.left)
+    return Box(top, left, max(box.bottom, other.bottom), max(box.right, other.right), box.hollow, box.color)
 
 
-def _span(box: Box) -> int:
+def _area(box: Box) -> int:
     return (box.bottom - box.top + 1) * (box.right - box.left + 1)
 
 
 def _touch(a: Box, b: Box) -> bool:
+    """Whether two boxes overlap or are next to each other."""
     return a.top <= b.bottom + 1 and b.top <= a.bottom + 1 and a.left <= b.right + 1 and b.left <= a.right + 1

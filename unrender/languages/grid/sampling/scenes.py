@@ -6,17 +6,20 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Example, Problem
-from unrender.languages.grid.board import Board, calls_of
+from unrender.languages.grid.bitboard import Bitboard, calls_of
 from unrender.languages.grid.executor import paint
 from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
-from unrender.languages.grid.refining.refiner import shortened
+from unrender.languages.grid.refining.annealer import annealed
 
-_MOST_CALLS = 30
-_EFFORT = 0.012
+_MAX_CALLS = 30
+_ANNEALING_EFFORT = 0.012
 
 
-class _Scene:
-    """Each change paints on `grid`. Those that are made of calls add them to `boxes`, as a hint for the label."""
+class _RandomPainter:
+    """Makes random changes to `grid`, which has a random size and a few colours, the first being its background.
+
+    A change that is made of calls adds them to `boxes`, from which the search for the true program starts.
+    """
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -27,8 +30,14 @@ class _Scene:
         self.boxes: list[Box] = []
 
     def change(self, times: int) -> None:
-        kinds: list[Callable[[], None]] = [self._one, self._one, self._several, self._several, self._repeat]
-        kinds += [self._rays, self._motifs, self._diagonal, self._recolor, self._copy]
+        kinds: list[Callable[[], None]] = [
+            self._add_one_box,
+            self._add_one_box,
+            self._add_several_boxes,
+            self._add_several_boxes,
+            self._add_repeated_box,
+        ]
+        kinds += [self._add_rays, self._add_motifs, self._add_diagonal, self._recolor, self._mirror_or_shift]
         for index in self._rng.integers(len(kinds), size=times):
             kinds[index]()
 
@@ -36,10 +45,11 @@ class _Scene:
         specks = self._rng.random(self._shape) < self._rng.random() ** 2
         self.grid[specks] = self._rng.choice(self._palette[: self._rng.integers(2, 7)], specks.sum())
 
-    def _color(self) -> int:
+    def _random_color(self) -> int:
         return self._palette[self._rng.integers(int(self._rng.random() < 0.8), len(self._palette))]
 
-    def _box(self, color: int) -> Box:
+    def _random_box(self, color: int) -> Box:
+        """Along each axis, it is one cell long, as long as the grid, or of a random length."""
         ends = []
         for side in self._shape:
             length = (1, side, 1 + int(side * self._rng.random() ** 1.5))[min(2, int(self._rng.integers(6)))]
@@ -47,75 +57,80 @@ class _Scene:
         (top, bottom), (left, right) = ends
         return Box(top, left, bottom, right, bool(self._rng.random() < 0.3), color)
 
-    def _add(self, box: Box, down: int = 0, across: int = 0) -> None:
+    def _paint(self, box: Box, down: int = 0, across: int = 0) -> None:
+        """Paints the box, moved by that many cells and clipped to the grid."""
         top, left = max(0, box.top + down), max(0, box.left + across)
         bottom, right = min(self._shape[0] - 1, box.bottom + down), min(self._shape[1] - 1, box.right + across)
         if top <= bottom and left <= right:
             self.boxes.append(Box(top, left, bottom, right, box.hollow, box.color))
             self.grid = paint([self.boxes[-1].call()], self.grid)
 
-    def _cell(self) -> list[int]:
+    def _random_cell(self) -> list[int]:
         return self._rng.integers(self._shape).tolist()
 
-    def _one(self) -> None:
-        self._add(self._box(self._color()))
+    def _add_one_box(self) -> None:
+        self._paint(self._random_box(self._random_color()))
 
-    def _several(self) -> None:
-        color = self._color()
+    def _add_several_boxes(self) -> None:
+        color = self._random_color()
         for _ in range(self._rng.integers(2, 5)):
-            self._add(self._box(color if self._rng.random() < 0.6 else self._color()))
+            self._paint(self._random_box(color if self._rng.random() < 0.6 else self._random_color()))
 
-    def _repeat(self) -> None:
-        box, (down, across) = self._box(self._color()), self._rng.integers(-4, 5, 2).tolist()
+    def _add_repeated_box(self) -> None:
+        box, (down, across) = self._random_box(self._random_color()), self._rng.integers(-4, 5, 2).tolist()
         for index in range(self._rng.integers(2, 7)):
-            self._add(box, down * index, across * index)
+            self._paint(box, down * index, across * index)
 
-    def _rays(self) -> None:
-        (row, column), color = self._cell(), self._color()
+    def _add_rays(self) -> None:
+        """A dot, with lines from it to some of the edges."""
+        (row, column), color = self._random_cell(), self._random_color()
         for down, across in self._rng.permutation([(0, 1), (1, 0), (0, -1), (-1, 0)])[: self._rng.integers(1, 5)]:
             (top, bottom), (left, right) = sorted([0, int(down) * MAX_SIDE]), sorted([0, int(across) * MAX_SIDE])
-            self._add(Box(top, left, bottom, right, False, color), row, column)
-        self._add(Box(row, column, row, column, False, self._color()))
+            self._paint(Box(top, left, bottom, right, False, color), row, column)
+        self._paint(Box(row, column, row, column, False, self._random_color()))
 
-    def _motifs(self) -> None:
-        quarter = self._rng.choice([-1, self._color(), self._color()], (2, 2))
+    def _add_motifs(self) -> None:
+        """Copies of a 3 x 3 pattern, which is often symmetric. A cell of -1 is transparent."""
+        quarter = self._rng.choice([-1, self._random_color(), self._random_color()], (2, 2))
         motif = np.pad(quarter, (0, 1), "reflect")
         motif = motif if self._rng.random() < 0.6 else self._rng.permuted(motif)
         for _ in range(self._rng.integers(1, 4)):
-            row, column = self._cell()
-            part = self.grid[row : row + 3, column : column + 3]
-            shown = motif[: len(part), : part.shape[1]]
-            part[shown >= 0] = shown[shown >= 0]
+            row, column = self._random_cell()
+            region = self.grid[row : row + 3, column : column + 3]
+            shown = motif[: len(region), : region.shape[1]]
+            region[shown >= 0] = shown[shown >= 0]
 
-    def _diagonal(self) -> None:
-        (row, column), color, slope = self._cell(), self._color(), int(self._rng.choice([-1, 1]))
+    def _add_diagonal(self) -> None:
+        (row, column), color, slope = self._random_cell(), self._random_color(), int(self._rng.choice([-1, 1]))
         for index in range(self._rng.integers(2, 8)):
-            self._add(Box(row, column, row, column, False, color), index, slope * index)
+            self._paint(Box(row, column, row, column, False, color), index, slope * index)
 
-    def _part(self) -> Array:
-        box = self._box(0)
+    def _random_region(self) -> Array:
+        """A view of a random box, or more often the whole grid."""
+        box = self._random_box(0)
         return self.grid[box.top : box.bottom + 1, box.left : box.right + 1] if box.hollow else self.grid
 
     def _recolor(self) -> None:
-        part = self._part()
-        part[part == self._color()] = self._color()
+        region = self._random_region()
+        region[region == self._random_color()] = self._random_color()
 
-    def _copy(self) -> None:
-        part, axis = self._part(), int(self._rng.integers(2))
-        copy = np.flip(part, axis) if self._rng.random() < 0.5 else np.roll(part, self._rng.integers(1, 4), axis)
-        part[:] = np.where((copy == self._palette[0]) & (self._rng.random() < 0.5), part, copy)
+    def _mirror_or_shift(self) -> None:
+        """Mirrors or shifts a region. Half of the time, the background of the copy is transparent."""
+        region, axis = self._random_region(), int(self._rng.integers(2))
+        copy = np.flip(region, axis) if self._rng.random() < 0.5 else np.roll(region, self._rng.integers(1, 4), axis)
+        region[:] = np.where((copy == self._palette[0]) & (self._rng.random() < 0.5), region, copy)
 
 
 def scene_pair(rng: np.random.Generator) -> Example:
-    """Its program is what a brief run of the refiner makes of it, so a shorter one may exist."""
+    """A pair whose program is found by a brief run of the annealer, so a shorter one may exist."""
     while True:
-        scene = _Scene(rng)
+        painter = _RandomPainter(rng)
         if rng.random() < 0.25:
-            scene.speckle()
-        scene.change(int(rng.integers(4)))
-        start, scene.boxes = scene.grid.copy(), []
-        scene.change(int(rng.integers(1, 7)))
-        board = Board(problem := Problem(scene.grid, start))
-        plan = shortened(board, list(map(board.stroke, scene.boxes)), effort=0)
-        if 2 < len(plan) <= _MOST_CALLS:
-            return Example(problem, calls_of(shortened(board, plan, _EFFORT)))
+            painter.speckle()
+        painter.change(int(rng.integers(4)))
+        start, painter.boxes = painter.grid.copy(), []
+        painter.change(int(rng.integers(1, 7)))
+        bitboard = Bitboard(problem := Problem(painter.grid, start))
+        plan = annealed(bitboard, list(map(bitboard.step_of, painter.boxes)), effort=0)
+        if 2 < len(plan) <= _MAX_CALLS:
+            return Example(problem, calls_of(annealed(bitboard, plan, _ANNEALING_EFFORT)))
