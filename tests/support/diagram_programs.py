@@ -4,6 +4,7 @@ import string
 
 import numpy as np
 
+from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.grammar import GRAMMAR, ROUTES, SHAPES, STYLES
 from unrender.program.parser import parse
 
@@ -47,7 +48,7 @@ label(x1=150, y1=280, x2=330, y2=305, text="Figure #1")
 """,
     GRAMMAR,
 )
-NASTY = [
+AWKWARD_TEXTS = [
     *string.punctuation,
     *["--", "!`", "\\\\", r"\par", r"\end{document}", "^^M", "]]>", "<b>", "&amp;", "%%"],
     *["\n", "\n\n[", "\n*", "\r", "\t", " ", "\0", "\x1b", "\x7f", "\x85", "\u2028", "\u200b", "\u202e", "\ufeff"],
@@ -56,12 +57,13 @@ NASTY = [
 ]
 
 
-def nasty_text(rng):
-    pieces = [NASTY[index] for index in rng.integers(len(NASTY), size=rng.integers(5))]
+def awkward_text(rng):
+    pieces = [AWKWARD_TEXTS[index] for index in rng.integers(len(AWKWARD_TEXTS), size=rng.integers(5))]
     return "".join(pieces) + "".join(map(chr, rng.integers(0x2400, size=rng.integers(3))))
 
 
 def random_program(seed):
+    """A valid program with awkward text, and boxes and strokes of any size anywhere."""
     rng = np.random.default_rng(seed)
     reach = int(rng.choice([2, 40, 600, 600, 49_000]))
 
@@ -77,17 +79,23 @@ def random_program(seed):
         return {"x1": x, "y1": y, "x2": x + width, "y2": y + height}
 
     def text():
-        return {"text": nasty_text(rng), "text_box": points(one_of([0, 2]))}
+        return {"text": awkward_text(rng), "text_box": points(one_of([0, 2]))}
 
-    ids = list(dict.fromkeys(one_of([number, -number, nasty_text(rng)]) for number in range(rng.integers(7))))
+    ids = list(dict.fromkeys(one_of([number, -number, awkward_text(rng)]) for number in range(rng.integers(7))))
     rows = []
     for key in ids:
-        looks = {"shape": one_of(SHAPES), "style": one_of(STYLES), "rounded": one_of([None, False, True])}
-        rows.append(("node", {"id": key, **looks, **box(), **text()}))
+        appearance = {"shape": one_of(SHAPES), "style": one_of(STYLES), "rounded": one_of([None, False, True])}
+        rows.append(("node", {"id": key, **appearance, **box(), **text()}))
     for _ in range(rng.integers(9) if ids else 0):
         ends = {"source": one_of([None, *ids, *ids]), "target": one_of(ids)}
         flags = {name: one_of([False, True]) for name in ("arrow", "solid", "two_way")}
-        course = {"route": one_of(ROUTES), "points": one_of(["", "", "0,0 0,0", *map(points, (2, 3, 4, 9))])}
-        rows.append(("edge", {**ends, **flags, **course, **text()}))
-    rows += [("label", {**box(), "text": nasty_text(rng)}) for _ in range(rng.integers(3))]
+        route = {"route": one_of(ROUTES), "points": one_of(["", "", "0,0 0,0", *map(points, (2, 3, 4, 9))])}
+        rows.append(("edge", {**ends, **flags, **route, **text()}))
+    rows += [("label", {**box(), "text": awkward_text(rng)}) for _ in range(rng.integers(3))]
     return tuple(GRAMMAR.functions[name].call(arguments) for name, arguments in rows)
+
+
+def two_boxes(*edges, target=(300, 4, 400, 56)):
+    """The boxes "a" and "b", nearly level and nearly of one size, with those edges."""
+    nodes = [Node("a", "box", Box(0, 0, 100, 50)), Node("b", "box", Box(*target))]
+    return tuple(part.call() for part in (*nodes, *edges))

@@ -1,30 +1,35 @@
-"""Ways to save a picture, by file name."""
+"""Ways to save a grey picture that must not change how it is read."""
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
+
+_TURN_CLOCKWISE = 6
 
 
 def transparent(picture, colour):
+    """The picture's ink in that colour, on a transparent page."""
     result = Image.new("RGBA", picture.size, colour)
     result.putalpha(ImageOps.invert(picture))
     return result
 
 
 def turned(picture, path):
+    """Saves the picture on its side, with the EXIF tag that turns it upright, as a phone does."""
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[ExifTags.Base.Orientation] = _TURN_CLOCKWISE
     picture.rotate(90).save(path, exif=exif, quality=95)
 
 
 def turned_heic(picture, path):
     pillow_heif.register_heif_opener()
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[ExifTags.Base.Orientation] = _TURN_CLOCKWISE
     picture.rotate(90).convert("RGB").save(path, exif=exif.tobytes(), quality=95)
 
 
 def grainy(levels, spread):
+    """A picture of those grey levels, with Gaussian noise."""
     return Image.fromarray(np.random.default_rng(0).normal(levels, spread).clip(0, 255).astype(np.uint8))
 
 
@@ -45,3 +50,4 @@ FORMS = {
     "wrong-suffix.jpg": lambda picture, path: picture.save(path, "PNG"),
     "cropped.png": lambda picture, path: picture.crop((0, 0, 256, 230)).save(path),
 }
+"""For each file name, a function that saves a picture to a path."""

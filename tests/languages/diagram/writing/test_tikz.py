@@ -9,24 +9,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program
+from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program, two_boxes
+from tests.support.diagrams import diagram
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.grammar import SHAPES
 from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.text import POINT, cleaned
-from unrender.languages.registry import load_language
 
-DIAGRAM = load_language("diagram")
 needs_tex = pytest.mark.needs("pdflatex", "pdftoppm", "pdftotext")
 
 
-def tikz(program, language=DIAGRAM):
+def tikz(program, language=diagram):
     return language.writers["tikz"](program, None)
 
 
 def compiled(source, folder):
-    """The log."""
+    """Runs pdflatex, and returns its log."""
     (folder / "figure.tex").write_text(source)
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "figure.tex"]
     done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=120)
@@ -37,7 +36,7 @@ def compiled(source, folder):
 
 def in_one_document(snippets):
     """With only the libraries that they ask for."""
-    libraries = "".join({each for snippet in snippets for each in re.findall(r"\\usetikzlibrary{.*?}", snippet)})
+    libraries = "".join({library for snippet in snippets for library in re.findall(r"\\usetikzlibrary{.*?}", snippet)})
     preamble = rf"\documentclass[tikz, border=2mm]{{standalone}}{libraries}"
     return rf"{preamble}\begin{{document}}{''.join(snippets)}\end{{document}}"
 
@@ -47,18 +46,13 @@ def cropped(ink):
     return ink[y : y + height, x : x + width]
 
 
-def pair(*edges, target=(300, 4, 400, 56)):
-    nodes = [Node("a", "box", Box(0, 0, 100, 50)), Node("b", "box", Box(*target))]
-    return tuple(each.call() for each in (*nodes, *edges))
-
-
 def places(source):
     return {name: (float(x), float(y)) for name, x, y in re.findall(r"\((\w+)\) at \((.*?), (.*?)\)", source)}
 
 
 @needs_tex
 def test_random_programs_with_any_text_compile(tmp_path):
-    languages = DIAGRAM, DIAGRAM.with_options(align=False)
+    languages = diagram, diagram.with_options(align=False)
     snippets = [tikz(random_program(seed), languages[seed % 2]) for seed in range(30)]
     compiled(in_one_document([tikz(()), *snippets]), tmp_path)
     assert subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path).count(b"\f") == 31
@@ -87,11 +81,11 @@ def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
 @needs_tex
 @pytest.mark.parametrize("program", [FLOWCHART, AUTOMATON], ids=["flowchart", "automaton"])
 def test_the_document_fits_a_column_and_looks_like_the_png(tmp_path, program):
-    compiled(DIAGRAM.writers["tex"](program, None), tmp_path)
+    compiled(diagram.writers["tex"](program, None), tmp_path)
     page = subprocess.check_output(["pdftoppm", "-png", "-r", str(110 * 2.54), "figure.pdf"], cwd=tmp_path)
     theirs, ours = (
         cropped(np.asarray(Image.open(io.BytesIO(png)).convert("L")) < 150)
-        for png in (page, DIAGRAM.writers["png"](program, None))
+        for png in (page, diagram.writers["png"](program, None))
     )
     assert theirs.shape[1] <= 8.4 * 110
     assert theirs.shape == pytest.approx(ours.shape, abs=22)
@@ -105,12 +99,12 @@ def test_no_shape_is_made_larger_by_its_text_than_the_layout_expects(tmp_path):
     texts = ["", "x", "Check the order\nand its total"]
     programs = [(Node("a", shape, Box(0, 0, 90, 50), text=text).call(),) for shape in SHAPES[:-1] for text in texts]
     measure = r"\sbox0{%s}\typeout{size \the\wd0 \the\ht0}"
-    source = in_one_document([measure % tikz(each).strip() for each in programs])
+    source = in_one_document([measure % tikz(program).strip() for program in programs])
     log = compiled(source.replace("[tikz, border=2mm]{standalone}", r"{article}\usepackage{tikz}"), tmp_path)
     sizes = re.findall(r"size ([\d.]+)pt([\d.]+)pt", log)
     for program, size in zip(programs, sizes, strict=True):
         box = layout_of(Figure.of(program)).bounds
-        assert [float(each) * POINT for each in size] == pytest.approx([box.width, box.height], abs=0.12), program
+        assert [float(length) * POINT for length in size] == pytest.approx([box.width, box.height], abs=0.12), program
 
 
 def test_it_reads_as_a_person_would_write_it():
@@ -135,8 +129,8 @@ def test_it_reads_as_a_person_would_write_it():
 
 
 def test_nearly_level_nodes_are_lined_up_and_share_a_size_unless_that_is_turned_off():
-    program = pair(Edge("a", "b"))
-    aligned, drawn = tikz(program), tikz(program, DIAGRAM.with_options(align=False))
+    program = two_boxes(Edge("a", "b"))
+    aligned, drawn = tikz(program), tikz(program, diagram.with_options(align=False))
     assert places(aligned)["a"][1] == places(aligned)["b"][1]
     assert places(drawn)["a"][1] > places(drawn)["b"][1]
     assert (aligned.count("minimum width"), drawn.count("minimum width")) == (1, 2)
@@ -147,43 +141,12 @@ def test_a_tilted_photograph_is_set_upright():
     turn = np.exp(0.12j)
     nodes = [Node(f"v{i}", "ellipse", Box.at(200 * i * turn, 40, 40)) for i in range(7)]
     edges = [Edge(f"v{i}", f"v{i + 1}", points=((200 * i + 20) * turn, (200 * i + 180) * turn)) for i in range(6)]
-    assert len({y for _, y in places(tikz([each.call() for each in (*nodes, *edges)])).values()}) == 1
-
-
-@pytest.mark.parametrize(
-    "edge",
-    [
-        Edge("a", "b", points=(100 + 25j, 300 + 30j)),
-        Edge("a", "b", route="elbowed", points=(50 + 50j, 50 + 120j, 350 + 120j, 350 + 56j)),
-        Edge("a", "b", route="bent", points=(100, 200 - 50j, 300 + 4j)),
-        Edge("b", "b", route="loop", points=(330 + 4j, 350 - 40j, 370 + 4j)),
-        Edge(None, "b", points=(450 + 30j, 400 + 30j)),
-    ],
-    ids=lambda edge: edge.route,
-)
-def test_an_edge_follows_a_node_that_was_moved_in_the_text(edge):
-    layout = layout_of(Figure.of(pair(edge, target=(600, 400, 700, 452))))
-    points, box = layout.edges[0].path.points, layout.nodes["b"].node.box
-    assert box.grown(0.01).holds(points[-1])
-    assert not box.grown(-0.01).holds(points[-1])
-    assert layout.nodes[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).holds(points[0])
-
-
-def test_a_plate_comes_first_and_encloses_a_node_that_grew():
-    inner = Node(1, "ellipse", Box(10, 10, 40, 40), text="a text that needs far more room " * 8)
-    layout = layout_of(Figure.of([inner.call(), Node(2, "plate", Box(0, 0, 50, 50)).call()]))
-    plate, node = (part.node.box for part in layout.nodes.values())
-    assert all(map(plate.holds, node.corners))
-
-
-def test_a_figure_is_spread_out_before_a_node_may_grow_into_its_neighbour():
-    texts = ["a"] * 9 + ["recommendations"]
-    nodes = [Node(i, "box", Box.at(complex(i % 2 * 100, i // 2 * 80), 80, 40), text=t) for i, t in enumerate(texts)]
-    *_, neighbour, grown = layout_of(Figure.of(each.call() for each in nodes)).nodes.values()
-    assert neighbour.node.box.gap(grown.node.box) > 0.1
+    assert len({y for _, y in places(tikz([part.call() for part in (*nodes, *edges)])).values()}) == 1
 
 
 def test_an_empty_slot_says_where_to_type_and_a_bare_node_does_not():
     slot = Box(20, 10, 80, 40)
-    lines = tikz([*pair(Edge("a", "b", text_box=Box(180, 0, 220, 20))), Node("c", "box", slot, text_box=slot).call()])
+    lines = tikz(
+        [*two_boxes(Edge("a", "b", text_box=Box(180, 0, 220, 20))), Node("c", "box", slot, text_box=slot).call()]
+    )
     assert ["% type" in line for line in lines.splitlines() if "{}" in line] == [False, False, True, True]

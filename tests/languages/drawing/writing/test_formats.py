@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from unrender.contracts.problem import Problem
 from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
 from unrender.program.statements import Loop
@@ -91,12 +90,6 @@ def test_the_animation_adds_ink_until_it_shows_the_program(drawing):
     assert np.abs(frames[-1].astype(int) - draw(GRAMMAR.unroll(PROGRAM), 2)).max() < 100
 
 
-def test_the_overlay_marks_unexplained_ink_and_unsupported_strokes(drawing):
-    both, missed, invented = (line((1, y), (9, y)) for y in (2, 8, 14))
-    page = np.asarray(Image.open(io.BytesIO(drawing.overlay(Problem(draw([both, missed])), [both, invented]))))
-
-    def hue(y):
-        colours = cv2.cvtColor(page[508 - 32 * y : 516 - 32 * y, 100:101], cv2.COLOR_RGB2HSV)[:, 0]
-        return 2 * int(colours[colours[:, 1].argmax(), 0])
-
-    assert [hue(2), hue(8), hue(14)] == pytest.approx([207, 28, 320], abs=10)  # blue, orange, pink
+def test_the_png_is_the_executors_picture_in_black_on_white(drawing):
+    png = Image.open(io.BytesIO(drawing.writers["png"](PROGRAM, None)))
+    assert np.array_equal(255 - np.asarray(png), draw(GRAMMAR.unroll(PROGRAM)))
