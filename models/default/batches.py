@@ -39,7 +39,7 @@ class _Query(NamedTuple):
         return sorted({other[head] for other in agreeing})
 
 
-class ModularBatchMaker:
+class ModularBatches:
     """A batch holds these arrays. The states of one trace are in consecutive rows.
 
     - `targets`: uint8 [trace, channel, row, column].

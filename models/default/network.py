@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
-from unrender.models.default.batches import ModularBatchMaker
+from unrender.models.default.batches import ModularBatches
 from unrender.models.default.config import ModularConfig
 from unrender.models.default.modules.inference import ModularTorchInference
 from unrender.models.default.modules.layers import build_layers
@@ -27,14 +27,14 @@ class ModularNetwork(Network):
 
     def __init__(self, language: Learning, config: ModularConfig) -> None:
         super().__init__(language, config)
-        self._batch_maker = ModularBatchMaker(language, config)
-        self.representation = self._batch_maker.representation
+        self._batches = ModularBatches(language, config)
+        self.representation = self._batches.representation
         self._layers = build_layers(self.representation, config)
         for name, layer in self._layers.by_stored_name().items():
             self.add_module(name, layer)
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
-        return as_tensors(self._batch_maker.batch(traces, states_per_trace, rng))
+        return as_tensors(self._batches.batch(traces, states_per_trace, rng))
 
     def forward(self, batch: Batch) -> Losses:
         return modular_losses(self._layers, self.representation.head_names, batch)

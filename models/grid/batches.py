@@ -13,7 +13,7 @@ from unrender.languages.grid.executor import paint
 from unrender.program.statements import Call
 
 
-class GridBatchMaker:
+class GridBatches:
     """A batch holds the arrays of `input_arrays`, bool `good` [call], and `size`, which the loss is divided by.
 
     It is empty if no trace has an unfinished state.

@@ -75,7 +75,7 @@ class CallScorer(nn.Module):
 
 
 def grid_losses(scorer: CallScorer, function_names: Iterable[str], batch: Batch) -> Losses:
-    """Takes a batch of `GridBatchMaker`. A state is reported under the function of the call that it finds likeliest."""
+    """Takes a batch of `GridBatches`. A state is reported under the function of the call that it finds likeliest."""
     with torch.autocast(batch["good"].device.type, enabled=False):  # the network is too small to gain from bf16
         log_probabilities = scorer(batch).log_softmax(1)
     places = batch["states"], batch["slots"]

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
-from unrender.models.grid.batches import GridBatchMaker
+from unrender.models.grid.batches import GridBatches
 from unrender.models.grid.config import GridConfig
 from unrender.models.grid.module import CallScorer, GridTorchInference, grid_losses
 from unrender.models.grid.policy import GridEpisode
@@ -23,11 +23,11 @@ class GridNetwork(Network):
 
     def __init__(self, language: Learning, config: GridConfig) -> None:
         super().__init__(language, config)
-        self._batch_maker = GridBatchMaker(language, config)
+        self._batches = GridBatches(language, config)
         self.scorer = CallScorer(config.width, config.blocks, len(language.grammar.functions))
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
-        return as_tensors(self._batch_maker.batch(traces, states_per_trace, rng))
+        return as_tensors(self._batches.batch(traces, states_per_trace, rng))
 
     def forward(self, batch: Batch) -> Losses:
         return grid_losses(self.scorer, self.language.grammar.functions, batch)

@@ -19,7 +19,7 @@ _JITTER_PROBABILITY = 0.08
 """That a statement of a state is drawn a voxel out of place, as some of the network's own will be."""
 
 
-class ShapeBatchMaker:
+class ShapeBatches:
     """A batch holds the arrays of `state_arrays`, and these:
 
     - `kind_shares`: float32 [state, control, function], the share of a state's good statements that are of each kind.

@@ -149,7 +149,7 @@ class ShapeLayers(NamedTuple):
 
 
 def shape_losses(layers: ShapeLayers, function_names: Sequence[str], batch: Batch) -> Losses:
-    """Takes a batch of `ShapeBatchMaker`."""
+    """Takes a batch of `ShapeBatches`."""
     tokens, kind_shares = layers.encoder(batch), batch["kind_shares"]
     controls, functions = layers.transitions(tokens)
     at_eop = kind_shares.sum((1, 2)) == 0

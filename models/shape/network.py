@@ -7,7 +7,7 @@ from torch import Tensor
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
 from unrender.models.network import Batch, Losses, Network
-from unrender.models.shape.batches import ShapeBatchMaker
+from unrender.models.shape.batches import ShapeBatches
 from unrender.models.shape.config import ShapeConfig
 from unrender.models.shape.module import (
     ShapeEncoder,
@@ -30,7 +30,7 @@ class ShapeNetwork(Network):
 
     def __init__(self, language: Learning, config: ShapeConfig) -> None:
         super().__init__(language, config)
-        self._batch_maker = ShapeBatchMaker(language, config)
+        self._batches = ShapeBatches(language, config)
         self._functions = list(language.grammar.functions)
         self.encoder = ShapeEncoder(config.width, config.blocks)
         self.transitions = ShapeTransition(config.width, self._functions)
@@ -38,7 +38,7 @@ class ShapeNetwork(Network):
         self._layers = ShapeLayers(self.encoder, self.transitions, self.arguments)
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
-        return as_tensors(self._batch_maker.batch(traces, states_per_trace, rng))
+        return as_tensors(self._batches.batch(traces, states_per_trace, rng))
 
     def forward(self, batch: Batch) -> Losses:
         return shape_losses(self._layers, self._functions, batch)

@@ -12,7 +12,7 @@ from unrender.models.network import Batch, Losses
 
 
 def modular_losses(layers: ModularLayers, head_names: Mapping[str, Sequence[str]], batch: Batch) -> Losses:
-    """Takes a batch of `ModularBatchMaker`. It reads no tensor's value, which would stall a GPU."""
+    """Takes a batch of `ModularBatches`. It reads no tensor's value, which would stall a GPU."""
     states, good_anchors = len(batch["oof"]), batch["anchors"]
     targets = layers.target(batch["targets"]).permute(0, 2, 3, 1)
     targets = targets.repeat_interleave(states // len(targets), dim=0).permute(0, 3, 1, 2)

@@ -12,7 +12,7 @@ from unrender.search.traces import guided_trace
 for name, folder, prefix in [("drawing", "default", "Modular"), ("grid", "grid", "Grid"), ("shape", "shape", "Shape")]:
     config, maker, _ = (
         pkgutil.resolve_name(f"unrender.models.{folder}.{module}:{prefix}{kind}")
-        for module, kind in [("config", "Config"), ("batches", "BatchMaker"), ("policy", "Episode")]
+        for module, kind in [("config", "Config"), ("batches", "Batches"), ("policy", "Episode")]
     )
     language, rng = load_language(name), np.random.default_rng(0)
     batch = maker(language, config()).batch([guided_trace(language, language.sample(rng), 1, rng)], 2, rng)

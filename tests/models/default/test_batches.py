@@ -1,7 +1,7 @@
 """The default network's batches."""
 
 import numpy as np
-from unrender.models.default.batches import ModularBatchMaker
+from unrender.models.default.batches import ModularBatches
 from unrender.models.default.config import ModularConfig
 
 from unrender.contracts.problem import Example, Problem
@@ -13,7 +13,7 @@ def batch_of(drawing, *programs):
     """With the first state of each program."""
     examples = [Example(Problem(drawing.execute(program)), program) for program in programs]
     first_states = [Trace(example, (Visit((), example.program),)) for example in examples]
-    return ModularBatchMaker(drawing, ModularConfig()).batch(first_states, 1, np.random.default_rng(0))
+    return ModularBatches(drawing, ModularConfig()).batch(first_states, 1, np.random.default_rng(0))
 
 
 def test_a_batch_asks_for_every_good_child_in_every_spelling(drawing):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from unrender.models.grid.batches import GridBatchMaker
+from unrender.models.grid.batches import GridBatches
 from unrender.models.grid.config import GridConfig
 from unrender.models.grid.features import GridState, input_arrays
 
@@ -17,7 +17,7 @@ PROBLEM = Problem(np.array([[3, 5, 3, 0]], np.uint8), np.array([[0, 5, 0, 0]], n
 
 def batch_of(*visits):
     trace = Trace(Example(PROBLEM, ()), visits)
-    return GridBatchMaker(Grid(), GridConfig()).batch([trace], 1, np.random.default_rng(0))
+    return GridBatches(Grid(), GridConfig()).batch([trace], 1, np.random.default_rng(0))
 
 
 def test_features_tell_what_a_call_fixes_and_spoils():

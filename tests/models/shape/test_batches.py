@@ -1,7 +1,7 @@
 """The shape network's batches."""
 
 import numpy as np
-from unrender.models.shape.batches import ShapeBatchMaker
+from unrender.models.shape.batches import ShapeBatches
 from unrender.models.shape.config import ShapeConfig
 from unrender.models.shape.questions import (
     CONTROLS,
@@ -20,7 +20,7 @@ from unrender.languages.shape.parts import moved
 def test_each_state_has_its_own_voxels_and_the_answers_of_its_own_statement():
     shape = Shape()
     first_states = [Trace(Example(Problem(voxels([part])), (part,)), (Visit((), (part,)),)) for part in CHAIR]
-    batch = ShapeBatchMaker(shape, ShapeConfig()).batch(first_states, 1, np.random.default_rng(0))
+    batch = ShapeBatches(shape, ShapeConfig()).batch(first_states, 1, np.random.default_rng(0))
     for state, part in enumerate(CHAIR):
         missing, drawn = batch["voxels"][state]
         assert np.array_equal(missing, voxels([part])) and not drawn.any()
@@ -32,7 +32,7 @@ def test_each_state_has_its_own_voxels_and_the_answers_of_its_own_statement():
 def test_statements_that_begin_alike_share_their_first_questions():
     parts = (SEAT, moved(SEAT, (0, 0, 2)))
     trace = Trace(Example(Problem(voxels(parts)), parts), (Visit((), parts),))
-    batch = ShapeBatchMaker(Shape(), ShapeConfig()).batch([trace], 1, np.random.default_rng(0))
+    batch = ShapeBatches(Shape(), ShapeConfig()).batch([trace], 1, np.random.default_rng(0))
     names = [QUESTION_NAMES[index] for index in batch["names"]]
     assert names == ["x_low", "x_high", "z_low", *2 * ["z_high", "y_low", "y_high"]]
     assert batch["answer_shares"].sum(1).tolist() == 3 * [1] + 6 * [0.5]
