@@ -37,7 +37,7 @@ _SHORT_RUN = (
     "replay.min_traces=8",
     "explorers={count: 1, traces_per_call: 4, max_weight_age_steps: 2, network_share: 0.3}",
     "evaluator.problems=0",
-    "metrics.port=0",
+    "metrics={port: 0, interval_seconds: 3600}",  # so that one line holds the mean loss of all the steps
 )
 
 
