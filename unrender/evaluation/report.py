@@ -1,6 +1,7 @@
 """An evaluation as one HTML page, failures first."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from unrender.contracts.answer import Answer
@@ -31,6 +32,8 @@ class Report:
 
     def add(self, name: str, problem: Problem, label: Program | None, answer: Answer, rank: int | None) -> None:
         self._total += 1
+        if problem.source:  # the whole input may be far larger than the target, and hundreds of cases are kept
+            problem = replace(problem, source=replace(problem.source, data=None))
         self._cases.append(_Case(name, problem, label, answer, rank))
         self._cases.sort(key=lambda case: (case.rank == 1, case.answer.fit))
         del self._cases[MAX_CASES:]

@@ -13,6 +13,7 @@ from unrender.program.statements import Call, Program
 class DiagramSearching(Searching):
     max_statements = 400
     fit_weight = 0.0
+    """The fit does not rank answers, since it would take a ruled line for an edge."""
     approximate = True
 
     def state_key(self, problem: Problem, state: Program) -> Hashable:
