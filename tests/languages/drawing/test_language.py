@@ -1,14 +1,21 @@
 """The examples that `drawing` samples."""
 
 import numpy as np
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 
-def test_the_fit_tolerates_a_hand(drawing):
-    """A rare hand is too faint or too far off, so one in fifty may fail."""
-    examples = (drawing.sample(np.random.default_rng(seed)) for seed in range(100))
-    right, empty = np.transpose([drawing.fits(problem, [program, ()]) for problem, program in examples])
-    assert (right > 0.7).sum() >= 98
-    assert not empty.any()
+@given(st.integers(0, 2**32))
+@example(1600)
+@example(3099)
+@example(4049)
+@example(6432)
+def test_the_fit_tolerates_a_hand(drawing, seed):
+    """The seeds that are listed draw hairlines beside much darker strokes or filled arrowheads."""
+    problem, program = drawing.sample(np.random.default_rng(seed))
+    right, empty = drawing.fits(problem, [program, ()])
+    assert right > 0.7
+    assert empty == 0
 
 
 def test_a_sample_depends_only_on_its_seed(drawing):

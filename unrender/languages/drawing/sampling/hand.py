@@ -13,6 +13,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.common import hand
 from unrender.languages.drawing.executor import SUBPIXEL_BITS, draw, to_pixel
+from unrender.languages.drawing.fit import INK_THRESHOLD, TOLERANCE_PIXELS
 from unrender.languages.drawing.grammar import SIDE, UNIT, numbers, segments
 from unrender.program.statements import Call
 
@@ -21,6 +22,12 @@ _POINT_SPACING = 2.0
 _PRINTED_SHARE = 0.03
 _MAX_DEVIATIONS = 2.2
 """A random error is cut off at this many standard deviations along each axis."""
+_FAINTEST_STROKE = 16
+"""The level from which a pixel may belong to a stroke."""
+_MAX_LOST_SHARE = 0.1
+"""The most pixels that a drawing may have in strokes which are too faint to count as ink, as a share of its ink."""
+_HAIRLINE_GAIN = 3
+"""The next wider pen lays down this many times as much ink as the thinnest."""
 
 
 def draw_by_hand(calls: Sequence[Call], rng: np.random.Generator) -> Array:
@@ -31,7 +38,7 @@ def draw_by_hand(calls: Sequence[Call], rng: np.random.Generator) -> Array:
     writer = _Writer(rng)
     for call in calls:
         writer.draw(call)
-    return _saved(_scanned(writer.page.picture(), rng), rng)
+    return _darkened_if_too_faint(_saved(_scanned(writer.page.picture(), rng), rng))
 
 
 class _Writer:
@@ -166,3 +173,17 @@ def _saved(ink: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.1:
         ink = hand.through_jpeg(ink, int(rng.integers(25, 90)))
     return ink
+
+
+def _darkened_if_too_faint(ink: Array) -> Array:
+    """Raises the contrast of a drawing in which whole strokes would be taken for paper. That is about one in 400.
+
+    The scanner sets its contrast by the darkest mark. Beside a heavier stroke or a filled arrowhead, hairlines can
+    then fall below `INK_THRESHOLD`, and the drawing would not fit its own program.
+    """
+    is_ink = ink >= INK_THRESHOLD
+    near_ink = cv2.dilate(is_ink.view(np.uint8), np.ones((2 * TOLERANCE_PIXELS + 1,) * 2, np.uint8))
+    lost_pixels = np.count_nonzero((ink >= _FAINTEST_STROKE) & (near_ink == 0))
+    if lost_pixels <= _MAX_LOST_SHARE * np.count_nonzero(is_ink):
+        return ink
+    return cv2.convertScaleAbs(ink, alpha=_HAIRLINE_GAIN)
