@@ -60,9 +60,9 @@ def test_gaps_are_made_equal_only_if_they_nearly_are(xs, is_even):
 
 
 def test_only_an_ellipse_that_is_nearly_a_circle_is_made_one():
-    layout = layout_with(Node(1, "ellipse", Box(0, 0, 60, 50)), Node(2, "ellipse", Box(200, 0, 300, 50)))
+    layout = layout_with(Node(1, "ellipse", Box(0, 0, 65, 50)), Node(2, "ellipse", Box(200, 0, 300, 50)))
     aspects = [placed.node.box.width / placed.node.box.height for placed in layout.nodes.values()]
-    assert aspects == pytest.approx([1, 2], rel=0.1)
+    assert aspects == [pytest.approx(1), pytest.approx(2, rel=0.1)]
 
 
 def test_lanes_that_nearly_line_up_share_their_sides():
