@@ -19,7 +19,7 @@ _MAX_SHRINK = 1.25
 """A layout that is more than this many times too large is left as it is, rather than shrunk."""
 
 
-class _Draft(NamedTuple):
+class _PartialLayout(NamedTuple):
     """A layout whose nodes are placed, and whose edges and captions are not."""
 
     drawn: Figure
@@ -40,7 +40,7 @@ def layout_of(figure: Figure, align: bool = True) -> FigureLayout:
         figure = figure._replace(nodes={key: alignment.regularized(node) for key, node in figure.nodes.items()})
     scale, font_size, max_size = _least_crowded_scale(figure, node_size, align)
     for _ in range(_MAX_ATTEMPTS):  # captions, and nodes that grew for their text, may reach past the limit
-        layout = _finished(_draft(figure, scale, node_size, font_size, align), font_size, align)
+        layout = _finished(_with_nodes_placed(figure, scale, node_size, font_size, align), font_size, align)
         # TikZ counts a curve's control points in the size of a picture.
         path_points = (point for routed in layout.edges for point in routed.path.points)
         extent = Box.around([*layout.bounds.corners, *path_points])
@@ -86,14 +86,14 @@ def _least_crowded_scale(figure: Figure, node_size: float, align: bool) -> Print
     """The first scale at which nodes that grew for their text crowd no others, or else crowd the fewest."""
     crowding = {}
     for scale in candidate_scales(figure, node_size):
-        draft = _draft(figure, scale.centimetres_per_pixel, node_size, scale.font_size, align)
-        crowding[scale] = len(crowded_pairs(draft.drawn.nodes, draft.nodes))
+        partial = _with_nodes_placed(figure, scale.centimetres_per_pixel, node_size, scale.font_size, align)
+        crowding[scale] = len(crowded_pairs(partial.drawn.nodes, partial.nodes))
         if not crowding[scale]:
             break
     return min(crowding, key=crowding.__getitem__)
 
 
-def _draft(figure: Figure, scale: float, node_size: float, font_size: int, align: bool) -> _Draft:
+def _with_nodes_placed(figure: Figure, scale: float, node_size: float, font_size: int, align: bool) -> _PartialLayout:
     """`scale` is in centimetres to a pixel, and `node_size` in pixels."""
     grid_step = 0.01 if not align else 0.1 if node_size * scale > 0.6 else 0.05
     centres = Box.around([node.box.centre for node in figure.nodes.values()] or [figure.bounds.centre])
@@ -101,12 +101,12 @@ def _draft(figure: Figure, scale: float, node_size: float, font_size: int, align
     lines, min_sizes = {}, {}
     for key, node in figure.nodes.items():
         lines[key], min_sizes[key] = wrap_to_fit(node, font_size) if has_text_inside(node) else ((), 0j)
-    return _Draft(figure, placed_nodes(figure, min_sizes, grid_step, align), lines, grid_step)
+    return _PartialLayout(figure, placed_nodes(figure, min_sizes, grid_step, align), lines, grid_step)
 
 
-def _finished(draft: _Draft, font_size: int, align: bool) -> FigureLayout:
+def _finished(partial: _PartialLayout, font_size: int, align: bool) -> FigureLayout:
     """Routes the edges and places the captions."""
-    drawn, nodes = draft.drawn, draft.nodes
+    drawn, nodes = partial.drawn, partial.nodes
     paths = EdgeRouter(drawn, nodes, align).paths()
     placer, parents = CaptionPlacer(nodes.values(), paths, font_size), parent_plates(drawn)
 
@@ -115,7 +115,7 @@ def _finished(draft: _Draft, font_size: int, align: bool) -> FigureLayout:
         shifts = [nodes[key].box.centre - drawn.nodes[key].box.centre for key in keys if key is not None]
         return Box.at(box.centre + sum(shifts) / len(shifts), box.width, box.height)
 
-    labels = [placer.place_label(label.text, label.box, draft.grid_step) for label in drawn.labels]
+    labels = [placer.place_label(label.text, label.box, partial.grid_step) for label in drawn.labels]
     placed = {}
     for key, node in nodes.items():
         caption = None
@@ -123,7 +123,7 @@ def _finished(draft: _Draft, font_size: int, align: bool) -> FigureLayout:
             caption = placer.place_on_plate(node, node.text_box)
         elif node.text_box and not has_text_inside(drawn.nodes[key]):
             caption = placer.place_beside_node(node, moved_with(node.text_box, key))
-        placed[key] = PlacedNode(node, draft.lines[key], caption, parents[key])
+        placed[key] = PlacedNode(node, partial.lines[key], caption, parents[key])
     routed = []
     for edge, path in zip(drawn.edges, paths, strict=True):
         text_box = edge.text_box and moved_with(edge.text_box, edge.source, edge.target)
