@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+
 from unrender.actors.backends.backend import Backend
 from unrender.actors.backends.ray.session import RaySession, ray_session
 from unrender.actors.backends.serial import SerialBackend
@@ -15,18 +16,17 @@ from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.run_directory import locked, logging_into, write_config
 from unrender.actors.supervision.interrupts import Interrupts
 from unrender.actors.supervision.supervisor import Status, Supervisor
+from unrender.contracts.language import Language
 from unrender.deploy.config import Config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import Plan, make_plan
+from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.schedule import Schedule
 from unrender.learner.starting_point import starting_point
 from unrender.models.network import network_config
 from unrender.replay.redis_shard import PASSWORD_VARIABLE, RedisShard
 from unrender.replay.shard import ShardUnavailableError
-
-from unrender.contracts.language import Language
-from unrender.errors import UnrenderError
 
 _log = logging.getLogger(__name__)
 

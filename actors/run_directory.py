@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 from filelock import FileLock, Timeout
-from unrender.deploy.config import Config
-from unrender.replay.redis_shard import without_password
 
+from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.files import naming, write_atomically
+from unrender.replay.redis_shard import without_password
 
 _MAX_LOG_BYTES = 8 << 20
 

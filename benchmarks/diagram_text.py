@@ -26,7 +26,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a clone of hdBPMN")
     parser.add_argument("--every", type=int, default=5, help="take one in this many of the val writers' pictures")
     options = parser.parse_args()
-    pictures = list((hdbpmn.labels(options.data) or {}).items())[:: options.every]
+    pictures = list((hdbpmn.ground_truth_readers(options.data) or {}).items())[:: options.every]
     if not pictures:
         parser.error(f"{options.data} is not a clone of hdBPMN")
     language, errors, characters, started = load_language("diagram"), [], 0, time.process_time()

@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", choices=("scores", "synthetic", "time"))
     options = parser.parse_args()
-    if not (readers := hdbpmn.labels(options.data)):
+    if not (readers := hdbpmn.ground_truth_readers(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
     torch.set_num_threads(1)
     checks: dict[str, bool] = {}

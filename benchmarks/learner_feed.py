@@ -7,16 +7,16 @@ import time
 from pathlib import Path
 
 import numpy as np
+
+from benchmarks.runs import Run, verdict
 from unrender.actors.launch import Launch
 from unrender.deploy.cluster_file import load_config
+from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.learner import Learner
 from unrender.learner.ranks import RankInfo
 from unrender.learner.starting_point import starting_point
 from unrender.replay.buffer import ReplayBuffer
-
-from benchmarks.runs import Run, verdict
-from unrender.languages.registry import load_language
 from unrender.search.traces import guided_trace
 
 _WARM_UP_SECONDS = 20

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 import redis
-from unrender.actors.ports import choose_port
 
 from benchmarks.runs import wait_for
+from unrender.actors.ports import choose_port
 
 
 class RedisServer:

@@ -35,7 +35,7 @@ SETS = ("real", "unseen", "tian")
 
 # The modes of solving, as the output names them.
 UNTUNED, TUNED, EIGHT_STATEMENTS, TUNER_ALONE = "--no-tune", "default", "--max-statements 8", "tuner alone"
-_TUNER_ALONE_TURNS = 32_000
+_TUNER_ALONE_STEPS = 32_000
 """These take at least as long as the network, the search and the default tuning together."""
 
 
@@ -101,7 +101,7 @@ def _solve_in_modes(
         UNTUNED: lambda problem, _: solver.solve(problem)[0].program,
         TUNED: solver.language.refine,
         EIGHT_STATEMENTS: partial(solver.language.refine_within, max_statements=8),
-        TUNER_ALONE: lambda problem, _: tuned(problem.target, (), turns=_TUNER_ALONE_TURNS),
+        TUNER_ALONE: lambda problem, _: tuned(problem.target, (), steps=_TUNER_ALONE_STEPS),
     }
     outcomes: OutcomesByMode = {}
     for mode in modes:

@@ -10,20 +10,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+
+from benchmarks.redis_server import RedisServer
 from unrender.actors.backends.backend import WorkerSpec
 from unrender.actors.backends.ray.session import ray_session
 from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import Config
+from unrender.languages.registry import load_language
 from unrender.learner.batcher import Batcher
 from unrender.learner.starting_point import starting_point
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard
 from unrender.replay.redis_shard import RedisShard
 from unrender.replay.shard import Record, Shard
-
-from benchmarks.redis_server import RedisServer
-from unrender.languages.registry import load_language
 
 LANGUAGE = load_language("drawing")
 CAPACITY_BYTES = 64 << 20

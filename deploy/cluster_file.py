@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from unrender.deploy.config import Config
 
 from unrender.contracts.language import Learning
+from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
 from unrender.settings import validated

@@ -3,9 +3,9 @@
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
+
 from unrender.learner.config import LearnerConfig, ScheduleConfig
 from unrender.replay.config import ReplayConfig
-
 from unrender.settings import Settings
 
 

@@ -5,13 +5,13 @@ import threading
 import time
 
 import numpy as np
+
+from unrender.contracts.blame import blaming
+from unrender.contracts.trace import Trace
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import Batch, Network
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
-
-from unrender.contracts.blame import blaming
-from unrender.contracts.trace import Trace
 
 _BATCHES_AHEAD = 3
 _TIMEOUT_SECONDS = 2.0

@@ -5,12 +5,11 @@ import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from unrender.errors import UnrenderError
+from unrender.files import NewerFormatError
 from unrender.models.model_file import Model
 from unrender.models.network import Weights
 from unrender.models.tensor_file import read_tensors, write_tensors
-
-from unrender.errors import UnrenderError
-from unrender.files import NewerFormatError
 
 FORMAT_VERSION = 1
 _CHECKPOINTS_KEPT = 3

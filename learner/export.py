@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
+from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoints
 from unrender.models.model_file import Model, save_model
-
-from unrender.errors import UnrenderError
 
 
 def export(run_dir: Path, output: Path) -> Model:

@@ -4,6 +4,7 @@ import ctypes
 import platform
 
 import torch
+
 from unrender.learner.config import LearnerConfig
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

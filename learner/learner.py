@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+
+from unrender.contracts.language import Language
+from unrender.errors import UnrenderError
 from unrender.learner import hardware
 from unrender.learner.batcher import Batcher, Prefetcher
 from unrender.learner.checkpoint import Checkpoint, Checkpoints, Progress
@@ -17,9 +20,6 @@ from unrender.learner.ranks import RankInfo, all_ranks_ready, data_parallel
 from unrender.models.model_file import Model
 from unrender.models.network import Batch, Losses, Score
 from unrender.replay.buffer import ReplayBuffer
-
-from unrender.contracts.language import Language
-from unrender.errors import UnrenderError
 from unrender.seeds import Stream, random_state
 
 _log = logging.getLogger(__name__)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor
+
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import Network, Weights
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from torch import distributed, nn
 from torch.nn.parallel import DistributedDataParallel
+
 from unrender.learner.config import LearnerConfig
 
 

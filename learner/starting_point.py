@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from unrender.learner.checkpoint import Checkpoint, Progress
-from unrender.models.model_file import Model, load_model
-from unrender.models.network import build_network, network_config
 
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.files import naming
+from unrender.learner.checkpoint import Checkpoint, Progress
+from unrender.models.model_file import Model, load_model
+from unrender.models.network import build_network, network_config
 
 
 def starting_point(

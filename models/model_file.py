@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from unrender.models.network import Network, Weights, build_network
-from unrender.models.tensor_file import read_tensors, write_tensors
-
 from unrender.contracts.language import Learning
 from unrender.errors import UnrenderError
+from unrender.models.network import Network, Weights, build_network
+from unrender.models.tensor_file import read_tensors, write_tensors
 
 FORMAT_VERSION = 1
 

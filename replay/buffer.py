@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+
 from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
 
 _SAMPLES_BETWEEN_REFRESHES = 32

@@ -14,6 +14,7 @@ from itertools import chain
 from typing import Any
 
 import redis
+
 from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
 
 FORMAT_VERSION = 1

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgpack
-from unrender.replay.shard import Record
 
 from unrender.files import NewerFormatError, check_version, naming, replacing
+from unrender.replay.shard import Record
 
 FORMAT_VERSION = 1
 _log = logging.getLogger(__name__)

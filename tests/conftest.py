@@ -7,10 +7,10 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
-from unrender.actors.backends.ray.session import ray_session
-from unrender.deploy.cluster_file import load_config
 
 from benchmarks.redis_server import RedisServer
+from unrender.actors.backends.ray.session import ray_session
+from unrender.deploy.cluster_file import load_config
 from unrender.languages.registry import load_language
 
 # While the other xdist worker is busy, torch's threads would mostly wait for each other.

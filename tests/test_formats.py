@@ -9,11 +9,6 @@ import pytest
 import safetensors.numpy
 import torch
 from safetensors import safe_open
-from unrender.learner.checkpoint import Checkpoints
-from unrender.models.model_file import load_model
-from unrender.models.tensor_file import write_tensors
-from unrender.replay import snapshot
-from unrender.replay.codec import decode
 
 from tests.support.helpers import ROOT, serial
 from unrender.contracts.policy import Request
@@ -25,6 +20,11 @@ from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.drawing.grammar import circle, line
 from unrender.languages.program_files import read_program
 from unrender.languages.registry import load_language
+from unrender.learner.checkpoint import Checkpoints
+from unrender.models.model_file import load_model
+from unrender.models.tensor_file import write_tensors
+from unrender.replay import snapshot
+from unrender.replay.codec import decode
 
 V1 = Path(__file__).parent / "stored" / "v1"
 
@@ -160,8 +160,8 @@ def test_a_stored_diagram_program_holds_the_same_figure(name):
 def diagram_outputs(path):
     network = load_model(path).network(load_language("diagram")).eval()
     planes = (torch.arange(64 * 64 * 2) % 251).to(torch.uint8).reshape(1, 64, 64, 2)
-    maps = [each.mean((0, 1, 2)) for each in network.mapper(planes)]
-    choices = [each(torch.linspace(-1, 1, each[0].in_features)) for each in network.chooser.children()]
+    maps = [level.mean((0, 1, 2)) for level in network.mapper(planes)]
+    choices = [head(torch.linspace(-1, 1, head[0].in_features)) for head in network.chooser.children()]
     looks = network.looker(planes[:, :48, :48], torch.tensor([[3.0, 4.0]]))
     return torch.cat([*maps, *looks, *choices]).tolist()
 

@@ -8,10 +8,10 @@ from typing import Literal, get_args, get_origin
 
 import yaml
 from pydantic.fields import FieldInfo
-from unrender.deploy.config import Config
-from unrender.models.network import network_config
 
+from unrender.deploy.config import Config
 from unrender.languages.registry import BUILT_IN, built_in_language
+from unrender.models.network import network_config
 from unrender.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]

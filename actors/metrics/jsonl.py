@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from prometheus_client import CollectorRegistry
-from unrender.actors.metrics.definitions import NAMESPACE
 
+from unrender.actors.metrics.definitions import NAMESPACE
 from unrender.files import naming
 
 FORMAT_VERSION = 1

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, start_http_server
+
+from unrender import deploy
 from unrender.actors.backends.ray.session import RaySession
 from unrender.actors.ports import LOOPBACK, choose_port
 from unrender.deploy.config import MetricsConfig
-
-from unrender import deploy
 from unrender.files import naming, write_atomically
 
 _TEMPLATES = Path(deploy.__file__).parent / "monitoring"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from prometheus_client import Gauge
+
 from unrender.actors.backends.backend import Role
 from unrender.actors.metrics.definitions import Metrics
 from unrender.actors.metrics.jsonl import MetricsFile, MetricsLine

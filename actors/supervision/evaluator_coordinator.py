@@ -7,9 +7,8 @@ from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.learner_coordinator import LearnerCoordinator
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.workers.evaluator import Evaluator, EvaluatorReport
-from unrender.deploy.config import EvaluatorConfig
-
 from unrender.contracts.language import Language
+from unrender.deploy.config import EvaluatorConfig
 
 
 class EvaluatorCoordinator:

@@ -9,10 +9,9 @@ from unrender.actors.supervision.learner_coordinator import Broadcast, LearnerCo
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.actors.workers.explorer import Explorer, ExplorerReport
+from unrender.contracts.language import Language
 from unrender.deploy.config import Config
 from unrender.models.model_file import Model
-
-from unrender.contracts.language import Language
 
 
 class ExplorerCoordinator:

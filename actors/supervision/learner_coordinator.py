@@ -11,15 +11,14 @@ from unrender.actors.backends.backend import Backend, WorkerSpec
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
+from unrender.contracts.language import Language
 from unrender.deploy.config import Config
+from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.learner import Learner, LearnerReport
 from unrender.learner.ranks import RankInfo
 from unrender.learner.schedule import Schedule
 from unrender.models.model_file import Model
-
-from unrender.contracts.language import Language
-from unrender.errors import UnrenderError
 
 _log = logging.getLogger(__name__)
 

@@ -20,9 +20,8 @@ from unrender.actors.backends.backend import (
     WorkerSpec,
 )
 from unrender.deploy.config import FaultsConfig
-from unrender.replay.shard import ShardUnavailableError
-
 from unrender.errors import UnrenderError
+from unrender.replay.shard import ShardUnavailableError
 
 _log = logging.getLogger(__name__)
 _HEALTH_CHECK_SECONDS = 1

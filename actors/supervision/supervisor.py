@@ -15,12 +15,11 @@ from unrender.actors.supervision.explorer_coordinator import ExplorerCoordinator
 from unrender.actors.supervision.learner_coordinator import LearnerCoordinator
 from unrender.actors.supervision.pool import WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
+from unrender.contracts.language import Language
 from unrender.deploy.plan import Plan
+from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint
 from unrender.learner.schedule import Schedule
-
-from unrender.contracts.language import Language
-from unrender.errors import UnrenderError
 
 _log = logging.getLogger(__name__)
 _WAIT_SECONDS = 0.2

@@ -5,12 +5,11 @@ import time
 from typing import NamedTuple
 
 from unrender.actors.workers.network_copy import NetworkCopy
-from unrender.models.model_file import Model
-
 from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
 from unrender.evaluation.examples import unseen_example
 from unrender.evaluation.scoring import Scores
+from unrender.models.model_file import Model
 from unrender.search.solver import Solver
 
 _log = logging.getLogger(__name__)

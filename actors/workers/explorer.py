@@ -6,15 +6,15 @@ import time
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
 from unrender.actors.workers.network_copy import NetworkCopy
+from unrender.contracts.blame import blaming
+from unrender.contracts.language import Language
+from unrender.contracts.problem import Example, Problem
 from unrender.deploy.config import ExplorersConfig
 from unrender.replay.buffer import PushReceipt, ReplayBuffer
 from unrender.replay.codec import encode
 from unrender.replay.shard import Record, ShardUnavailableError
-
-from unrender.contracts.blame import blaming
-from unrender.contracts.language import Language
-from unrender.contracts.problem import Example, Problem
 from unrender.search.traces import discovered_example, guided_trace, mistake_trace
 from unrender.seeds import Stream, random_state
 

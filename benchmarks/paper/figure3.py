@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 import torch
 from matplotlib.figure import Figure
-from unrender.models.network import build_network
 
 from benchmarks.paper.harness import Experiment, argument_parser
 from benchmarks.paper.training import parameter_count
@@ -15,6 +14,7 @@ from unrender.contracts.language import Language
 from unrender.contracts.policy import Policy
 from unrender.contracts.problem import Example
 from unrender.evaluation.examples import unseen_example
+from unrender.models.network import build_network
 from unrender.search.solver import Solver
 
 BUDGETS = (1, 10, 100)

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from unrender.actors.launch import Launch
 from unrender.actors.supervision.supervisor import Status
+from unrender.contracts.language import Language
 from unrender.deploy.cluster_file import load_config
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.export import export
 from unrender.models.network import Network
-
-from unrender.contracts.language import Language
 
 _EQUAL_TERMS = (
     "mode=serial",

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from unrender.models.common.layers import Conv
 
 from unrender.arrays import Array
 from unrender.contracts.language import Learning
+from unrender.models.common.layers import Conv
 from unrender.settings import Settings
 
 _FOUR_LAYER_CELLS = 16

@@ -1,11 +1,11 @@
 """The base of all the baselines' networks."""
 
 from torch import Tensor
-from unrender.models.common.muon import muon_matrices
-from unrender.models.network import Network
 
 from benchmarks.rivals.encoders import BaselineConfig, BaselineEncoder
 from unrender.contracts.language import Learning
+from unrender.models.common.muon import muon_matrices
+from unrender.models.network import Network
 
 
 class BaselineNetwork(Network):

@@ -10,11 +10,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 from torch import Tensor, nn
-from unrender.models.common.layers import mlp
 
 from benchmarks.rivals.encoders import BaselineConfig, FlatProjection
 from benchmarks.rivals.stepwise import StepwiseNetwork
 from unrender.contracts.language import Learning
+from unrender.models.common.layers import mlp
 
 _MAX_PROPOSALS = 1000
 

@@ -10,8 +10,6 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
-from unrender.models.common.scores import head_score
-from unrender.models.network import Batch, Losses
 
 from benchmarks.rivals.encoders import BaselineConfig, FlatProjection
 from benchmarks.rivals.network import BaselineNetwork
@@ -22,6 +20,8 @@ from unrender.contracts.language import Learning
 from unrender.contracts.policy import Episode, Transition
 from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Trace
+from unrender.models.common.scores import head_score
+from unrender.models.network import Batch, Losses
 from unrender.program.statements import Program
 
 _PADDING = -1

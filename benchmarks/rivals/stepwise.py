@@ -12,9 +12,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from unrender.models.common.scores import head_score
-from unrender.models.common.tensors import as_tensors
-from unrender.models.network import Batch, Losses
 
 from benchmarks.rivals.encoders import BaselineConfig
 from benchmarks.rivals.network import BaselineNetwork
@@ -25,6 +22,9 @@ from unrender.contracts.policy import Episode, Transition
 from unrender.contracts.problem import Problem, Reflection
 from unrender.contracts.trace import Trace, Visit
 from unrender.errors import UnrenderError
+from unrender.models.common.scores import head_score
+from unrender.models.common.tensors import as_tensors
+from unrender.models.network import Batch, Losses
 from unrender.program.grammar import Function
 from unrender.program.parameters import Category, Integer
 from unrender.program.statements import Call, Program, Value

@@ -7,12 +7,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
-from unrender.models.common.beam import Beam
-from unrender.models.common.layers import mlp
 
 from benchmarks.rivals.encoders import BaselineConfig
 from benchmarks.rivals.stepwise import StepwiseNetwork
 from unrender.contracts.language import Learning
+from unrender.models.common.beam import Beam
+from unrender.models.common.layers import mlp
 from unrender.program.grammar import Function
 from unrender.program.parameters import Point
 

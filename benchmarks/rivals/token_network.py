@@ -13,8 +13,6 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
-from unrender.models.common.tensors import as_tensors
-from unrender.models.network import Batch, Losses
 
 from benchmarks.rivals.encoders import BaselineConfig, FlatProjection
 from benchmarks.rivals.network import BaselineNetwork
@@ -26,6 +24,8 @@ from unrender.contracts.problem import Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.languages.grid.executor import paint, start_of
 from unrender.languages.grid.sampling import pairs
+from unrender.models.common.tensors import as_tensors
+from unrender.models.network import Batch, Losses
 from unrender.program.statements import Call, Program
 
 NO_CALL = -1

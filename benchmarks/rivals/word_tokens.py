@@ -6,11 +6,11 @@ Nothing keeps it to the syntax, so its words may make no call at all.
 import numpy as np
 import torch
 from torch import Tensor, nn
-from unrender.models.common.beam import Beam
 
 from benchmarks.rivals.token_network import NO_CALL, SampledActions, TokenConfig, TokenNetwork
 from unrender.contracts.language import Learning
 from unrender.languages.grid.sampling import pairs
+from unrender.models.common.beam import Beam
 from unrender.program.statements import Call
 
 _CLOSE = 0

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from torch import Tensor, nn
+
 from unrender.models.common.layers import Conv
 
 

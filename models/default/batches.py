@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from unrender.models.default.config import ModularConfig
-from unrender.models.default.representation import OWN_NETWORK_ADVICE, representation_of
 
 from unrender.arrays import Array
 from unrender.contracts.language import Learning
 from unrender.contracts.trace import Trace, Visit
 from unrender.errors import UnrenderError
+from unrender.models.default.config import ModularConfig
+from unrender.models.default.representation import OWN_NETWORK_ADVICE, representation_of
 from unrender.program.statements import Loop
 
 _CALLS_PER_STATE = 4

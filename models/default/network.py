@@ -4,6 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from torch import Tensor
+
+from unrender.contracts.language import Learning
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
 from unrender.models.default.batches import ModularBatches
@@ -13,11 +18,6 @@ from unrender.models.default.modules.layers import build_layers
 from unrender.models.default.modules.losses import modular_losses
 from unrender.models.default.policy import ModularEpisode
 from unrender.models.network import Batch, Losses, Network
-
-from unrender.contracts.language import Learning
-from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
-from unrender.contracts.trace import Trace
 
 
 class ModularNetwork(Network):

@@ -6,13 +6,13 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from unrender.models.common.beam import Beam
-from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pass
-from unrender.models.default.representation import Representation
 
 from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Problem, Reflection
+from unrender.models.common.beam import Beam
+from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pass
+from unrender.models.default.representation import Representation
 from unrender.program.statements import Call, Program
 
 _ANCHORS_PER_STATE = 8

@@ -7,11 +7,6 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from unrender.models.diagram.channels import SOLID_SHAPES
-from unrender.models.diagram.config import DiagramConfig
-from unrender.models.diagram.map_targets import map_targets
-from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
-from unrender.models.diagram.patches import UNKNOWN_CLASS, cut_patches
 
 from unrender.arrays import Array
 from unrender.contracts.language import Core
@@ -19,6 +14,11 @@ from unrender.contracts.trace import Trace
 from unrender.languages.diagram.figure import Box, Figure, Node
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.reading.ink import planes_of
+from unrender.models.diagram.channels import SOLID_SHAPES
+from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.map_targets import map_targets
+from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
+from unrender.models.diagram.patches import UNKNOWN_CLASS, cut_patches
 
 _PATCHES_PER_STATE = 5
 _COMMON_SHAPES = ("ellipse", "box", "diamond")

@@ -33,9 +33,9 @@ NODE_CENTRE, TEXT_CENTRE, NODE_BODY, ROUNDED = range(4)
 COARSE_PROBABILITIES = slice(0, 4)
 """Those four, which are the only probabilities in the coarse map."""
 NODE_BOX, TEXT_BOX = slice(4, 8), slice(8, 12)
-"""The x and y offsets to the box's centre in cells, then the logarithms of its width and height over `UNIT`."""
+"""The x and y offsets to the box's centre in cells, then the logarithms of its width and height over `NODE_SIZE`."""
 SCALE = 12
-"""The logarithm of the figure's `unit_of` over `UNIT`, which is 0 at the scale that the encoder knows best."""
+"""The logarithm of `usual_node_size` over `NODE_SIZE`, which is 0 at the scale that the encoder knows best."""
 SHAPE = slice(13, 13 + len(SOLID_SHAPES))
 """A logit for each of `SOLID_SHAPES`."""
 STYLE = slice(SHAPE.stop, SHAPE.stop + len(STYLES))

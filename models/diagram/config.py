@@ -3,8 +3,8 @@
 from typing import Literal
 
 from pydantic import Field
-from unrender.models.diagram.maps import DEEPEST_CELL
 
+from unrender.models.diagram.maps import DEEPEST_CELL
 from unrender.settings import Settings
 
 

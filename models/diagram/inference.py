@@ -14,7 +14,7 @@ class EncoderOutput(NamedTuple):
     """The complements of the `FORWARD` channels, for mirror images. Subtracting from 1 would lose the small ones."""
 
 
-class Inference(Protocol):
+class DiagramInference(Protocol):
     """Arguments are never changed, and may have any memory layout. The caller may change what is returned."""
 
     def encode(self, planes: Array) -> EncoderOutput:

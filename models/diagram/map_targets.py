@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.outlines import inside, outline, resampled
-from unrender.languages.diagram.reading.ink import UNIT, unit_of
+from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.models.diagram import channels
+from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL
 
 _NEIGHBOUR_CELLS = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 _MIN_VISIBLE_SHARE = 0.75
@@ -103,7 +103,7 @@ class _TargetMap:
         rows, columns = np.nonzero((gaussian > 0.25) & is_highest)
         shares = gaussian[rows, columns] / gaussian[rows, columns].sum()
         offsets = (box.centre - self.centres[rows, columns]) / self._cell
-        log_sizes = np.broadcast_to(np.log([box.width / UNIT, box.height / UNIT]), (len(offsets), 2))
+        log_sizes = np.broadcast_to(np.log([box.width / NODE_SIZE, box.height / NODE_SIZE]), (len(offsets), 2))
         self.values[rows, columns, box_channels] = np.column_stack([offsets.real, offsets.imag, log_sizes])
         # An error in an offset counts by how much of the box it loses.
         offset_weights = [min(self._cell / length, 0.8) for length in (box.width, box.height)]
@@ -114,7 +114,7 @@ class _TargetMap:
 def _draw_ends(target: _TargetMap, edges: Sequence[Edge], lines: Sequence[Array]) -> None:
     for edge, line in zip(edges, lines, strict=True):
         for point, is_tip in ((line[0], edge.arrow and edge.two_way), (line[-1], edge.arrow)):
-            if target.window.grown(4).holds(point):
+            if target.window.grown(4).contains(point):
                 target.draw_gaussian(point, 3.2, channels.ARROW_TIP if is_tip else channels.PLAIN_END)
 
 
@@ -154,7 +154,7 @@ def _draw_plates(target: _TargetMap, figure: Figure) -> None:
         sigma = min(max(plate.box.width / 80, plate.box.height / 80, 3.5), 7)
         corners = x1 + y1 * 1j, x2 + y1 * 1j, x1 + y2 * 1j, x2 + y2 * 1j
         for channel, corner in enumerate(corners, channels.PLATE_CORNERS.start):
-            if target.window.holds(corner):
+            if target.window.contains(corner):
                 target.draw_gaussian(corner, sigma, channel)
         cells = target.nearby_cells(resampled(outline(plate._replace(rounded=False)), 3))
         border = ((7 - cells.distances) / 3).clip(0, 1).astype(np.float32)
@@ -162,7 +162,7 @@ def _draw_plates(target: _TargetMap, figure: Figure) -> None:
 
 
 def _draw_nodes(target: _TargetMap, figure: Figure) -> None:
-    target.values[..., channels.SCALE] = math.log(unit_of(figure) / UNIT)
+    target.values[..., channels.SCALE] = math.log(usual_node_size(figure) / NODE_SIZE)
     for node in figure.nodes.values():
         if node.shape == "plate" or not node.box.overlap(target.window):
             continue

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from unrender.models.diagram import channels
-
 from unrender.arrays import Array
+from unrender.models.diagram import channels
 
 FINE_CELL, COARSE_CELL, DEEPEST_CELL = 4, 8, 32
 """The side in pixels of a cell of the fine map, of the coarse map, and of the encoder's deepest layer."""

@@ -4,6 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from torch import Tensor
+
+from unrender.arrays import Array
+from unrender.contracts.language import Learning
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.models.common.scores import detached, summed_loss
 from unrender.models.common.tensors import as_tensors
 from unrender.models.diagram.batches import DiagramBatches
@@ -11,17 +17,11 @@ from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
-from unrender.models.diagram.modules.torch_inference import TorchInference
+from unrender.models.diagram.modules.torch_inference import DiagramTorchInference
 from unrender.models.diagram.policy import DiagramEpisode
 from unrender.models.diagram.rollouts import Rollouts
 from unrender.models.diagram.scale_search import maps_at_best_scale
 from unrender.models.network import Batch, Losses, Network, Weights
-
-from unrender.arrays import Array
-from unrender.contracts.language import Learning
-from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
-from unrender.contracts.trace import Trace
 
 
 class DiagramNetwork(Network):
@@ -37,7 +37,7 @@ class DiagramNetwork(Network):
         self.mapper = MapEncoder(config.width, config.blocks)
         self.looker = NodeClassifier()
         self.chooser = Chooser()
-        self.inference = TorchInference(self.mapper, self.looker, self.chooser)
+        self.inference = DiagramTorchInference(self.mapper, self.looker, self.chooser)
         self._batches = DiagramBatches(language, config)
         self._rollouts = Rollouts(self.inference, config)
 

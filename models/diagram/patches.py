@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from unrender.models.diagram.channels import SOLID_SHAPES
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box
 from unrender.languages.diagram.grammar import STYLES
+from unrender.models.diagram.channels import SOLID_SHAPES
 
 PATCH_SIDE = 48
 _CONTEXT = 1.3

@@ -9,19 +9,19 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+
+from unrender.arrays import Array
+from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.languages.diagram.figure import Box, Edge, Label
+from unrender.languages.diagram.routes import route_of, simplified, trimmed_to_nodes
+from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pass
 from unrender.models.diagram.candidates.edge_kinds import BACKWARD, NO_EDGE, TWO_WAY, UNDIRECTED, ChosenEdge
 from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
 from unrender.models.diagram.candidates.nodes import NodeCandidates
 from unrender.models.diagram.candidates.strokes import CandidateStrokes, find_strokes
-from unrender.models.diagram.inference import Inference
+from unrender.models.diagram.inference import DiagramInference
 from unrender.models.diagram.maps import Maps
-
-from unrender.arrays import Array
-from unrender.contracts.policy import Proposal, Request, Transition
-from unrender.languages.diagram.figure import Box, Edge, Label
-from unrender.languages.diagram.reading.ink import UNIT
-from unrender.languages.diagram.routes import between, route_of, simplified
 from unrender.program.statements import Call, Program
 
 _MIN_TEXT_CONFIDENCE, _MIN_TEXT_CONFIDENCE_ON_FILL = 0.22, 0.6
@@ -61,7 +61,7 @@ class _Action(NamedTuple):
 class DiagramEpisode:
     """The policy on the maps of one picture. It answers only for states that its own proposals have led to."""
 
-    def __init__(self, inference: Inference, maps: Maps) -> None:
+    def __init__(self, inference: DiagramInference, maps: Maps) -> None:
         self._inference = inference
         self._maps = maps
         self._nodes = NodeCandidates(maps)
@@ -145,8 +145,8 @@ class DiagramEpisode:
         step = -1 if edge.kind == BACKWARD else 1
         (source, target), line = edges.end_nodes[edge.path, ::step].tolist(), edges.strokes.lines[edge.path][::step]
         if source not in (FREE_END, target):
-            line = between(line, *(self._nodes.nodes[index].box.grown(2) for index in (source, target)))
-        route, points = ("loop", simplified(line, 0.04 * UNIT)) if source == target else route_of(line, UNIT)
+            line = trimmed_to_nodes(line, *(self._nodes.nodes[index].box.grown(2) for index in (source, target)))
+        route, points = ("loop", simplified(line, 0.04 * NODE_SIZE)) if source == target else route_of(line, NODE_SIZE)
         return Edge(
             None if source == FREE_END else source,
             target,
@@ -167,7 +167,7 @@ def _text_boxes(candidates: NodeCandidates) -> Iterator[Box]:
     """Yields the texts that become labels. The chooser has no say in them."""
     fills = [node.box for node in candidates.nodes if node.style == "filled"]
     for box, confidence in candidates.texts:
-        is_on_fill = any(fill.holds(box.centre) for fill in fills)
+        is_on_fill = any(fill.contains(box.centre) for fill in fills)
         if confidence > (_MIN_TEXT_CONFIDENCE_ON_FILL if is_on_fill else _MIN_TEXT_CONFIDENCE):
             yield box
 

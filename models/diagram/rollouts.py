@@ -6,20 +6,20 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from unrender.models.diagram.batches import concatenated
-from unrender.models.diagram.candidates.edge_kinds import FORWARD, NO_EDGE, ChosenEdge
-from unrender.models.diagram.candidates.edges import EdgeCandidates
-from unrender.models.diagram.candidates.ground_truth import EdgeMatches, MatchedCandidates
-from unrender.models.diagram.config import DiagramConfig
-from unrender.models.diagram.inference import Inference
-from unrender.models.diagram.views import Mirror, ScaledView
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Example
 from unrender.contracts.trace import Trace
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.matching import MIN_IOU
-from unrender.languages.diagram.reading.ink import UNIT, unit_of
+from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.models.diagram.batches import concatenated
+from unrender.models.diagram.candidates.edge_kinds import FORWARD, NO_EDGE, ChosenEdge
+from unrender.models.diagram.candidates.edges import EdgeCandidates
+from unrender.models.diagram.candidates.ground_truth import EdgeMatches, MatchedCandidates
+from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.inference import DiagramInference
+from unrender.models.diagram.views import Mirror, ScaledView
 from unrender.program.statements import Program
 
 _SHARE_WHILE_MAPS_LEARN = 1 / 16
@@ -35,7 +35,7 @@ _ROWS_PER_STEP = 4
 class Rollouts:
     """Decides which traces get a rollout. While only the chooser learns, it caches their candidates and rows."""
 
-    def __init__(self, inference: Inference, config: DiagramConfig) -> None:
+    def __init__(self, inference: DiagramInference, config: DiagramConfig) -> None:
         self._inference = inference
         self._trains = config.trains
         self._cache: dict[int, tuple[MatchedCandidates, dict[str, Array]]] = {}  # the least recently used first
@@ -61,17 +61,17 @@ class Rollouts:
         return rows
 
 
-def matched_candidates(inference: Inference, example: Example) -> MatchedCandidates:
+def matched_candidates(inference: DiagramInference, example: Example) -> MatchedCandidates:
     """Finds an example's candidates. Its figure gives the scale, which the policy has to search for."""
     truth = Figure.of(example.program)
-    oversize = unit_of(truth) / UNIT
+    oversize = usual_node_size(truth) / NODE_SIZE
     view = ScaledView(inference, example.problem.target, 1 if 0.8 < oversize < 1.25 else 1 / oversize)
     view.add_mirror(Mirror(x=True, y=True))  # the policy's maps are averages too
     return MatchedCandidates(view.classified_maps(), truth)
 
 
 def roll_out(
-    inference: Inference, candidates: MatchedCandidates, states: Sequence[Program], rng: np.random.Generator
+    inference: DiagramInference, candidates: MatchedCandidates, states: Sequence[Program], rng: np.random.Generator
 ) -> dict[str, Array]:
     """Chooses nodes from the empty program, and then edges: once from none, and once from those of each state.
 
@@ -88,7 +88,7 @@ def roll_out(
 
 
 def _roll_out_nodes(
-    inference: Inference, candidates: MatchedCandidates, rng: np.random.Generator
+    inference: DiagramInference, candidates: MatchedCandidates, rng: np.random.Generator
 ) -> tuple[list[int], list[dict[str, Array]]]:
     """Returns the nodes that were taken, and the rows of each step."""
     chosen: list[int] = []
@@ -119,7 +119,11 @@ def _written_edges(truth: Figure, states: Sequence[Program]) -> list[list[bool]]
 
 
 def _roll_out_edges(
-    inference: Inference, edges: EdgeCandidates, matches: EdgeMatches, is_written: list[bool], rng: np.random.Generator
+    inference: DiagramInference,
+    edges: EdgeCandidates,
+    matches: EdgeMatches,
+    is_written: list[bool],
+    rng: np.random.Generator,
 ) -> Iterator[dict[str, Array]]:
     """Yields the rows of each step, starting with the closest path for each true edge that is already written."""
     is_match = matches.kinds != NO_EDGE

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
-from unrender.models.diagram.inference import Inference
-from unrender.models.diagram.maps import DEEPEST_CELL, Maps
-from unrender.models.diagram.views import Mirror, ScaledView
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Figure, Node
 from unrender.languages.diagram.outlines import inside
-from unrender.languages.diagram.reading.ink import UNIT, unit_of
+from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
+from unrender.models.diagram.inference import DiagramInference
+from unrender.models.diagram.maps import DEEPEST_CELL, Maps
+from unrender.models.diagram.views import Mirror, ScaledView
 
 _STARTING_PIXELS = (300_000, 35_000, 800_000)
 """The picture sizes that the search starts from, one after another, until it has seen enough nodes."""
@@ -36,7 +36,7 @@ class _Detection(NamedTuple):
     """That of the surest connector end beside the node."""
 
 
-def maps_at_best_scale(inference: Inference, greys: Array) -> Maps:
+def maps_at_best_scale(inference: DiagramInference, greys: Array) -> Maps:
     """Returns the maps at the scale that shows the most nodes, averaged over mirror images."""
     node_counts: dict[ScaledView, float] = {}
     for pixels, enough in zip(_STARTING_PIXELS, _ENOUGH_NODES, strict=True):
@@ -50,7 +50,7 @@ def maps_at_best_scale(inference: Inference, greys: Array) -> Maps:
     return view.classified_maps()
 
 
-def _converged_view(inference: Inference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:
+def _converged_view(inference: DiagramInference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:
     """Rescales the picture until its nodes have the right size, or it comes back to a scale that it has seen."""
     # The second limit is for a long, thin picture, which padding makes much larger.
     max_scale = min(math.sqrt(_MAX_PIXELS / greys.size), _MAX_PIXELS / DEEPEST_CELL / 4 / max(greys.shape))
@@ -93,4 +93,8 @@ def _oversize(maps: Maps) -> float:
         return predicted
     # Where half are large and half are small, one missed node would swing the median.
     small, usual = np.sqrt(np.percentile([node.box.area for node in nodes], (25, 50)))
-    return unit_of(Figure({node.id: node for node in nodes}, [], [])) / UNIT * min(max(1.6 * small / usual, 0.7), 1)
+    return (
+        usual_node_size(Figure({node.id: node for node in nodes}, [], []))
+        / NODE_SIZE
+        * min(max(1.6 * small / usual, 0.7), 1)
+    )

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.peaks import solid_nodes
-from unrender.models.diagram.inference import EncoderOutput, Inference
-from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
-from unrender.models.diagram.patches import cut_patches
 
 from unrender.arrays import Array
-from unrender.languages.diagram.reading.ink import planes_of, scaled
+from unrender.languages.diagram.reading.ink import planes_of
+from unrender.languages.diagram.scale import scaled
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.peaks import solid_nodes
+from unrender.models.diagram.inference import DiagramInference, EncoderOutput
+from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
+from unrender.models.diagram.patches import cut_patches
 
 _STRONG_INK = np.float32(200)
 """The value of a strong stroke in the first plane."""
@@ -31,7 +32,7 @@ class Mirror(NamedTuple):
 class ScaledView:
     """A picture at one scale, with the maps of the mirror images that have been encoded so far."""
 
-    def __init__(self, inference: Inference, greys: Array, scale: float) -> None:
+    def __init__(self, inference: DiagramInference, greys: Array, scale: float) -> None:
         self.scale = scale
         self._inference = inference
         self._planes = planes_of(scaled(greys, scale))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from unrender.models.grid.config import GridConfig
-from unrender.models.grid.features import GridState, input_arrays
 
 from unrender.arrays import Array
 from unrender.contracts.language import Core
 from unrender.contracts.trace import Trace
 from unrender.languages.grid.executor import paint
+from unrender.models.grid.config import GridConfig
+from unrender.models.grid.features import GridState, input_arrays
 from unrender.program.statements import Call
 
 

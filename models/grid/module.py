@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from unrender.arrays import Array
 from unrender.models.common.layers import mlp
 from unrender.models.common.scores import row_scores
 from unrender.models.common.tensors import as_tensors
 from unrender.models.grid.features import CALL_FEATURES, CELL_FEATURES
 from unrender.models.network import Batch, Losses
-
-from unrender.arrays import Array
 
 _GROUPS = ("row", "column", "layer", "position")
 _SPREAD_WEIGHT = 0.05

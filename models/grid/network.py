@@ -4,6 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from torch import Tensor
+
+from unrender.contracts.language import Learning
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
 from unrender.models.grid.batches import GridBatches
@@ -11,11 +16,6 @@ from unrender.models.grid.config import GridConfig
 from unrender.models.grid.module import CallScorer, GridTorchInference, grid_losses
 from unrender.models.grid.policy import GridEpisode
 from unrender.models.network import Batch, Losses, Network
-
-from unrender.contracts.language import Learning
-from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
-from unrender.contracts.trace import Trace
 
 
 class GridNetwork(Network):

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from unrender.models.grid.features import GridState, input_arrays
 
 from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Problem
-from unrender.languages.grid.grammar import Box
+from unrender.languages.grid.grammar import PaintBox
+from unrender.models.grid.features import GridState, input_arrays
 from unrender.program.grammar import Grammar
 from unrender.program.statements import Program
 
@@ -29,7 +29,7 @@ class _ScoredCalls(NamedTuple):
     """A state's candidate calls, one to a row."""
 
     boxes: Array
-    """[call, field of `Box`]."""
+    """[call, field of `PaintBox`]."""
     functions: Array
     probabilities: Array
 
@@ -70,9 +70,9 @@ class GridEpisode:
         rows = np.flatnonzero(functions == self._functions.index(request.function))
         total = probabilities[rows].sum()
         for row in rows[np.argsort(-probabilities[rows], kind="stable")]:
-            yield Proposal(Box(*boxes[row].tolist()).call(), float(probabilities[row] / total))
+            yield Proposal(PaintBox(*boxes[row].tolist()).call(), float(probabilities[row] / total))
 
 
 def _colored_boxes(state: GridState) -> Array:
-    """The candidate calls of all layers, as [call, field of `Box`]."""
+    """The candidate calls of all layers, as [call, field of `PaintBox`]."""
     return np.concatenate([np.column_stack([boxes, np.full(len(boxes), color)]) for color, boxes, _ in state.layers])

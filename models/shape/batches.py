@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from unrender.models.shape.config import ShapeConfig
-from unrender.models.shape.features import AskedQuestion, EarlierAnswers, question_arrays, state_arrays
-from unrender.models.shape.questions import CONTROLS, OPTIONS, questions_and_answers
 
 from unrender.arrays import Array
 from unrender.contracts.language import Core
 from unrender.contracts.trace import Trace
 from unrender.languages.shape.executor import drawn_bits, voxels_of
 from unrender.languages.shape.parts import kind_of, moved
+from unrender.models.shape.config import ShapeConfig
+from unrender.models.shape.features import AskedQuestion, EarlierAnswers, question_arrays, state_arrays
+from unrender.models.shape.questions import CONTROLS, OPTIONS, questions_and_answers
 from unrender.program.statements import Program
 
 _JITTER_PROBABILITY = 0.08

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from unrender.models.shape.questions import OPTIONS, QUESTION_NAMES, WHOLE_GRID, Question
 
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import SIZE
+from unrender.models.shape.questions import OPTIONS, QUESTION_NAMES, WHOLE_GRID, Question
 
 
 class _SliceFeatures(NamedTuple):

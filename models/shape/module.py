@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+from unrender.arrays import Array
 from unrender.models.common.layers import mlp
 from unrender.models.common.scores import detached, loss_of, row_scores, summed_loss
 from unrender.models.common.tensors import as_tensors
 from unrender.models.network import Batch, Losses
 from unrender.models.shape.features import OPTION_FEATURES
 from unrender.models.shape.questions import CONTROLS, OPTIONS, QUESTION_NAMES, can_write
-
-from unrender.arrays import Array
 
 _ATTENTION_HEAD_WIDTH = 32
 _OPTION_WIDTH = 64

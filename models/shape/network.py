@@ -4,6 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from torch import Tensor
+
+from unrender.contracts.language import Learning
+from unrender.contracts.policy import Episode
+from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.trace import Trace
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
 from unrender.models.network import Batch, Losses, Network
@@ -18,11 +23,6 @@ from unrender.models.shape.module import (
     shape_losses,
 )
 from unrender.models.shape.policy import ShapeEpisode
-
-from unrender.contracts.language import Learning
-from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
-from unrender.contracts.trace import Trace
 
 
 class ShapeNetwork(Network):

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from unrender.models.common.beam import Beam
-from unrender.models.shape.features import AskedQuestion, EarlierAnswers, question_arrays, state_arrays
-from unrender.models.shape.questions import CONTROLS, Question, next_question
 
 from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Problem
 from unrender.languages.shape.executor import bits_of, drawn_bits, voxels_of
+from unrender.models.common.beam import Beam
+from unrender.models.shape.features import AskedQuestion, EarlierAnswers, question_arrays, state_arrays
+from unrender.models.shape.questions import CONTROLS, Question, next_question
 from unrender.program.grammar import Grammar
 from unrender.program.statements import Program
 

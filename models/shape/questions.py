@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from unrender.languages.shape.grammar import CENTRE, RECTANGLES, ROTATION, ROUNDS, SIZE, SQUARES, TRANSLATION
 from unrender.languages.shape.parts import (
-    Box,
     Repeat,
     Span,
+    VoxelBox,
     box_of,
     call_in,
     kind_of,
@@ -29,7 +29,7 @@ QUESTION_NAMES = (
     *(f"{axis}_{end}" for axis in "xyz" for end in ("low", "high", "first", "second", "next", "last")),
     *("tilt", "r", "arms"),
 )
-WHOLE_GRID = Box((0, SIZE), (0, SIZE), (0, SIZE))
+WHOLE_GRID = VoxelBox((0, SIZE), (0, SIZE), (0, SIZE))
 
 StatementKind: TypeAlias = tuple[str, str | None]
 """A function and a control."""
@@ -40,7 +40,7 @@ class Question(NamedTuple):
 
     name: str
     axis: int
-    window: Box
+    window: VoxelBox
     """The part of the grid whose voxels bear on the answer."""
     allowed: Sequence[int]
     anchor: int = 0
@@ -127,7 +127,7 @@ def _ask_statement(function: str, control: str | None) -> _Questionnaire:
     return repeated(call, *repeats)
 
 
-def _ask_prism(function: str) -> Generator[Question, int, tuple[Call, Box]]:
+def _ask_prism(function: str) -> Generator[Question, int, tuple[Call, VoxelBox]]:
     """Asks for the bounds of any call but a line. Returns the call, and the window for questions about its loops."""
     is_square = function in (*SQUARES, *ROUNDS, "spoke")
     x = yield from _ask_span(0, WHOLE_GRID, 1)
@@ -145,17 +145,17 @@ def _ask_prism(function: str) -> Generator[Question, int, tuple[Call, Box]]:
     if function == "back":
         top = window._replace(x=(max(x[1] - 2, x[0]), x[1]))
         tilt = (yield Question("tilt", 1, top, range(OPTIONS), y[0], y[1] - y[0])) - y[0]
-    box = Box(*((low - CENTRE, high - CENTRE) for low, high in (x, y, z)))
+    box = VoxelBox(*((low - CENTRE, high - CENTRE) for low, high in (x, y, z)))
     return call_in(function, box, tilt), window._replace(y=y)
 
 
-def _ask_span(axis: int, window: Box, multiple: int) -> Generator[Question, int, Span]:
+def _ask_span(axis: int, window: VoxelBox, multiple: int) -> Generator[Question, int, Span]:
     """Asks for both ends of a span whose length is a multiple of `multiple`."""
     low = yield Question(f"{'xyz'[axis]}_low", axis, window, range(OPTIONS - multiple))
     return low, (yield Question(f"{'xyz'[axis]}_high", axis, window, range(low + multiple, OPTIONS, multiple), low))
 
 
-def _ask_line() -> Generator[Question, int, tuple[Call, Box]]:
+def _ask_line() -> Generator[Question, int, tuple[Call, VoxelBox]]:
     """Asks for a line's two ends and its radius. Returns the call, and the window around its first end."""
     x = yield Question("x_first", 0, WHOLE_GRID, range(SIZE))
     x2 = yield Question("x_second", 0, WHOLE_GRID, range(SIZE), x)
@@ -164,7 +164,7 @@ def _ask_line() -> Generator[Question, int, tuple[Call, Box]]:
     z2 = yield Question("z_second", 2, WHOLE_GRID._replace(x=_around(x2)), range(SIZE), z)
     apart = [y2 for y2 in range(SIZE) if (x, y, z) != (x2, y2, z2)]
     y2 = yield Question("y_second", 1, WHOLE_GRID._replace(x=_around(x2), z=_around(z2)), apart, y)
-    window = Box(_around(x), _around(y), _around(z))
+    window = VoxelBox(_around(x), _around(y), _around(z))
     r = yield Question("r", 1, window, range(1, 3))
     return Call("line", (*(place - CENTRE for place in (x, y, z, x2, y2, z2)), r, 0)), window
 

@@ -3,10 +3,10 @@
 import signal
 
 import pytest
-from unrender.learner.checkpoint import Checkpoints
 
 from benchmarks.runs import Run, kill
 from tests.support.helpers import TINY
+from unrender.learner.checkpoint import Checkpoints
 
 pytestmark = [pytest.mark.ray, pytest.mark.slow]
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 
 import pytest
 import yaml
-from unrender.actors.ports import choose_port
 
 from benchmarks.runs import Run, wait_for
 from tests.support.helpers import EASY, SMALL, sketch, unrender
 from tests.support.runs import http_get, newest_checkpoint
+from unrender.actors.ports import choose_port
 from unrender.languages.drawing.grammar import GRAMMAR
 from unrender.program.parser import parse
 

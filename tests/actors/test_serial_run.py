@@ -11,17 +11,17 @@ import numpy as np
 import pytest
 import redis
 from filelock import FileLock
-from unrender.actors.backends.backend import WorkerLostError
-from unrender.actors.ports import choose_port
-from unrender.actors.workers import explorer
-from unrender.learner.export import export
-from unrender.learner.learner import Learner
-from unrender.replay import snapshot
 
 from tests.support.helpers import ROOT, TINY, same_arrays, serial, traces
 from tests.support.runs import metrics_lines, newest_checkpoint
+from unrender.actors.backends.backend import WorkerLostError
+from unrender.actors.ports import choose_port
+from unrender.actors.workers import explorer
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.language import Drawing
+from unrender.learner.export import export
+from unrender.learner.learner import Learner
+from unrender.replay import snapshot
 from unrender.search.solver import Solver
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from unrender.models.network import build_network
 
 from tests.support.helpers import TINY_MODEL, traces
 from tests.support.language_files import loaded
 from tests.support.networks import seeded_network, train
 from unrender.dsl import Call, Example, Function, Grammar, Language, Problem, UnrenderError
+from unrender.models.network import build_network
 from unrender.search.solver import Solver
 
 RNG = np.random.default_rng(0)

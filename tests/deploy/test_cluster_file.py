@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from unrender.deploy.cluster_file import load_config
-from unrender.deploy.config import Config
-from unrender.models.network import network_config
 
 from tests.support.helpers import ROOT, unrender
+from unrender.deploy.cluster_file import load_config
+from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
+from unrender.models.network import network_config
 from unrender.settings import Settings
 
 BUILT_IN_FILES = sorted((ROOT / "deploy").glob("*.yaml"))

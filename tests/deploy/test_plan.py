@@ -3,11 +3,11 @@
 import re
 
 import pytest
+
+from tests.support.helpers import unrender
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.machine import Machine
 from unrender.deploy.plan import make_plan
-
-from tests.support.helpers import unrender
 
 
 def test_a_dry_run_shows_the_parts_and_writes_nothing(tmp_path):

@@ -8,14 +8,14 @@ import typing
 
 import numpy as np
 import pytest
-from unrender.models.model_file import Model, save_model
-from unrender.models.network import build_network
 
 from tests.support.helpers import ROOT
 from tests.support.language_files import BARS, GARDEN, OWN_NETWORK, loaded, written
 from unrender import dsl, solve
 from unrender.errors import UnrenderError
 from unrender.languages.registry import built_in_language, load_language
+from unrender.models.model_file import Model, save_model
+from unrender.models.network import build_network
 
 X = 'Integer("x", 0, 4)'
 

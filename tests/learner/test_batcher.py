@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+
+from tests.support.helpers import TINY_MODEL, traces
 from unrender.learner.batcher import Batcher, Prefetcher
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import build_network
@@ -7,8 +9,6 @@ from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import encode
 from unrender.replay.memory import MemoryShard
 from unrender.replay.shard import Record
-
-from tests.support.helpers import TINY_MODEL, traces
 
 
 def test_a_rank_gets_its_share_of_a_batch_drawn_by_priority(drawing, tmp_path, monkeypatch):

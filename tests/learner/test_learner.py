@@ -4,7 +4,13 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pytest
 import torch
+
+from tests.support.helpers import TINY_MODEL, same_arrays, traces
+from unrender.contracts.problem import Example, Problem
+from unrender.contracts.trace import Trace, Visit
 from unrender.deploy.cluster_file import load_config
+from unrender.languages.drawing.grammar import circle, line
+from unrender.languages.drawing.language import Drawing
 from unrender.learner.checkpoint import Checkpoints, Progress
 from unrender.learner.config import LearnerConfig
 from unrender.learner.learner import Learner
@@ -15,12 +21,6 @@ from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import encode
 from unrender.replay.memory import MemoryShard
 from unrender.replay.shard import Record
-
-from tests.support.helpers import TINY_MODEL, same_arrays, traces
-from unrender.contracts.problem import Example, Problem
-from unrender.contracts.trace import Trace, Visit
-from unrender.languages.drawing.grammar import circle, line
-from unrender.languages.drawing.language import Drawing
 
 ARROW_HEAD = "function_line.head_arrow.scores.0.weight"
 

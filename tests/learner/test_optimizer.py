@@ -3,6 +3,7 @@
 import pytest
 import torch
 from torch import nn
+
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 

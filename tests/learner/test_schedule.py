@@ -1,4 +1,5 @@
 import pytest
+
 from unrender.learner.config import ScheduleConfig
 from unrender.learner.schedule import Schedule
 

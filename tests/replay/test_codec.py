@@ -1,11 +1,11 @@
 import numpy as np
-from unrender.replay.codec import decode, encode
 
 from tests.support.helpers import traces
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.drawing.grammar import circle
 from unrender.program.statements import Loop
+from unrender.replay.codec import decode, encode
 
 
 def test_traces_survive_the_codec_and_are_small(drawing):

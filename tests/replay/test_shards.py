@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 import redis
+
 from unrender.actors.backends.backend import WorkerSpec
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.memory import MemoryShard

@@ -2,10 +2,10 @@ import msgpack
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from unrender.replay import snapshot
-from unrender.replay.shard import Record
 
 from unrender.files import NewerFormatError
+from unrender.replay import snapshot
+from unrender.replay.shard import Record
 
 RECORDS = [Record(bytes([number]) * 40, number) for number in range(1, 6)]
 

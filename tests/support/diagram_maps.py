@@ -2,13 +2,13 @@
 
 import numpy as np
 from PIL import Image, ImageDraw
-from unrender.models.diagram import channels
-from unrender.models.diagram.map_targets import map_targets
-from unrender.models.diagram.maps import Maps
 
 from tests.support.diagrams import A, B, C, figure
 from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Node
+from unrender.models.diagram import channels
+from unrender.models.diagram.map_targets import map_targets
+from unrender.models.diagram.maps import Maps
 
 SIDE = 384
 RING = Node(4, "ellipse", Box(201, 201, 241, 241), "double")

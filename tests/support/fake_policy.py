@@ -5,7 +5,9 @@ from unrender.program.statements import Call, Loop
 
 
 def name(state):
-    return " ".join(f"{each.function}{each.values[0]}" if isinstance(each, Call) else "loop" for each in state)
+    return " ".join(
+        f"{statement.function}{statement.values[0]}" if isinstance(statement, Call) else "loop" for statement in state
+    )
 
 
 class Fake:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.grid.executor import paint
-from unrender.languages.grid.grammar import GRAMMAR, Box
+from unrender.languages.grid.grammar import GRAMMAR, PaintBox
 from unrender.languages.grid.language import Grid
 from unrender.program.parser import parse
 
@@ -34,6 +34,6 @@ def painted(draw):
 
     def call():
         (top, bottom), (left, right) = (sorted(draw(st.integers(0, n - 1)) for _ in "ab") for n in (rows, columns))
-        return Box(top, left, bottom, right, draw(st.booleans()), draw(st.integers(0, 9))).call()
+        return PaintBox(top, left, bottom, right, draw(st.booleans()), draw(st.integers(0, 9))).call()
 
     return start.astype(np.uint8), tuple(call() for _ in range(draw(st.integers(0, 6))))

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from unrender.actors.launch import Launch
-from unrender.deploy.cluster_file import load_config
 
 from tests.support.commands import run_command
+from unrender.actors.launch import Launch
+from unrender.deploy.cluster_file import load_config
 from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.sampling.hand import draw_by_hand
 from unrender.pictures.images import to_png

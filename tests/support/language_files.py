@@ -23,7 +23,7 @@ class Bars(Language):
         return canvas
 
     def fits(self, problem, programs):
-        return [float((self.execute(each) == problem.target).mean()) for each in programs]
+        return [float((self.execute(program) == problem.target).mean()) for program in programs]
 
     def sample(self, rng):
         program = tuple(bar(x, rng.integers(1, 4)) for x in rng.choice(5, 2, replace=False))
@@ -41,14 +41,15 @@ OWN_NETWORK = """
             return torch.tensor(problem.target != self.execute(state)).float().flatten()
 
         class Episode:
-            def __init__(self, beliefs):
-                self.beliefs = beliefs
+            def __init__(self, probabilities):
+                self.probabilities = probabilities
 
             def transitions(self, states):
-                return [Transition({"bar": 1 - end}, eop=end) for end in (self.beliefs(each)[-1] for each in states)]
+                ends = (self.probabilities(state)[-1] for state in states)
+                return [Transition({"bar": 1 - end}, eop=end) for end in ends]
 
             def proposals(self, requests):
-                rows = (self.beliefs(each.state)[:-1] for each in requests)
+                rows = (self.probabilities(request.state)[:-1] for request in requests)
                 ranked = (sorted(zip(row, calls), reverse=True) for row in rows)
                 return [[Proposal(call, p / sum(q for q, _ in row)) for p, call in row] for row in ranked]
 
@@ -66,8 +67,8 @@ OWN_NETWORK = """
                 return {"left": torch.stack([left(p, v.state) for p, v in visits]), "good": torch.tensor(good)}
 
             def forward(self, batch):
-                beliefs = self.last(self.first(batch["left"]).relu()).log_softmax(1)
-                return Losses(-beliefs.masked_fill(~batch["good"], -torch.inf).logsumexp(1).mean(), {})
+                probabilities = self.last(self.first(batch["left"]).relu()).log_softmax(1)
+                return Losses(-probabilities.masked_fill(~batch["good"], -torch.inf).logsumexp(1).mean(), {})
 
             def begin(self, problem, reflections=()):
                 return Episode(lambda state: self.last(self.first(left(problem, state)).relu()).softmax(0).tolist())

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 from unrender.models.network import Score, build_network

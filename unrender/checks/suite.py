@@ -13,13 +13,13 @@ from unrender.errors import UnrenderError
 _SENDING = "the language survives being sent to a worker"
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     title: str
     verdict: Literal["ok", "warning", "FAILED", "skipped"]
     detail: str = ""
 
 
-def run_checks(samples: Samples) -> Iterator[Outcome]:
+def run_checks(samples: Samples) -> Iterator[CheckResult]:
     """A check is skipped where an earlier failure would only show again."""
     stages: list[dict[str, Callable[[], str | None]]] = [
         {"sampled calls obey the grammar": partial(samples.check_all, programs.grammar_fault)},
@@ -41,7 +41,7 @@ def run_checks(samples: Samples) -> Iterator[Outcome]:
     for stage in stages:
         skip = failed
         for title, check in stage.items():
-            yield (outcome := Outcome(title, "skipped") if skip else _outcome(samples.language, title, check))
+            yield (outcome := CheckResult(title, "skipped") if skip else _outcome(samples.language, title, check))
             failed |= outcome.verdict == "FAILED"
 
 
@@ -56,13 +56,13 @@ def require_trainable(language: Language, model_keys: Mapping[str, Any]) -> None
         batch_of(build_network(language, model_keys), samples)
 
 
-def _outcome(language: Language, title: str, check: Callable[[], str | None]) -> Outcome:
+def _outcome(language: Language, title: str, check: Callable[[], str | None]) -> CheckResult:
     try:
         with blaming(language, "this check", passing=UnrenderError):
             detail = check() or ""
     except UnrenderError as error:
-        return Outcome(title, "FAILED", str(error))
-    return Outcome(title, "warning" if detail and title == _SENDING else "ok", detail)
+        return CheckResult(title, "FAILED", str(error))
+    return CheckResult(title, "warning" if detail and title == _SENDING else "ok", detail)
 
 
 def _overfits(samples: Samples) -> str:

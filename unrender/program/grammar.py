@@ -155,7 +155,7 @@ class Grammar:
     def arguments(self, call: Call) -> dict[str, Any]:
         return dict(zip(self.functions[call.function].fields, call.values, strict=True))
 
-    def _written(self, call: Call) -> dict[str, Any]:
+    def written_arguments(self, call: Call) -> dict[str, Any]:
         """The arguments that program text holds."""
         return self.arguments(call)
 

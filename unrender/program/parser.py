@@ -69,7 +69,7 @@ class _Reader:
     def __init__(self, lines: list[str], grammar: Grammar) -> None:
         self._lines = lines
         self._grammar = grammar
-        self._written: list[_Written] = []
+        self.written_arguments: list[_Written] = []
         self._unrolled: list[Call] = []
 
     def block(self, nodes: list[ast.stmt], loops: dict[str, int]) -> Program:
@@ -99,7 +99,7 @@ class _Reader:
         first = len(self._unrolled)
         self._check_rounds(node, name, arguments, loops, {})
         omitted = [argument for argument in self._grammar.functions[name].defaults if argument not in arguments]
-        self._written.append(_Written(node, arguments, omitted))
+        self.written_arguments.append(_Written(node, arguments, omitted))
         return self._unrolled[first]
 
     def _check_rounds(
@@ -135,14 +135,14 @@ class _Reader:
         if not fitting:
             low, high = min(kind.min_repeats for kind in controls), max(kind.max_repeats for kind in controls)
             raise self._error(node.iter, f"a loop takes {low} to {high} repeats")
-        first = len(self._written)
+        first = len(self.written_arguments)
         body = self.block(node.body, loops | {index: repeats})
         moves = [
             _Move(keyword, str(keyword.arg), call.arguments[str(keyword.arg)].steps.get(index, 0))
-            for call in self._written[first:]
+            for call in self.written_arguments[first:]
             for keyword in call.node.keywords
         ]
-        moves += [_Move(call.node, name, 0) for call in self._written[first:] for name in call.omitted]
+        moves += [_Move(call.node, name, 0) for call in self.written_arguments[first:] for name in call.omitted]
         moved = next((name for _, name, amount in moves if amount), None)
         if moved is None:
             raise self._error(node, f"no argument changes with {index}, so every repeat would draw the same")

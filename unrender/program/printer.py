@@ -34,7 +34,7 @@ def lines(program: Program, grammar: Grammar, loops: tuple[Mapping[str, int], ..
         if isinstance(statement, Call):
             arguments = {
                 name: _expression(value, [loop.get(name, 0) for loop in loops])
-                for name, value in grammar._written(statement).items()
+                for name, value in grammar.written_arguments(statement).items()
             }
             yield Line(statement, len(loops), arguments)
         else:

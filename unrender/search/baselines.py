@@ -37,7 +37,7 @@ class _FlatSearch(Search):
             yield Edge(edge.probability * child.probability, child.node)
 
 
-class Beam(_FlatSearch):
+class BeamSearch(_FlatSearch):
     """Keeps the `simulations` likeliest programs of each length."""
 
     def simulate(self, simulations: int) -> None:
@@ -53,7 +53,7 @@ class Beam(_FlatSearch):
             beam = {node: reached[node] for node in best if isinstance(node, ParameterNode)}
 
 
-class Greedy(Beam):
+class Greedy(BeamSearch):
     """Takes the likeliest statement each time, whatever the budget."""
 
     def simulate(self, simulations: int) -> None:

@@ -8,14 +8,14 @@ from unrender.contracts.language import Searching
 from unrender.contracts.policy import Episode
 from unrender.contracts.problem import Problem
 from unrender.search.base import Search, SearchConfig
-from unrender.search.baselines import Beam, DepthFirst, Greedy, SequentialMonteCarlo
+from unrender.search.baselines import BeamSearch, DepthFirst, Greedy, SequentialMonteCarlo
 from unrender.search.h2mcts import H2MCTS
 from unrender.search.tree import ParameterNode
 
 SEARCHES: dict[str, type[Search]] = {
     "h2mcts": H2MCTS,
     "greedy": Greedy,
-    "beam": Beam,
+    "beam": BeamSearch,
     "dfs": DepthFirst,
     "smc": SequentialMonteCarlo,
 }

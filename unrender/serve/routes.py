@@ -18,7 +18,7 @@ from unrender.errors import UnrenderError
 from unrender.program.parser import ParseError
 from unrender.serve.guard import add_headers
 from unrender.serve.jobs import Jobs
-from unrender.serve.workbench import Draft, ForgottenError, Workbench
+from unrender.serve.workbench import EditedProgram, ForgottenError, Workbench
 
 MAX_WAITING = 8
 _MAX_JSON_MIB = 2
@@ -77,13 +77,13 @@ def application(workbench: Workbench, jobs: Jobs, guard: Middleware, max_upload_
 
     @routes.post("/api/review")
     async def review(request: web.Request) -> web.Response:
-        found = await jobs.do(workbench.review, await _json(request, Draft))
+        found = await jobs.do(workbench.review, await _json(request, EditedProgram))
         return web.json_response(found._asdict() | {"overlay": _png_url(found.overlay)})
 
     @routes.post("/api/write/{form}")
     async def write(request: web.Request) -> web.Response:
         form = request.match_info["form"]
-        content = await jobs.do(workbench.write, await _json(request, Draft), form)
+        content = await jobs.do(workbench.write, await _json(request, EditedProgram), form)
         if isinstance(content, str):
             return web.Response(body=content.encode(errors="replace"), content_type="text/plain", charset="utf-8")
         return web.Response(body=content, content_type=mimetypes.guess_type(f"result.{form}")[0])

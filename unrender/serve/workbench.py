@@ -28,7 +28,7 @@ class ForgottenError(UnrenderError):
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditedProgram:
     """Program text for a picture that was read. `options` holds the state of the switches."""
 
     key: str
@@ -101,26 +101,26 @@ class Workbench:
         name, problem = self._input(key)
         return Result(name, self.language, problem, self._solver.solve(problem, cancel)).programs
 
-    def review(self, draft: Draft) -> Review:
-        result = self._result(draft, parse(draft.text, self.language.grammar))
+    def review(self, edited: EditedProgram) -> Review:
+        result = self._result(edited, parse(edited.text, self.language.grammar))
         return Review(result.overlay(), result.fit, result.warning, result.advice, result.notes)
 
-    def write(self, draft: Draft, form: str) -> str | bytes:
+    def write(self, edited: EditedProgram, form: str) -> str | bytes:
         form = choose_format(self.language, form)
-        program = parse(draft.text, self.language.grammar)
+        program = parse(edited.text, self.language.grammar)
         if form in LISTINGS:
-            return self._result(draft, program).to(form)
+            return self._result(edited, program).to(form)
         # A Result needs the fit, which takes longer than most writers do.
-        return self._language_for(draft).writers[form](program, self._input(draft.key).problem)
+        return self._language_for(edited).writers[form](program, self._input(edited.key).problem)
 
-    def _result(self, draft: Draft, program: Program) -> Result:
-        name, problem = self._input(draft.key)
-        return Result(name, self._language_for(draft), problem, [self._solver.judge(problem, program, draft.partial)])
+    def _result(self, edited: EditedProgram, program: Program) -> Result:
+        name, problem = self._input(edited.key)
+        return Result(name, self._language_for(edited), problem, [self._solver.judge(problem, program, edited.partial)])
 
-    def _language_for(self, draft: Draft) -> Language:
-        if unknown := draft.options.keys() - self.language.writer_options:  # a request must not set the others
+    def _language_for(self, edited: EditedProgram) -> Language:
+        if unknown := edited.options.keys() - self.language.writer_options:  # a request must not set the others
             raise UnrenderError(f"the page has no switch {min(unknown)!r}")
-        return self.language.with_options(**draft.options)
+        return self.language.with_options(**edited.options)
 
     def _input(self, key: str) -> _Input:
         if key not in self._inputs:

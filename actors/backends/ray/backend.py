@@ -16,12 +16,12 @@ import ray
 from ray import cloudpickle
 from ray.exceptions import ActorDiedError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-from unrender.actors.backends.backend import Arguments, Returned, Value, Worker, WorkerLostError, WorkerSpec, invoke
-from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
 
 import unrender
+from unrender.actors.backends.backend import Arguments, Returned, Value, Worker, WorkerLostError, WorkerSpec, invoke
 from unrender.errors import UnrenderError
 from unrender.files import naming
+from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
 
 _SHARD_TIMEOUT_SECONDS = 20
 _LOW_PRIORITY_ROLES = ("explorer", "evaluator")

@@ -12,7 +12,6 @@ import tempfile
 from pathlib import Path
 
 from unrender.actors.ports import choose_port
-
 from unrender.files import naming
 
 _MAX_TEMP_DIR_BYTES = 35

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from unrender.actors.backends.ray import environment
 from unrender.actors.ports import LOOPBACK, choose_port
 from unrender.deploy.config import Config
-
 from unrender.errors import UnrenderError
 
 _DEFAULT_DASHBOARD_PORT = 8265

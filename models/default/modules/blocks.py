@@ -1,6 +1,7 @@
 """What the lattice encoders and the plain encoder are both made of."""
 
 from torch import Tensor, nn
+
 from unrender.models.common.layers import Conv
 
 

@@ -1,11 +1,11 @@
 """Runs the default network's layers for its policy."""
 
 import torch
+
+from unrender.arrays import Array
 from unrender.models.default.modules.layers import ModularLayers
 from unrender.models.default.modules.parameters import Queries
 from unrender.models.default.policy import EncodedStates, PartialCalls
-
-from unrender.arrays import Array
 
 
 class ModularTorchInference:

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
 from unrender.models.common.layers import Conv, mlp
 from unrender.models.default.modules import point_pairs
 from unrender.models.default.modules.blocks import patches, residual_blocks
 from unrender.models.default.modules.parameters import ParameterHead, ParameterModule, Queries
 from unrender.models.default.representation import CANVAS_CELL
-
 from unrender.program.parameters import Category, Integer, Point
 
 

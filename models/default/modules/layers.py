@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from torch import nn
+
 from unrender.models.default.config import ModularConfig
 from unrender.models.default.modules.lattice import LatticeParameters, LatticeTransition, StateEncoder, TargetEncoder
 from unrender.models.default.modules.parameters import ParameterModule

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import torch
 from torch import Tensor
 from torch.nn import functional
+
 from unrender.models.common.scores import detached, head_score, summed_loss
 from unrender.models.default.modules.layers import ModularLayers
 from unrender.models.default.modules.parameters import ParameterModule, Queries

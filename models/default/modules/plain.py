@@ -11,10 +11,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
 from unrender.models.common.layers import Conv, mlp
 from unrender.models.default.modules.blocks import patches, residual_blocks
 from unrender.models.default.modules.parameters import ParameterHead, ParameterModule, Queries
-
 from unrender.program.parameters import Category, Integer
 
 _MAX_PATCHES = 512

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, TWO_WAY, UNDIRECTED, ChosenEdge
-from unrender.models.diagram.candidates.strokes import OWN_CELL, CandidateStrokes
 
 from unrender.arrays import Array
+from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, TWO_WAY, UNDIRECTED, ChosenEdge
+from unrender.models.diagram.candidates.strokes import OWN_CELL, CandidateStrokes
 
 _TAIL, _HEAD, _PLAIN = _ROLES = range(3)
 """What an end of a chosen edge is: an arrow's tail, an arrow's head, or an end of a line with no arrowhead."""

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+
+from unrender.arrays import Array
+from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.diagram.candidates.edge_context import EdgeContext
 from unrender.models.diagram.candidates.edge_kinds import BACKWARD, EDGE_KINDS, FORWARD, NO_EDGE, ChosenEdge
 from unrender.models.diagram.candidates.features import END_FEATURES, PATH_FEATURES, edge_features
 from unrender.models.diagram.candidates.geometry import FAR_GAP
 from unrender.models.diagram.candidates.nodes import NodeCandidates
 from unrender.models.diagram.candidates.strokes import CandidateStrokes
-
-from unrender.arrays import Array
-from unrender.languages.diagram.reading.ink import UNIT
 
 FREE_END = -1
 """Stands for the node at an end that is attached to none."""
@@ -32,7 +32,7 @@ class EdgeCandidates:
         chosen = np.array(chosen_nodes)
         is_plate = np.array([nodes.nodes[index].shape == "plate" for index in chosen_nodes])
         gaps = strokes.node_gaps[..., chosen] + _PLATE_PENALTY * is_plate
-        two_least_gaps = np.sort(np.dstack([gaps, np.full((*gaps.shape[:2], 1), FAR_GAP)]))[..., :2].clip(max=UNIT)
+        two_least_gaps = np.sort(np.dstack([gaps, np.full((*gaps.shape[:2], 1), FAR_GAP)]))[..., :2].clip(max=NODE_SIZE)
         nearest, is_attached = chosen[gaps.argmin(2)], two_least_gaps[..., 0] < _MAX_GAP
 
         self.end_nodes = np.where(is_attached, nearest, FREE_END)

@@ -7,9 +7,9 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.outlines import distances, inside, outline
-from unrender.languages.diagram.reading.ink import UNIT
+from unrender.languages.diagram.scale import NODE_SIZE
 
-FAR_GAP = 2 * UNIT
+FAR_GAP = 2 * NODE_SIZE
 """The gap that stands for any that is too large to matter."""
 
 
@@ -19,7 +19,7 @@ def gaps_to_node(points: Array, node: Node) -> Array:
     That is the distance to its outline. Inside a solid node it counts a quarter; a plate is attached to only at its
     border.
     """
-    near = inside(points, node.box.grown(UNIT))
+    near = inside(points, node.box.grown(NODE_SIZE))
     gaps, line = np.full(len(points), FAR_GAP), outline(node)
     gaps[near] = distances(points[near], line)
     if node.shape == "plate":

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE, TWO_WAY, UNDIRECTED
-from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
-from unrender.models.diagram.candidates.nodes import NodeCandidates
-from unrender.models.diagram.candidates.strokes import find_strokes
-from unrender.models.diagram.maps import Maps
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.matching import MIN_IOU, matched
 from unrender.languages.diagram.outlines import distances, resampled
+from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE, TWO_WAY, UNDIRECTED
+from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
+from unrender.models.diagram.candidates.nodes import NodeCandidates
+from unrender.models.diagram.candidates.strokes import find_strokes
+from unrender.models.diagram.maps import Maps
 
 _MATCH_DISTANCE, _NEAR_MISS_DISTANCE = 7, 28
 """A path is a true edge if on average each lies within the first number of pixels of the other."""

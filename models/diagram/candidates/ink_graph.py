@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
-from unrender.models.diagram.maps import FINE_CELL
 
 from unrender.arrays import Array
+from unrender.models.diagram.maps import FINE_CELL
 
 _ROW_STEPS, _COLUMN_STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]).T
 """By heading. A heading modulo 4 is an axis of the `INK` channels."""

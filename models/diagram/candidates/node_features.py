@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.features import NODE_FEATURES, scaled_logit
-from unrender.models.diagram.candidates.geometry import box_sizes, centre_distances, gaps_to_node, intersection_areas
-from unrender.models.diagram.candidates.peaks import DetectedPlate, DetectedText
-from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.grammar import SHAPES
 from unrender.languages.diagram.outlines import outline, resampled
-from unrender.languages.diagram.reading.ink import UNIT
+from unrender.languages.diagram.scale import NODE_SIZE
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.features import NODE_FEATURES, scaled_logit
+from unrender.models.diagram.candidates.geometry import box_sizes, centre_distances, gaps_to_node, intersection_areas
+from unrender.models.diagram.candidates.peaks import DetectedPlate, DetectedText
+from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps
 
 _SURE = 0.5
 """A solid node with more confidence than this is one that the others are compared with."""
@@ -39,7 +39,7 @@ class NodeFeatures:
         self._from_picture = NODE_FEATURES.write(
             NODE_FEATURES.allocate(len(nodes)),
             confidence=[confidences, scaled_logit(confidences)],
-            size=(np.log(box_sizes(boxes) / UNIT) / 2).T,
+            size=(np.log(box_sizes(boxes) / NODE_SIZE) / 2).T,
             shape=[shapes == shape for shape in SHAPES],
             filled=[[node.style == "filled" for node in nodes]],
             plate_evidence=np.array(no_evidence + [plate.evidence for plate in plates]).T,
@@ -70,7 +70,7 @@ class NodeFeatures:
         mean_confidence = np.full(len(boxes), confidences[sure].mean() if sure.any() else 0)
         relative_size = log_areas - (np.median(log_areas[sure]) if sure.any() else log_areas)
         apart = centre_distances(boxes)
-        neighbour_distance = np.where(sure & (self._intersections == 0) & (apart > 0), apart, 8 * UNIT).min(1)
+        neighbour_distance = np.where(sure & (self._intersections == 0) & (apart > 0), apart, 8 * NODE_SIZE).min(1)
         return [
             closest_size,
             np.log1p(same_shape.sum(1)) / 2,
@@ -78,7 +78,7 @@ class NodeFeatures:
             mean_confidence,
             relative_size.clip(-4, 4) / 2,
             contained_count == 0,
-            np.log(neighbour_distance / UNIT),
+            np.log(neighbour_distance / NODE_SIZE),
         ]
 
     def _text_overlap(self, boxes: Array, texts: Sequence[DetectedText]) -> list[Array]:
@@ -124,7 +124,7 @@ def _share_outside_picture(maps: Maps, box: Box) -> float:
     """The share of the box's two defining corners that lie outside the maps."""
     rows, columns = maps.fine.shape[:2]
     picture = Box(0, 0, columns * FINE_CELL, rows * FINE_CELL)
-    return sum(not picture.holds(corner) for corner in box.corners) / len(box.corners)
+    return sum(not picture.contains(corner) for corner in box.corners) / len(box.corners)
 
 
 def _centre(maps: Maps, nodes: Sequence[Node]) -> list[Array]:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from unrender.models.diagram.candidates import peaks
-from unrender.models.diagram.candidates.node_features import NodeFeatures
-from unrender.models.diagram.maps import Maps
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
+from unrender.models.diagram.candidates import peaks
+from unrender.models.diagram.candidates.node_features import NodeFeatures
+from unrender.models.diagram.maps import Maps
 
 
 class NodeCandidates:

@@ -6,14 +6,14 @@ Each function returns its group's columns, as arrays [path]. `features.py` decla
 from collections.abc import Sequence
 
 import numpy as np
+
+from unrender.arrays import Array
+from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.features import END_FEATURES, PATH_FEATURES, scaled_logit
 from unrender.models.diagram.candidates.geometry import Polylines
 from unrender.models.diagram.candidates.paths import InkPath
 from unrender.models.diagram.maps import FINE_CELL, Maps
-
-from unrender.arrays import Array
-from unrender.languages.diagram.reading.ink import UNIT
 
 NEIGHBOUR_OFFSETS = FINE_CELL * (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 """From a point to the 3 x 3 points around it that are one fine cell apart, row by row."""
@@ -106,7 +106,7 @@ def _length_and_cost(samples: PathSamples) -> list[Array]:
         np.log1p(costs) / 2,
         np.log(costs / lines.lengths + 0.03) / 2,
         chords / lines.lengths / FINE_CELL,
-        np.log1p(chords / UNIT),
+        np.log1p(chords / NODE_SIZE),
     ]
 
 

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+
+from unrender.arrays import Array
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.ink_graph import InkGraph
 from unrender.models.diagram.maps import FINE_CELL, Maps
-
-from unrender.arrays import Array
 
 _TURN_COSTS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}
 """By the eighths of a turn between one step and the next."""

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps, under_points
-from unrender.models.diagram.patches import ROUNDED_LOGITS, SHAPE_LOGITS, STYLE_LOGITS
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.outlines import inside
-from unrender.languages.diagram.reading.ink import UNIT
+from unrender.languages.diagram.scale import NODE_SIZE
+from unrender.models.diagram import channels
+from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps, under_points
+from unrender.models.diagram.patches import ROUNDED_LOGITS, SHAPE_LOGITS, STYLE_LOGITS
 
 _MAX_NODES, _MAX_TEXTS, _MAX_ENDS, _MAX_CORNERS, _MAX_PLATES = 160, 120, 500, 20, 24
 _MAP_LOGIT_WEIGHT = 0.5
@@ -77,7 +77,7 @@ def texts(maps: Maps) -> list[DetectedText]:
     kept: list[DetectedText] = []
     tips = _fine_peaks(maps, channels.ARROW_TIP, threshold=0.3, limit=_MAX_ENDS).points
     for box, confidence, _ in _boxes(maps, channels.TEXT_CENTRE, channels.TEXT_BOX, threshold=0.15, limit=_MAX_TEXTS):
-        is_small = max(box.width, box.height) < 0.45 * UNIT
+        is_small = max(box.width, box.height) < 0.45 * NODE_SIZE
         is_arrowhead = confidence < 0.6 and is_small and inside(tips, box.grown(2)).any()
         if not is_arrowhead and all(box.overlap(other) < 0.45 * min(box.area, other.area) for other, _ in kept):
             kept.append(DetectedText(box, confidence))
@@ -105,7 +105,7 @@ def plates(maps: Maps) -> list[DetectedPlate]:
     found = []
     for top, bottom, x_sign in ((_TOP_LEFT, _BOTTOM_RIGHT, 1), (_TOP_RIGHT, _BOTTOM_LEFT, -1)):
         for upper, lower in product(corners[top].points.tolist(), corners[bottom].points.tolist()):
-            is_large = min((lower - upper).imag, (lower - upper).real * x_sign) >= 0.55 * UNIT
+            is_large = min((lower - upper).imag, (lower - upper).real * x_sign) >= 0.55 * NODE_SIZE
             if is_large and (plate := _plate_between(upper, lower, corners, border)):
                 found.append(plate)
     kept: list[DetectedPlate] = []
@@ -160,6 +160,6 @@ def _boxes(
     boxes = []
     for mean, confidence in zip((values * shares[..., None]).sum(1), heights[:, _MIDDLE].tolist(), strict=True):
         centre, log_size = mean[box_channels].reshape(2, 2)
-        width, height = (UNIT * np.exp(log_size.clip(-2.5, 3))).tolist()
+        width, height = (NODE_SIZE * np.exp(log_size.clip(-2.5, 3))).tolist()
         boxes.append((Box.at(complex(*centre) * COARSE_CELL, width, height), confidence, mean))
     return boxes

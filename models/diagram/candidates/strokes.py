@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Node
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.geometry import Polylines, gaps_to_node
 from unrender.models.diagram.candidates.nodes import NodeCandidates
@@ -16,9 +19,6 @@ from unrender.models.diagram.candidates.path_features import (
 )
 from unrender.models.diagram.candidates.paths import InkPath, find_paths
 from unrender.models.diagram.maps import FINE_CELL, Maps
-
-from unrender.arrays import Array
-from unrender.languages.diagram.figure import Node
 
 OWN_CELL = 4
 """The column of `CandidateStrokes.footprints` that holds the cell under the point itself."""

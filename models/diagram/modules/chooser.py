@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
 from unrender.models.common.scores import weighted_score
 from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES
 from unrender.models.network import Batch

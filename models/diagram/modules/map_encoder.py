@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
 from unrender.models.common.layers import Conv
 from unrender.models.common.muon import muon_matrices
 from unrender.models.diagram import channels

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 from torch.nn import functional
+
 from unrender.models.common.scores import head_score
 from unrender.models.diagram import channels
 from unrender.models.network import Batch

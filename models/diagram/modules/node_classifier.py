@@ -5,6 +5,7 @@ The maps see a node from its centre, where a slanted side or a second ring is a 
 
 from torch import Tensor, nn
 from torch.nn import functional
+
 from unrender.models.common.layers import Conv
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.scores import head_score

@@ -1,17 +1,17 @@
-"""Implements `Inference` with the torch modules."""
+"""Implements `DiagramInference` with the torch modules."""
 
 import torch
 from torch import Tensor
+
+from unrender.arrays import Array
 from unrender.models.diagram import channels
 from unrender.models.diagram.inference import EncoderOutput
 from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
 
-from unrender.arrays import Array
 
-
-class TorchInference:
+class DiagramTorchInference:
     """It shares the modules' weights, so it follows their training and their moves between devices."""
 
     def __init__(self, encoder: MapEncoder, classifier: NodeClassifier, chooser: Chooser) -> None:

@@ -5,10 +5,10 @@ import sys
 from functools import partial
 
 import pytest
-from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
-from unrender.actors.workers.evaluator import Evaluator
 
 from tests.support.language_files import loaded
+from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
+from unrender.actors.workers.evaluator import Evaluator
 from unrender.errors import UnrenderError
 
 pytestmark = pytest.mark.ray

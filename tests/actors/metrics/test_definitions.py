@@ -1,9 +1,9 @@
 import re
 
 from prometheus_client import generate_latest
-from unrender.actors.metrics.definitions import Metrics
 
 from tests.support.helpers import ROOT
+from unrender.actors.metrics.definitions import Metrics
 
 
 def declared_names():

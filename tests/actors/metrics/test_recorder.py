@@ -2,6 +2,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+
 from unrender.actors.metrics import recorder as recorder_module
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.workers.evaluator import EvaluatorReport

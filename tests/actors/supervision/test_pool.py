@@ -4,13 +4,13 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 
 import pytest
+
 from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
 from unrender.actors.supervision import pool as pool_module
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.deploy.config import FaultsConfig
-from unrender.replay.shard import ShardUnavailableError
-
 from unrender.errors import UnrenderError
+from unrender.replay.shard import ShardUnavailableError
 
 
 class FakeWorker:

@@ -1,6 +1,7 @@
 """When the replay coordinator lets the learner and the explorers work."""
 
 import pytest
+
 from unrender.actors.backends.serial import SerialBackend
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.pool import WorkerPool

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from unrender.learner.starting_point import starting_point
-from unrender.models.model_file import load_model
 
 from tests.support.helpers import ROOT
+from unrender.learner.starting_point import starting_point
+from unrender.models.model_file import load_model
 
 
 @pytest.fixture(scope="package")

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+
 from unrender.actors.workers.explorer import Explorer
 from unrender.deploy.config import ExplorersConfig
 from unrender.replay.buffer import ReplayBuffer

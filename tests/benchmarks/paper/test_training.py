@@ -7,12 +7,12 @@ import time
 import numpy as np
 import pytest
 import torch
-from unrender.learner.checkpoint import Checkpoints
-from unrender.models.network import build_network
 
 from benchmarks.paper import training
 from benchmarks.paper.training import train
 from tests.support.helpers import TINY_MODEL, same_arrays
+from unrender.learner.checkpoint import Checkpoints
+from unrender.models.network import build_network
 
 BATCH_SIZE, STEPS, MAX_WEIGHT_AGE = 4, 14, 6
 TINY = [

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import torch
-from unrender.models.network import build_network
 
 from benchmarks.rivals.drawing_languages import Seq2SeqDrawing, StnDrawing
 from benchmarks.rivals.paper_drawing import PaperDrawing
 from tests.support.baselines import clean_examples, overfit
 from unrender.languages.drawing.grammar import circle
+from unrender.models.network import build_network
 from unrender.search.solver import Solver
 from unrender.search.traces import guided_trace
 

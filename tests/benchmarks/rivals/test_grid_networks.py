@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import torch
-from unrender.models.network import build_network
 
 from benchmarks.paper.figure3 import FUNCTION_TOKENS, PAPER_PRESET, WORD_TOKENS, solved_shares
 from benchmarks.rivals.small_grid import SmallGrid
 from tests.support.baselines import overfit
 from tests.support.helpers import traces
+from unrender.models.network import build_network
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,10 @@
 import itertools
 import math
 
-from unrender.models.network import build_network
-
 from benchmarks.rivals.paper import likeliest_combinations
 from tests.support.helpers import ROOT
 from unrender.languages.language_file import read_language
+from unrender.models.network import build_network
 
 
 def test_the_preset_is_a_resnet18_that_the_launcher_can_load():

@@ -6,7 +6,7 @@ import pytest
 from tests.support.diagrams import A
 from unrender.languages.diagram.figure import Box
 from unrender.languages.diagram.outlines import resampled
-from unrender.languages.diagram.routes import between, curve, route_of
+from unrender.languages.diagram.routes import curve, route_of, trimmed_to_nodes
 
 
 @pytest.mark.parametrize(
@@ -28,5 +28,7 @@ def test_an_elbow_with_a_short_first_leg_is_one():
 
 
 def test_a_stroke_loses_what_runs_inside_its_nodes():
-    stroke = between(resampled(np.array([102 + 70j, 125 + 85j, 125 + 200j]), 2), A.box, Box(100, 190, 150, 220))
+    stroke = trimmed_to_nodes(
+        resampled(np.array([102 + 70j, 125 + 85j, 125 + 200j]), 2), A.box, Box(100, 190, 150, 220)
+    )
     assert route_of(stroke, 40)[0] == "straight" and abs(stroke[0] - (125 + 90j)) < 3

@@ -10,7 +10,7 @@ from unrender.contracts.problem import Problem
 from unrender.errors import CancelledError
 from unrender.languages.grid.bitboard import Bitboard, calls_of
 from unrender.languages.grid.executor import paint
-from unrender.languages.grid.grammar import Box
+from unrender.languages.grid.grammar import PaintBox
 from unrender.languages.grid.refining.annealer import annealed
 
 
@@ -27,7 +27,7 @@ def test_the_refiner_finds_paint_under_paint():
     target = np.full((9, 9), 4, np.uint8)
     target[2::3] = target[:, 2::3] = 0  # nine squares, which are one block and four lines
     problem = Problem(target, np.zeros_like(target))
-    squares = tuple(Box(y, x, y + 1, x + 1, False, 4).call() for y in (0, 3, 6) for x in (0, 3, 6))
+    squares = tuple(PaintBox(y, x, y + 1, x + 1, False, 4).call() for y in (0, 3, 6) for x in (0, 3, 6))
     assert GRID.fits(problem, [refined := GRID.refine(problem, squares)]) == [1]
     assert len(refined) == 5
 

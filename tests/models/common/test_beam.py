@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+
 from unrender.models.common.beam import Beam
 
 

@@ -1,5 +1,6 @@
 import pytest
 import torch
+
 from unrender.models.common.layers import Conv, mlp
 
 

@@ -1,4 +1,5 @@
 from torch import nn
+
 from unrender.models.common.layers import Conv
 from unrender.models.common.muon import muon_matrices
 

@@ -1,4 +1,5 @@
 import torch
+
 from unrender.models.common.scores import detached, head_score, row_scores, summed_loss, weighted_score
 from unrender.models.network import Score
 

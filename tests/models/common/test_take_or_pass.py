@@ -1,7 +1,7 @@
 import pytest
-from unrender.models.common.take_or_pass import Candidate, take_or_pass
 
 from unrender.contracts.policy import Transition
+from unrender.models.common.take_or_pass import Candidate, take_or_pass
 
 
 def test_a_candidate_gets_its_share_of_what_the_earlier_ones_left():

@@ -1,4 +1,5 @@
 import numpy as np
+
 from unrender.models.common.tensors import as_tensors
 
 

@@ -1,12 +1,12 @@
 """The default network's batches."""
 
 import numpy as np
-from unrender.models.default.batches import ModularBatches
-from unrender.models.default.config import ModularConfig
 
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.drawing.grammar import circle, line
+from unrender.models.default.batches import ModularBatches
+from unrender.models.default.config import ModularConfig
 
 
 def batch_of(drawing, *programs):

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from unrender.models.network import build_network
 
 from tests.support.helpers import TINY_MODEL, traces
 from tests.support.networks import accuracy, losses_on, seeded_network, train
@@ -11,6 +10,7 @@ from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
 from unrender.evaluation.examples import unseen_example
+from unrender.models.network import build_network
 from unrender.program.grammar import Function, Grammar
 from unrender.program.parameters import Category, Point, Text
 from unrender.search.solver import Solver

@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from unrender.models.default.policy import EncodedStates, ModularEpisode
-from unrender.models.default.representation import representation_of
 
 from tests.support.helpers import TINY_MODEL
 from tests.support.networks import seeded_network
 from unrender.contracts.policy import Request
 from unrender.contracts.problem import Problem
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
+from unrender.models.default.policy import EncodedStates, ModularEpisode
+from unrender.models.default.representation import representation_of
 
 STATES = [(), (circle((4, 4), 1),), (line((1, 1), (5, 9)), rectangle((2, 2), (6, 6)))]
 

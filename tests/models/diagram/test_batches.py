@@ -1,16 +1,16 @@
 """The crops and patches that the map encoder and the node classifier learn from."""
 
 import numpy as np
-from unrender.models.diagram import channels
-from unrender.models.diagram.batches import DiagramBatches
-from unrender.models.diagram.config import DiagramConfig
-from unrender.models.diagram.maps import FINE_CELL
 
 from tests.support.diagram_maps import FLOWCHART, flowchart_picture
 from tests.support.diagrams import diagram, figure
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.diagram.figure import Box, Node
+from unrender.models.diagram import channels
+from unrender.models.diagram.batches import DiagramBatches
+from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.maps import FINE_CELL
 
 
 def batch_of(drawn, crop_count, **config):

@@ -3,20 +3,20 @@
 import numpy as np
 import pytest
 import torch
+
+from tests.support.diagram_maps import FLOWCHART, flowchart_picture
+from tests.support.diagrams import diagram, figure, samples
 from unrender.actors.launch import Launch
+from unrender.contracts.problem import Example, Problem
 from unrender.deploy.cluster_file import load_config
+from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.matching import compare
+from unrender.languages.diagram.outlines import border_point
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 from unrender.models.model_file import Model, save_model
 from unrender.models.network import Score, build_network
-
-from tests.support.diagram_maps import FLOWCHART, flowchart_picture
-from tests.support.diagrams import diagram, figure, samples
-from unrender.contracts.problem import Example, Problem
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
-from unrender.languages.diagram.matching import compare
-from unrender.languages.diagram.outlines import rim
 from unrender.search.traces import guided_trace, mistake_trace
 
 
@@ -59,7 +59,12 @@ def simple_example(seed):
         shape, style = str(rng.choice(["ellipse", "box", "diamond"])), str(rng.choice(["plain", "double"]))
         nodes.append(Node(index, shape, box, style, rounded=bool(rng.integers(2)) if shape == "box" else None))
     edges = [
-        Edge(a.id, b.id, arrow=False, points=(complex(rim(a, b.box.centre)), complex(rim(b, a.box.centre))))
+        Edge(
+            a.id,
+            b.id,
+            arrow=False,
+            points=(complex(border_point(a, b.box.centre)), complex(border_point(b, a.box.centre))),
+        )
         for a, b in zip(nodes, [*nodes[1:], nodes[0]], strict=True)
     ]
     program = figure(*nodes, *edges).calls()

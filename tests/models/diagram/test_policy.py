@@ -5,13 +5,13 @@ import subprocess
 import sys
 
 import torch
-from unrender.models.diagram import policy
-from unrender.models.diagram.policy import DiagramEpisode
-from unrender.models.network import build_network
 
 from tests.support.diagram_maps import BUSY, FLOWCHART, IndifferentInference, perfect_maps
 from tests.support.diagrams import A, B, diagram, figure
 from unrender.contracts.policy import Request
+from unrender.models.diagram import policy
+from unrender.models.diagram.policy import DiagramEpisode
+from unrender.models.network import build_network
 
 
 def written_to_the_end(episode):

@@ -4,15 +4,15 @@ from unittest import mock
 
 import numpy as np
 import pytest
+
+from tests.support.diagram_maps import BUSY, FLOWCHART, IndifferentInference, flowchart_picture, perfect_maps
+from unrender.contracts.problem import Example, Problem
+from unrender.contracts.trace import Trace, Visit
 from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE, UNDIRECTED
 from unrender.models.diagram.candidates.edges import EdgeCandidates
 from unrender.models.diagram.candidates.ground_truth import MatchedCandidates
 from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.rollouts import Rollouts, roll_out
-
-from tests.support.diagram_maps import BUSY, FLOWCHART, IndifferentInference, flowchart_picture, perfect_maps
-from unrender.contracts.problem import Example, Problem
-from unrender.contracts.trace import Trace, Visit
 
 
 def trace_through(*states):

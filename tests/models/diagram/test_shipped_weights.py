@@ -6,7 +6,6 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
-from unrender.models.diagram.channels import SOLID_SHAPES
 
 from tests.support.diagram_maps import FLOWCHART, flowchart_picture
 from tests.support.diagrams import diagram, figure, samples
@@ -16,7 +15,8 @@ from unrender import solve
 from unrender.contracts.problem import Problem
 from unrender.evaluation.scoring import Scores
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
-from unrender.languages.diagram.matching import compare, link
+from unrender.languages.diagram.matching import compare, edge_key
+from unrender.models.diagram.channels import SOLID_SHAPES
 from unrender.search import ranking
 from unrender.search.solver import Solver
 
@@ -57,7 +57,9 @@ def test_each_shape_and_style_is_told_in_the_projects_own_png():
 def test_alternatives_are_different_graphs(shipped):
     def graph(answer):
         found = Figure.of(answer.program)
-        return tuple(node.box for node in found.nodes.values()), tuple((link(edge), edge.arrow) for edge in found.edges)
+        return tuple(node.box for node in found.nodes.values()), tuple(
+            (edge_key(edge), edge.arrow) for edge in found.edges
+        )
 
     answer_lists = [Solver(diagram, shipped, top=5).solve(example.problem) for example in samples(4)]
     for answers in answer_lists:

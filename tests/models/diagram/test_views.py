@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+
+from tests.support.diagram_maps import BUSY, SIDE
 from unrender.models.diagram import channels
 from unrender.models.diagram.inference import EncoderOutput
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.views import Mirror, ScaledView
-
-from tests.support.diagram_maps import BUSY, SIDE
 
 
 class PerfectEncoder:

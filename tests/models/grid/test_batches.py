@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from unrender.models.grid.batches import GridBatches
-from unrender.models.grid.config import GridConfig
-from unrender.models.grid.features import GridState, input_arrays
 
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.grid.language import Grid
+from unrender.models.grid.batches import GridBatches
+from unrender.models.grid.config import GridConfig
+from unrender.models.grid.features import GridState, input_arrays
 from unrender.program.statements import Call
 
 PROBLEM = Problem(np.array([[3, 5, 3, 0]], np.uint8), np.array([[0, 5, 0, 0]], np.uint8))

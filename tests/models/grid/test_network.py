@@ -2,25 +2,25 @@
 
 import numpy as np
 import pytest
+
+from tests.support.helpers import traces
+from tests.support.networks import accuracy, losses_on, seeded_network, train
 from unrender.actors.launch import Launch
 from unrender.actors.workers.explorer import Explorer
+from unrender.api.loading import load_policy
+from unrender.contracts.policy import Request
+from unrender.contracts.problem import Example, Problem
 from unrender.deploy.cluster_file import load_config
 from unrender.deploy.config import ExplorersConfig
+from unrender.evaluation.examples import unseen_example
+from unrender.evaluation.scoring import Scores
+from unrender.languages.grid.language import Grid
+from unrender.languages.grid.sampling.pairs import paper_pair
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.starting_point import starting_point
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
 from unrender.replay.memory import MemoryShard
-
-from tests.support.helpers import traces
-from tests.support.networks import accuracy, losses_on, seeded_network, train
-from unrender.api.loading import load_policy
-from unrender.contracts.policy import Request
-from unrender.contracts.problem import Example, Problem
-from unrender.evaluation.examples import unseen_example
-from unrender.evaluation.scoring import Scores
-from unrender.languages.grid.language import Grid
-from unrender.languages.grid.sampling.pairs import paper_pair
 from unrender.search.solver import Solver
 from unrender.search.traces import guided_trace, mistake_trace
 

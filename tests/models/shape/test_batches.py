@@ -1,13 +1,6 @@
 """The shape network's batches."""
 
 import numpy as np
-from unrender.models.shape.batches import ShapeBatches
-from unrender.models.shape.config import ShapeConfig
-from unrender.models.shape.questions import (
-    CONTROLS,
-    QUESTION_NAMES,
-    next_question,
-)
 
 from tests.support.shapes import CHAIR, SEAT, voxels
 from unrender.contracts.problem import Example, Problem
@@ -15,6 +8,13 @@ from unrender.contracts.trace import Trace, Visit
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.language import Shape
 from unrender.languages.shape.parts import moved
+from unrender.models.shape.batches import ShapeBatches
+from unrender.models.shape.config import ShapeConfig
+from unrender.models.shape.questions import (
+    CONTROLS,
+    QUESTION_NAMES,
+    next_question,
+)
 
 
 def test_each_state_has_its_own_voxels_and_the_answers_of_its_own_statement():

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from unrender.models.shape.questions import CONTROLS, Question, can_write, next_question, questions_and_answers
 
 from tests.support.shapes import samples
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.parts import kind_of
+from unrender.models.shape.questions import CONTROLS, Question, can_write, next_question, questions_and_answers
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.outlines import details, outline
+from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.routes import stroke_of
 
 _MAX_SIDE = 4096
@@ -25,7 +25,7 @@ def polygon(canvas: Array, line: Array, value: float, smooth: bool = False) -> N
 
 def lines_of(figure: Figure) -> list[Array]:
     """The outlines and inner lines of its nodes, and the strokes of its edges."""
-    nodes = [line for node in figure.nodes.values() for line in (outline(node), *details(node))]
+    nodes = [line for node in figure.nodes.values() for line in (outline(node), *inner_lines(node))]
     return nodes + [stroke_of(edge, figure) for edge in figure.edges]
 
 

@@ -54,7 +54,7 @@ class Box(NamedTuple):
         """The box with every side moved outward by that distance, or inward if it is negative."""
         return Box(self.x1 - by, self.y1 - by, self.x2 + by, self.y2 + by)
 
-    def holds(self, point: complex) -> bool:
+    def contains(self, point: complex) -> bool:
         return self.x1 <= point.real <= self.x2 and self.y1 <= point.imag <= self.y2
 
     def overlap(self, other: "Box") -> float:

@@ -9,7 +9,8 @@ from unrender.arrays import Array
 from unrender.languages.diagram.executor import lines_of, polygon, polylines
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.outlines import outline
-from unrender.languages.diagram.reading.ink import UNIT, planes_of, scaled, unit_of
+from unrender.languages.diagram.reading.ink import planes_of
+from unrender.languages.diagram.scale import NODE_SIZE, scaled, usual_node_size
 
 _MAX_SIDE = 1600
 """Pixels along the longer side of the masks."""
@@ -37,7 +38,7 @@ class Ink:
     """The ink of a picture, at the scale that gives the nodes of the figure `like` their usual size."""
 
     def __init__(self, greys: Array, like: Figure) -> None:
-        self.scale = min(UNIT / unit_of(like), _MAX_SIDE / max(greys.shape))
+        self.scale = min(NODE_SIZE / usual_node_size(like), _MAX_SIDE / max(greys.shape))
         strokes, _ = planes_of(scaled(greys, self.scale))
         self._near_ink = cv2.dilate((strokes > _FAINT_INK).view(np.uint8), _TOLERANCE).view(bool)
         self._strong_ink = strokes > _STRONG_INK

@@ -13,7 +13,7 @@ SHAPES = ("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "
 
 A new shape goes in before "plate", and needs all of these:
 
-1. An outline: a case in `outline` in `outlines.py`, and one in `details` there if it has lines inside.
+1. An outline: a case in `outline` in `outlines.py`, and one in `inner_lines` there if it has lines inside.
 2. Samples: a weight in `SHAPE_WEIGHTS` in `sampling/kinds/flowchart.py`.
 3. Writers: a row in `writing/formats/node_shapes.py`, for TikZ, Graphviz, Mermaid and draw.io. SVG and PNG draw the
    outline. Check also `writing/layout/text.py`, which says how much room a shape has for text, and
@@ -28,7 +28,7 @@ STYLES = ("plain", "filled", "double")
 """How a node is drawn: with one outline, shaded, or with two outlines."""
 ROUTES = ("straight", "elbowed", "bent", "loop")
 """How an edge runs: in one line, in level and upright legs, in a curve, or back to its own node."""
-FARTHEST = 99_999
+MAX_COORDINATE = 99_999
 """The largest absolute value of a coordinate."""
 MAX_POINTS = 64
 """The most points that an edge may have."""
@@ -59,10 +59,10 @@ class _PlainText(Text):
 
 @dataclass(frozen=True)
 class _Coordinate(Real):
-    expected = f"a number from -{FARTHEST} to {FARTHEST}"
+    expected = f"a number from -{MAX_COORDINATE} to {MAX_COORDINATE}"
 
     def accepts(self, value: object) -> bool:
-        return super().accepts(value) and isinstance(value, int | float) and abs(value) <= FARTHEST
+        return super().accepts(value) and isinstance(value, int | float) and abs(value) <= MAX_COORDINATE
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,7 @@ LABEL = Function(
 
 
 class _DiagramGrammar(Grammar):
-    def _written(self, call: Call) -> dict[str, Any]:
+    def written_arguments(self, call: Call) -> dict[str, Any]:
         """Leaves out the arguments that have their defaults. An empty slot keeps `text=''`, to show where to type."""
         arguments, defaults = self.arguments(call), self.functions[call.function].defaults
         is_slot = call.function == "label" or arguments["text_box"]

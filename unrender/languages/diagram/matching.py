@@ -36,7 +36,7 @@ def matched(found: Figure, true: Figure) -> dict[Id, Id]:
     return matches
 
 
-def link(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Hashable:
+def edge_key(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Hashable:
     """A key that is equal for edges which match: their ends, in order only if the edge points one way.
 
     The ends of a found edge are translated by `true_ids`. An end that is not in it then equals no true node.
@@ -55,8 +55,8 @@ def compare(found: Figure, true: Figure) -> Comparison:
         for node in found.nodes.values()
         if node.id not in matches and any(node.box.iou(box) >= MIN_IOU for box in ignored_true.values())
     }
-    found_links = Counter(link(edge, matches) for edge in found.edges if ignored_found.isdisjoint(edge.ends))
-    true_links = Counter(link(edge) for edge in true.edges if ignored_true.keys().isdisjoint(edge.ends))
+    found_keys = Counter(edge_key(edge, matches) for edge in found.edges if ignored_found.isdisjoint(edge.ends))
+    true_keys = Counter(edge_key(edge) for edge in true.edges if ignored_true.keys().isdisjoint(edge.ends))
     return Comparison(
         nodes=Tally(
             right=len(matches),
@@ -64,9 +64,9 @@ def compare(found: Figure, true: Figure) -> Comparison:
             missing=len(scored.nodes) - len(matches),
         ),
         edges=Tally(
-            right=(found_links & true_links).total(),
-            extra=(found_links - true_links).total(),
-            missing=(true_links - found_links).total(),
+            right=(found_keys & true_keys).total(),
+            extra=(found_keys - true_keys).total(),
+            missing=(true_keys - found_keys).total(),
         ),
     )
 
@@ -74,12 +74,12 @@ def compare(found: Figure, true: Figure) -> Comparison:
 def unmatched(found: Figure, true: Figure) -> Figure | None:
     """The true nodes and edges that are not yet found, or None if a found one is not true."""
     matches = matched(found, true)
-    unused_links, missing_edges = Counter(link(edge, matches) for edge in found.edges), []
+    unused_keys, missing_edges = Counter(edge_key(edge, matches) for edge in found.edges), []
     for edge in true.edges:
-        if unused_links[link(edge)]:
-            unused_links[link(edge)] -= 1
+        if unused_keys[edge_key(edge)]:
+            unused_keys[edge_key(edge)] -= 1
         else:
             missing_edges.append(edge)
-    if len(matches) < len(found.nodes) or unused_links.total():
+    if len(matches) < len(found.nodes) or unused_keys.total():
         return None
     return Figure({node.id: node for node in true.nodes.values() if node.id not in matches.values()}, missing_edges, [])

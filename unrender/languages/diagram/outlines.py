@@ -43,7 +43,7 @@ def outline(node: Node, corner_share: float = 0.25) -> Array:
     return node.box.centre + np.append(points, points[0])
 
 
-def details(node: Node, corner_share: float = 0.25) -> list[Array]:
+def inner_lines(node: Node, corner_share: float = 0.25) -> list[Array]:
     """The lines inside the outline: a cylinder's lip, a note's fold, a second ring."""
     box, lines = node.box, []
     cut = corner_share * min(box.width, box.height)
@@ -65,7 +65,7 @@ def resampled(line: Array, spacing: float) -> Array:
     return np.interp(np.linspace(0, along[-1], int(along[-1] / spacing) + 2), along, line)
 
 
-def rim(node: Node, toward: complex, corner_share: float = 0.25) -> complex:
+def border_point(node: Node, toward: complex, corner_share: float = 0.25) -> complex:
     """The point where the ray from the node's centre toward another point leaves the outline."""
     centre = node.box.centre
     heading = (toward - centre) / abs(toward - centre) if toward != centre else 1

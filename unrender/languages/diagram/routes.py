@@ -10,7 +10,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node, Points
 from unrender.languages.diagram.grammar import MAX_POINTS
-from unrender.languages.diagram.outlines import distances, inside, resampled, rim
+from unrender.languages.diagram.outlines import border_point, distances, inside, resampled
 
 
 class _Leg(NamedTuple):
@@ -28,7 +28,7 @@ def stroke_of(edge: Edge, figure: Figure) -> Array:
     target = figure.nodes[edge.target]
     end = target.box.centre
     if edge.source is None:
-        head = rim(target, end - 1)
+        head = border_point(target, end - 1)
         return np.array([head - 0.7 * min(target.box.width, target.box.height), head])
     source = figure.nodes[edge.source]
     start = source.box.centre
@@ -37,9 +37,9 @@ def stroke_of(edge: Edge, figure: Figure) -> Array:
     if edge.route == "bent":
         return bend(source, target, 0.5)
     corner = complex(start.real, end.imag)
-    if edge.route == "elbowed" and not (source.box.holds(corner) or target.box.holds(corner)):
-        return np.array([rim(source, corner), corner, rim(target, corner)])
-    return np.array([rim(source, end), rim(target, start)])
+    if edge.route == "elbowed" and not (source.box.contains(corner) or target.box.contains(corner)):
+        return np.array([border_point(source, corner), corner, border_point(target, corner)])
+    return np.array([border_point(source, end), border_point(target, start)])
 
 
 def curve(a: complex, b: complex, c: complex, d: complex) -> Array:
@@ -52,7 +52,7 @@ def bend(source: Node, target: Node, angle: float) -> Array:
     """A curve between two nodes, which leaves and arrives `angle` radians to the left of the straight line."""
     heading = cmath.rect(1, cmath.phase(target.box.centre - source.box.centre))
     out, back = heading * cmath.rect(1, -angle), -heading * cmath.rect(1, angle)
-    tail, head = rim(source, source.box.centre + out), rim(target, target.box.centre + back)
+    tail, head = border_point(source, source.box.centre + out), border_point(target, target.box.centre + back)
     reach = 0.39 * abs(head - tail)
     return curve(tail, tail + reach * out, head + reach * back, head)
 
@@ -62,7 +62,7 @@ def loop(node: Node, side: complex, angle: float, height: float, splay: float = 
 
     Its ends lie `angle` radians to either side of that direction. The greater `splay` is, the wider it bulges.
     """
-    tail, head = (rim(node, node.box.centre + side * cmath.rect(1, turn)) for turn in (-angle, angle))
+    tail, head = (border_point(node, node.box.centre + side * cmath.rect(1, turn)) for turn in (-angle, angle))
     out = 1.33 * height * side * complex(1, -splay * 0.5)
     return curve(tail, tail + out, head + side * (out / side).conjugate(), head)
 
@@ -76,7 +76,7 @@ def simplified(stroke: Array, tolerance: float) -> Points:
     return points if len(points) > 1 else (complex(stroke[0]), complex(stroke[-1]))
 
 
-def between(stroke: Array, source: Box, target: Box) -> Array:
+def trimmed_to_nodes(stroke: Array, source: Box, target: Box) -> Array:
     """The stroke without what runs inside its two nodes, as when a traced path follows an outline before it leaves."""
     first = np.flatnonzero(inside(stroke, source)).max(initial=0)
     last = np.flatnonzero(inside(stroke, target)).min(initial=len(stroke) - 1)

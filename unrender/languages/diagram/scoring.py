@@ -22,7 +22,7 @@ class DiagramScoring(Scoring, Configurable):
         return {"node": comparison.nodes, "edge": comparison.edges}
 
     def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
-        return hdbpmn.labels(folder)
+        return hdbpmn.ground_truth_readers(folder)
 
     def for_scoring(self) -> Self:
         """No score depends on the text, so OCR is turned off."""

@@ -12,7 +12,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.contracts.problem import Problem
 from unrender.languages.grid.executor import start_of
-from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
+from unrender.languages.grid.grammar import COLORS, MAX_SIDE, PaintBox
 from unrender.program.statements import Call
 
 CellSet: TypeAlias = int
@@ -33,7 +33,7 @@ _TOP, _LEFT, _BOTTOM, _RIGHT = range(4)
 class PaintStep(NamedTuple):
     """One call, with the cells that it paints, and those of them that it gives a wrong colour."""
 
-    box: Box
+    box: PaintBox
     painted: CellSet
     spoiled: CellSet
 
@@ -51,7 +51,7 @@ class Bitboard:
         self._target = problem.target.tolist()
         self._spoiled_by_color = [_cell_set(problem.target != color) for color in range(COLORS)]
 
-    def step_of(self, box: Box) -> PaintStep:
+    def step_of(self, box: PaintBox) -> PaintStep:
         top, left, bottom, right, hollow, color = box
         painted = _ROWS[top][bottom] & _COLUMNS[left][right]
         if hollow and bottom - top > 1 and right - left > 1:
@@ -59,7 +59,7 @@ class Bitboard:
         return PaintStep(box, painted, painted & self._spoiled_by_color[color])
 
     def plan_of(self, calls: Iterable[Call]) -> Plan:
-        return [self.step_of(Box.of(call)) for call in calls]
+        return [self.step_of(PaintBox.of(call)) for call in calls]
 
     def count_colors(self, cells: CellSet) -> int:
         """How many colours the target has in those cells."""
@@ -108,7 +108,7 @@ class Bitboard:
                     break
                 if not one_side_at_a_time:
                     break
-        return self.step_of(Box(top, left, bottom, right, False, color))
+        return self.step_of(PaintBox(top, left, bottom, right, False, color))
 
     def tightened(self, plan: Sequence[PaintStep]) -> Plan:
         """Prunes an exact plan, and shrinks each step to the box around the cells that only it fixes."""
@@ -120,7 +120,7 @@ class Bitboard:
             needed = wrong_before[index] & painted & ~painted_later
             rows = [row for row in _INDICES if needed & _ROWS[row][row]]
             columns = [column for column in _INDICES if needed & _COLUMNS[column][column]]
-            smaller = self.step_of(Box(rows[0], columns[0], rows[-1], columns[-1], False, box.color))
+            smaller = self.step_of(PaintBox(rows[0], columns[0], rows[-1], columns[-1], False, box.color))
             if not smaller.painted & ~painted:
                 plan[index] = smaller
             painted_later |= plan[index].painted

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.grid.grammar import Box
+from unrender.languages.grid.grammar import PaintBox
 
 _MAX_BLOCKS, _MAX_BORDERS = 48, 36
 """The most that `useful_boxes` gives for one colour. A 5 x 5 grid has 36 borders."""
@@ -56,7 +56,7 @@ def _cell_gains(canvas: Array, target: Array, color: int, spoil_cost: float) -> 
     return np.where(target == color, canvas != target, -spoil_cost * (canvas == target))
 
 
-def best_box(canvas: Array, target: Array) -> Box:
+def best_box(canvas: Array, target: Array) -> PaintBox:
     """The call that leaves the fewest cells wrong. At least one cell must be wrong."""
     rows, columns = map(_spans, target.shape)
     gains = {}
@@ -66,12 +66,12 @@ def best_box(canvas: Array, target: Array) -> Box:
             row_span, column_span = divmod(int(table.argmax()), table.shape[1])
             top, bottom = int(rows.first[row_span]), int(rows.last[row_span])
             left, right = int(columns.first[column_span]), int(columns.last[column_span])
-            gains[Box(top, left, bottom, right, hollow, color)] = table[row_span, column_span]
+            gains[PaintBox(top, left, bottom, right, hollow, color)] = table[row_span, column_span]
     return max(gains, key=gains.__getitem__)
 
 
 def useful_boxes(canvas: Array, target: Array, color: int) -> Array:
-    """The calls of one colour that are worth considering, as integers [box, 5]: the fields of `Box` but its colour.
+    """The calls of one colour that are worth considering, as integers [box, 5]: a `PaintBox` without its colour.
 
     A shortest program needs no others. Each side of a block fixes a cell, or the block might as well be smaller. No
     strip beside it is all its colour and fixes a cell, or it might as well be larger. A border fixes more than any

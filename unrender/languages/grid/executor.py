@@ -6,7 +6,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Problem
-from unrender.languages.grid.grammar import GRAMMAR, Box
+from unrender.languages.grid.grammar import GRAMMAR, PaintBox
 from unrender.program.statements import Call, Program
 
 
@@ -15,7 +15,7 @@ def paint(calls: Sequence[Call], start: Array | None = None) -> Array:
 
     Paint that falls past the edge is lost.
     """
-    boxes = list(map(Box.of, calls))
+    boxes = list(map(PaintBox.of, calls))
     if start is None:
         rows, columns = max((box.bottom for box in boxes), default=0), max((box.right for box in boxes), default=0)
         start = np.zeros((rows + 1, columns + 1), np.uint8)

@@ -36,7 +36,7 @@ def grammar(side: int = MAX_SIDE) -> Grammar:
 GRAMMAR = grammar()
 
 
-class Box(NamedTuple):
+class PaintBox(NamedTuple):
     """A call of any of the five functions, as the box that it paints. All four sides are part of the box."""
 
     top: int
@@ -47,7 +47,7 @@ class Box(NamedTuple):
     color: int
 
     @classmethod
-    def of(cls, call: Call) -> "Box":
+    def of(cls, call: Call) -> "PaintBox":
         *coordinates, color = cast(tuple[int, ...], call.values)
         match call.function, coordinates:
             case "dot", [row, column]:
@@ -75,6 +75,7 @@ def every_call(rows: int, columns: int, colors: Iterable[int]) -> list[Call]:
     row_spans, column_spans = (itertools.combinations_with_replacement(range(side), 2) for side in (rows, columns))
     boxes = itertools.product(row_spans, column_spans, (False, True), colors)
     calls = (
-        Box(top, left, bottom, right, hollow, color).call() for (top, bottom), (left, right), hollow, color in boxes
+        PaintBox(top, left, bottom, right, hollow, color).call()
+        for (top, bottom), (left, right), hollow, color in boxes
     )
     return list(dict.fromkeys(calls))

@@ -9,7 +9,7 @@ Span: TypeAlias = tuple[int, int]
 """A half-open range of coordinates along one axis: (low, high)."""
 
 
-class Box(NamedTuple):
+class VoxelBox(NamedTuple):
     """Axis-aligned bounds, in a program's coordinates."""
 
     x: Span
@@ -67,7 +67,7 @@ def tilt_of(call: Call) -> int:
     return numbers(call)[-1] if call.function == "back" else 0
 
 
-def box_of(call: Call) -> Box:
+def box_of(call: Call) -> VoxelBox:
     """The bounds of any call but a line. Those of a `back` are before its tilt."""
     x, y, z, dx, *rest = numbers(call)
     if call.function in CUBOIDS or call.function == "back":
@@ -83,10 +83,10 @@ def box_of(call: Call) -> Box:
     else:
         ry, rz = rest[0], rest[-1]  # a square or a round part has one radius for both
         across = (y - ry, y + ry), (z - rz, z + rz)
-    return Box((x, x + dx), *across)
+    return VoxelBox((x, x + dx), *across)
 
 
-def can_fill(function: str, box: Box) -> bool:
+def can_fill(function: str, box: VoxelBox) -> bool:
     """Whether a call of the function can have these bounds. A side that is written as a radius must be even."""
     _, dy, dz = box.sizes
     if function in (*SQUARES, *ROUNDS, "spoke"):
@@ -96,7 +96,7 @@ def can_fill(function: str, box: Box) -> bool:
     return function != "sideboard" or dy % 2 == 0
 
 
-def call_in(function: str, box: Box, tilt: int = 0) -> Call:
+def call_in(function: str, box: VoxelBox, tilt: int = 0) -> Call:
     """The call with these bounds, which it must be able to fill. For a spoke, they are those of all four."""
     (x, _), (y, _), (z, _) = box
     dx, dy, dz = box.sizes

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from unrender.contracts.language import Presenting
 from unrender.contracts.problem import Problem
 from unrender.languages.shape.writing import views
-from unrender.languages.shape.writing.writers import WRITERS
+from unrender.languages.shape.writing.formats import FORMATS
 from unrender.program.statements import Call
 
 
 class ShapePresenting(Presenting):
     min_fit = 0.6
-    writers = WRITERS
+    writers = FORMATS
 
     def picture(self, problem: Problem) -> bytes:
         return views.picture(problem.target)

@@ -83,5 +83,7 @@ def test_a_damaged_annotation_is_named_before_training(published, damage, cause)
 
 @needs_data
 def test_the_real_splits_share_no_writer():
-    train, val = ({path.stem[5:] for path in hdbpmn.labels(DATA / "hdbpmn", split)} for split in ("train", "val"))
+    train, val = (
+        {path.stem[5:] for path in hdbpmn.ground_truth_readers(DATA / "hdbpmn", split)} for split in ("train", "val")
+    )
     assert train and val and train.isdisjoint(val)

@@ -8,7 +8,7 @@ import pytest
 from tests.support.diagrams import diagram, samples
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.grammar import GRAMMAR, ROUTES, SHAPES, STYLES
-from unrender.languages.diagram.reading.ink import unit_of
+from unrender.languages.diagram.scale import usual_node_size
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 
@@ -34,7 +34,7 @@ def test_samples_hold_every_kind_of_part(drawn):
 
 
 def test_samples_are_near_the_scale_at_which_the_network_reads(drawn):
-    assert 34 < np.median(list(map(unit_of, drawn))) < 46
+    assert 34 < np.median(list(map(usual_node_size, drawn))) < 46
 
 
 def test_a_sample_lies_on_its_own_ink_and_not_on_that_of_another(examples):

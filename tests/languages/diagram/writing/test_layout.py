@@ -23,9 +23,9 @@ from unrender.languages.diagram.writing.layout.node_names import node_names
 def test_an_edge_follows_a_node_that_was_moved_in_the_text(edge):
     layout = layout_of(Figure.of(two_boxes(edge, target=(600, 400, 700, 452))))
     points, box = layout.edges[0].path.points, layout.nodes["b"].node.box
-    assert box.grown(0.01).holds(points[-1])
-    assert not box.grown(-0.01).holds(points[-1])
-    assert layout.nodes[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).holds(points[0])
+    assert box.grown(0.01).contains(points[-1])
+    assert not box.grown(-0.01).contains(points[-1])
+    assert layout.nodes[edge.source or "b"].node.box.grown(0.01 if edge.source else 2).contains(points[0])
 
 
 def test_a_plate_comes_first_and_encloses_a_node_that_grew():

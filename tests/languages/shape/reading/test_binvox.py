@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.support.shape_files import CHAIR_VOXELS, index_bounds, read_problem
 from unrender.languages.shape.frames import reoriented, upright_axes
-from unrender.languages.shape.writing.binvox import binvox_file
+from unrender.languages.shape.writing.formats.binvox import binvox_file
 
 
 def test_binvox_runs_along_y_first(tmp_path):

@@ -10,7 +10,7 @@ from unrender.languages.shape.frames import reoriented, upright_array_axes, upri
 from unrender.languages.shape.grammar import CENTRE
 from unrender.languages.shape.language import Shape
 from unrender.languages.shape.options import AXES
-from unrender.languages.shape.writing.binvox import binvox_file
+from unrender.languages.shape.writing.formats.binvox import binvox_file
 
 
 def test_a_mesh_is_centred_and_not_mirrored():

@@ -19,7 +19,7 @@ from unrender.errors import UnrenderError
 from unrender.languages.input_files import problems_in
 from unrender.languages.shape.frames import reoriented, upright_axes
 from unrender.languages.shape.language import Shape
-from unrender.languages.shape.writing.binvox import binvox_file
+from unrender.languages.shape.writing.formats.binvox import binvox_file
 
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
 

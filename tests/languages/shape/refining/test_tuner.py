@@ -34,14 +34,14 @@ def fit(target, statements):
     ids=["misplaced", "needless", "missing"],
 )
 def test_it_repairs_a_program(start):
-    assert set(tuned(voxels(CHAIR), start, turns=STEPS)) == set(CHAIR)
+    assert set(tuned(voxels(CHAIR), start, steps=STEPS)) == set(CHAIR)
 
 
 def test_a_sliver_is_kept_only_for_the_fit_and_short_feet_always():
     body = "locker(x=-9, y=-6, z=-9, dx=18, dy=12, dz=18)"
     feet = "for i in range(2):\n  for j in range(2):\n    leg(x=-10, y=10*i - 6, z=16*j - 9, dx=1, dy=2, dz=2)"
     cabinet = program_of(body, feet, "board(x=0, y=-7, z=-4, dx=6, dy=1, dz=8)")
-    assert tuned(voxels(cabinet), cabinet, turns=STEPS) == cabinet[:2]
+    assert tuned(voxels(cabinet), cabinet, steps=STEPS) == cabinet[:2]
     assert fit(voxels(cabinet), tuned(voxels(cabinet), cabinet, 3, STEPS)) == 1
 
 
@@ -59,7 +59,7 @@ def test_answers_are_legal_repeatable_and_within_the_limit(limit):
 def test_targets_at_the_edge_of_the_grid_are_fitted(cut):
     target = np.zeros((32, 32, 32), bool)
     target[cut] = True
-    assert fit(target, tuned(target, (), turns=STEPS)) == 1
+    assert fit(target, tuned(target, (), steps=STEPS)) == 1
 
 
 def test_a_solid_block_is_one_statement():

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+
 from unrender.models.default.modules import point_pairs
 
 

@@ -1,15 +1,15 @@
 """The candidates that perfect maps give."""
 
 import numpy as np
-from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE
-from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
-from unrender.models.diagram.candidates.nodes import NodeCandidates
-from unrender.models.diagram.candidates.strokes import find_strokes
 
 from tests.support.diagram_maps import BUSY, perfect_maps
 from tests.support.diagrams import A, B, figure
 from unrender.languages.diagram.figure import Box, Edge, Figure
 from unrender.languages.diagram.matching import matched
+from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE
+from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
+from unrender.models.diagram.candidates.nodes import NodeCandidates
+from unrender.models.diagram.candidates.strokes import find_strokes
 
 
 def test_perfect_maps_give_every_node_and_every_edge():

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+
+from tests.support.diagram_maps import BUSY, FLOWCHART, perfect_maps
 from unrender.models.diagram.candidates.edge_kinds import FORWARD, ChosenEdge
 from unrender.models.diagram.candidates.edges import EdgeCandidates
 from unrender.models.diagram.candidates.features import END_FEATURES, NODE_FEATURES, FeatureLayout
 from unrender.models.diagram.candidates.nodes import NodeCandidates
 from unrender.models.diagram.candidates.strokes import find_strokes
-
-from tests.support.diagram_maps import BUSY, FLOWCHART, perfect_maps
 
 
 def candidates_of(drawn):
@@ -42,7 +42,7 @@ def test_a_node_inside_a_chosen_plate_is_told_so():
     nodes, _ = candidates_of(BUSY)
     plate, rows = len(nodes) - 1, np.arange(len(nodes) - 1)
     covered_share = NODE_FEATURES.columns["chosen_plate_overlap"][0]
-    is_inside = [nodes.nodes[plate].box.holds(nodes.nodes[row].box.centre) for row in rows]
+    is_inside = [nodes.nodes[plate].box.contains(nodes.nodes[row].box.centre) for row in rows]
     assert sum(is_inside) == 2
     np.testing.assert_allclose(nodes.features([plate], rows)[:, covered_share], is_inside)
     assert not nodes.features([], rows)[:, covered_share].any()

@@ -1,13 +1,13 @@
 """Paths along connector ink."""
 
 import pytest
-from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.paths import find_paths
-from unrender.models.diagram.candidates.peaks import connector_ends
 
 from tests.support.diagram_maps import perfect_maps
 from tests.support.diagrams import A, C, figure
 from unrender.languages.diagram.figure import Edge
+from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.paths import find_paths
+from unrender.models.diagram.candidates.peaks import connector_ends
 
 
 @pytest.mark.parametrize("is_drawn", [True, False])

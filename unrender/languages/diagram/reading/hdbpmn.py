@@ -12,8 +12,8 @@ import numpy as np
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Label, Node
-from unrender.languages.diagram.reading.ink import unit_of
 from unrender.languages.diagram.routes import route_of
+from unrender.languages.diagram.scale import usual_node_size
 from unrender.pictures import images
 from unrender.program.statements import Program
 
@@ -27,7 +27,7 @@ _EXIF_ORIENTATION = 0x0112
 """Its values from 5 up swap a picture's width and height."""
 
 
-def labels(folder: Path, split: str = "val") -> dict[Path, Callable[[], Program]] | None:
+def ground_truth_readers(folder: Path, split: str = "val") -> dict[Path, Callable[[], Program]] | None:
     """Each picture by the writers of that split, with a reader of its ground truth. None if the folder is not hdBPMN.
 
     Pools become doubtful plates, which scores leave out. So do lanes and margin notes, except in the train split, where
@@ -86,7 +86,7 @@ class _BpmnReader:
         for node in figure.nodes.values():
             if _is_subprocess(node, figure):
                 figure.nodes[node.id] = node._replace(shape="plate")
-        unit = unit_of(figure)
+        unit = usual_node_size(figure)
         for drawn in self._root.iterfind(".//{*}BPMNEdge"):
             self._add_edge(drawn, unit)
         if with_lanes:

@@ -1,6 +1,4 @@
-"""Turns a picture into greys, scales them to suit the network, and separates the ink from the paper."""
-
-import statistics
+"""Turns a picture into greys, and separates the ink from the paper."""
 
 import cv2
 import numpy as np
@@ -8,11 +6,8 @@ from PIL import Image
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
-from unrender.languages.diagram.figure import Figure
 from unrender.pictures.images import decoding, upright
 
-UNIT = 40.0
-"""Pixels. The network reads a picture at the scale that gives `unit_of` this value."""
 _MIN_CONTRAST = 8
 """A picture whose greys span less than this is blank."""
 _WIDEST_STROKE = np.ones((9, 9), np.uint8)
@@ -35,23 +30,6 @@ def greys_of(value: object) -> Array:
     if int(greys.max()) - int(greys.min()) < _MIN_CONTRAST:
         raise UnrenderError("the picture is blank")
     return greys
-
-
-def unit_of(figure: Figure) -> float:
-    """The figure's usual node size: the square root of the median area, or more if the nodes are dots far apart."""
-    boxes = [node.box for node in figure.nodes.values() if node.shape != "plate"]
-    if not boxes:
-        return UNIT
-    size = statistics.median(box.area for box in boxes) ** 0.5
-    centres = np.array([box.centre for box in boxes])
-    to_nearest = float(np.median(np.sort(abs(centres[:, None] - centres))[:, min(1, len(boxes) - 1)]))
-    return size * min(max(1, to_nearest / (2.5 * size)), 8) ** 0.6
-
-
-def scaled(greys: Array, scale: float) -> Array:
-    """The picture resized by that factor, but at least 8 pixels along each side."""
-    rows, columns = (max(8, round(side * scale)) for side in greys.shape)
-    return cv2.resize(greys, (columns, rows), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
 def dark_on_light(greys: Array) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import Box
-from unrender.languages.diagram.reading.ink import scaled
+from unrender.languages.diagram.scale import scaled
 
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _SURE_CONFIDENCE = 0.9

@@ -7,8 +7,8 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure, Id, Label, Node
 from unrender.languages.diagram.outlines import distances
-from unrender.languages.diagram.reading.ink import unit_of
 from unrender.languages.diagram.routes import stroke_of
+from unrender.languages.diagram.scale import usual_node_size
 
 _MAX_DISTANCE = 0.5
 """In usual node sizes. A label that is further than this from every node and edge stands alone."""
@@ -72,7 +72,7 @@ def _with_nearby_labels_attached(figure: Figure) -> Figure:
 
 def _candidates(figure: Figure) -> list[_Candidate]:
     """Every pair of a label and a node or an edge that is near enough to it."""
-    unit, strokes = unit_of(figure), [stroke_of(edge, figure) for edge in figure.edges]
+    unit, strokes = usual_node_size(figure), [stroke_of(edge, figure) for edge in figure.edges]
     limit, candidates = _MAX_DISTANCE * unit, []
     for label_index, label in enumerate(figure.labels):
         for node in figure.nodes.values():
@@ -101,7 +101,7 @@ def _distance_to_node(text_box: Box, node: Node, unit: float) -> float:
 def _distance_to_plate(text_box: Box, plate: Node, unit: float) -> float:
     """A plate's text usually stands inside it, near its border."""
     box = plate.box
-    if not box.holds(text_box.centre):
+    if not box.contains(text_box.centre):
         return 2 * text_box.gap(box) + 0.3 * unit
     to_border = min(text_box.x1 - box.x1, text_box.y1 - box.y1, box.x2 - text_box.x2, box.y2 - text_box.y2)
     return max(to_border, 0) * 0.6 + 0.08 * unit

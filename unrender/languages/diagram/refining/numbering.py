@@ -1,7 +1,7 @@
 """Numbers the nodes of a figure in reading order."""
 
 from unrender.languages.diagram.figure import Figure, Node
-from unrender.languages.diagram.reading.ink import unit_of
+from unrender.languages.diagram.scale import usual_node_size
 
 
 def renumbered(figure: Figure) -> Figure:
@@ -21,7 +21,7 @@ def renumbered(figure: Figure) -> Figure:
 
 def _in_reading_order(figure: Figure) -> list[Node]:
     """Row by row in a tall figure, and column by column in a wide one. Plates come last."""
-    bounds, tolerance = figure.bounds, unit_of(figure) / 2
+    bounds, tolerance = figure.bounds, usual_node_size(figure) / 2
     is_tall = bounds.height > bounds.width
 
     def along(node: Node) -> float:

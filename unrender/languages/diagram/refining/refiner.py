@@ -4,8 +4,8 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.outlines import resampled
-from unrender.languages.diagram.reading.ink import unit_of
 from unrender.languages.diagram.routes import route_of, stroke_of
+from unrender.languages.diagram.scale import usual_node_size
 
 _MAX_ARROWHEAD_SIZE = 0.3
 """In usual node sizes. A larger node is never taken for an arrowhead."""
@@ -31,7 +31,7 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
 
     So a doubtful dot with one arrow in and one arrow out is removed, and the two arrows become one edge.
     """
-    unit = unit_of(figure)
+    unit = usual_node_size(figure)
     for dot in list(figure.nodes.values()):
         if not dot.doubtful or dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
             continue

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Label, Node
-from unrender.languages.diagram.outlines import resampled, rim
+from unrender.languages.diagram.outlines import border_point, resampled
 from unrender.languages.diagram.sampling.draft import Draft
 from unrender.languages.diagram.sampling.lettering import text_size
 
@@ -31,7 +31,7 @@ def caption_node(draft: Draft, node: Node, text: str) -> None:
     """Puts the text just outside the node, in one of eight directions."""
     for _ in range(4):
         side = cmath.rect(1, draft.random.integer(0, 7) * math.pi / 4)
-        if box := reserve_text_box(draft, text, rim(node, node.box.centre + side) + 3 * side, side):
+        if box := reserve_text_box(draft, text, border_point(node, node.box.centre + side) + 3 * side, side):
             draft.figure.nodes[node.id] = node._replace(text=text, text_box=box)
             return
 

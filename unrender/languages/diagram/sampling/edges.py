@@ -7,7 +7,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Edge, Node
-from unrender.languages.diagram.outlines import resampled, rim
+from unrender.languages.diagram.outlines import border_point, resampled
 from unrender.languages.diagram.sampling.draft import Draft, Junction
 
 _MAX_EDGES = 150
@@ -46,7 +46,7 @@ def add_loop(draft: Draft, node: Node, side: complex) -> bool:
 
 
 def add_start_arrow(draft: Draft, node: Node, side: complex) -> bool:
-    head = rim(node, node.box.centre + side)
+    head = border_point(node, node.box.centre + side)
     return _add_edge(draft, None, node, "straight", np.array([head + side * draft.random.uniform(14, 48), head]))
 
 
@@ -65,7 +65,7 @@ def _straight_end(draft: Draft, node: Node, other: Node, sideways: complex) -> c
     heading = cmath.rect(1, cmath.phase(other.box.centre - node.box.centre))
     size = min(node.box.width, node.box.height)
     error = draft.random.normal_point(0.045 * size * draft.by_hand * (node.shape != "diamond"))
-    return rim(node, node.box.centre + (heading * size / 2 + sideways + error), draft.corner_share)
+    return border_point(node, node.box.centre + (heading * size / 2 + sideways + error), draft.corner_share)
 
 
 def _port(draft: Draft, node: Node, side: complex) -> complex:
@@ -73,7 +73,7 @@ def _port(draft: Draft, node: Node, side: complex) -> complex:
     off_centre = draft.random.uniform(-0.6, 0.6) if node.shape == "box" and draft.random.chance(0.3) else 0
     heading = side * complex(1, off_centre)
     toward = node.box.centre + complex(heading.real * node.box.width, heading.imag * node.box.height)
-    return rim(node, toward, draft.corner_share)
+    return border_point(node, toward, draft.corner_share)
 
 
 def _elbow_corners(draft: Draft, tail: complex, head: complex, out: complex, into: complex) -> list[complex]:

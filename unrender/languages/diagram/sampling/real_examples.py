@@ -15,15 +15,16 @@ from unrender.files import files_in
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.reading import hdbpmn
-from unrender.languages.diagram.reading.ink import UNIT, greys_of, scaled, unit_of
+from unrender.languages.diagram.reading.ink import greys_of
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.sampling import camera, paper
 from unrender.languages.diagram.sampling.sampler import MAX_SIDE, random_node_size
+from unrender.languages.diagram.scale import NODE_SIZE, scaled, usual_node_size
 from unrender.languages.program_files import label_beside
 from unrender.pictures import images
 from unrender.program.statements import Program
 
-_CACHED_NODE_SIZE = 1.4 * UNIT
+_CACHED_NODE_SIZE = 1.4 * NODE_SIZE
 """Pixels. A picture with larger nodes is shrunk to this before it is cached."""
 _CACHED_PICTURES = 512
 
@@ -35,7 +36,7 @@ class RealExamples:
     """
 
     def __init__(self, language: Core, folder: Path) -> None:
-        readers: dict[Path, Callable[[], Program]] | None = hdbpmn.labels(folder, "train")
+        readers: dict[Path, Callable[[], Program]] | None = hdbpmn.ground_truth_readers(folder, "train")
         if readers is None:
             readers = {path: partial(label_beside, language, path) for path in files_in(folder, images.SUFFIXES)}
         if not readers:
@@ -56,18 +57,18 @@ def _cached_picture(path: Path, program: Program) -> tuple[Array, Figure]:
         greys, figure = greys_of(picture), Figure.of(program)
     edges = [edge._replace(points=tuple(stroke_of(edge, figure).tolist())) for edge in figure.edges]
     figure = figure._replace(edges=edges)
-    scale = min(1, _CACHED_NODE_SIZE / unit_of(figure))
+    scale = min(1, _CACHED_NODE_SIZE / usual_node_size(figure))
     _, jpeg = cv2.imencode(".jpg", scaled(greys, scale), (cv2.IMWRITE_JPEG_QUALITY, 93))
     return jpeg, figure.moved(lambda point: point * scale)
 
 
 def _reframed(greys: Array, figure: Figure, random: RandomSource) -> tuple[Array, Figure]:
     """The picture and its figure, scaled, stretched, tilted, and mostly cropped close to the figure."""
-    frame = figure.bounds.grown(unit_of(figure) * random.choice(0.3, 0.7, 1.5, 5))
+    frame = figure.bounds.grown(usual_node_size(figure) * random.choice(0.3, 0.7, 1.5, 5))
     x1, y1, x2, y2 = np.clip(frame, 0, greys.shape[::-1] * 2).astype(int).tolist()
     if min(x2 - x1, y2 - y1) < 8:
         raise UnrenderError("a label lies outside its picture")
-    scale = min(random_node_size(random) / unit_of(figure), MAX_SIDE / max(x2 - x1, y2 - y1))
+    scale = min(random_node_size(random) / usual_node_size(figure), MAX_SIDE / max(x2 - x1, y2 - y1))
     stretch = random.log_uniform(0.88, 1.14)
     width, height = max(round((x2 - x1) * scale * stretch), 8), max(round((y2 - y1) * scale / stretch), 8)
     interpolation = cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR

@@ -4,12 +4,12 @@ import numpy as np
 
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.common.random_source import RandomSource
-from unrender.languages.diagram.reading.ink import UNIT, unit_of
 from unrender.languages.diagram.sampling import camera
 from unrender.languages.diagram.sampling.clutter import add_clutter
 from unrender.languages.diagram.sampling.draft import Draft
 from unrender.languages.diagram.sampling.inking import inked
 from unrender.languages.diagram.sampling.kinds import random_draft
+from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
 
 MAX_SIDE = 1200
 """Pixels along the longer side of an example."""
@@ -34,11 +34,13 @@ def random_node_size(random: RandomSource) -> float:
     how to scale a picture.
     """
     if random.chance(0.13):
-        return UNIT * random.log_uniform(0.33, 4)
-    return UNIT * (random.log_uniform(0.85, 1.18) * random.log_uniform(0.85, 1.18))
+        return NODE_SIZE * random.log_uniform(0.33, 4)
+    return NODE_SIZE * (random.log_uniform(0.85, 1.18) * random.log_uniform(0.85, 1.18))
 
 
 def _random_scale(draft: Draft) -> float:
     """Pixels of the picture for each unit of length in the draft."""
     frame = draft.figure.bounds.grown(50)
-    return min(random_node_size(draft.random) / unit_of(draft.figure), MAX_SIDE / max(frame.width, frame.height))
+    return min(
+        random_node_size(draft.random) / usual_node_size(draft.figure), MAX_SIDE / max(frame.width, frame.height)
+    )

@@ -8,9 +8,10 @@ from unrender.arrays import Array
 from unrender.languages.diagram.executor import lines_of, polygon, polylines
 from unrender.languages.diagram.figure import Box, Figure
 from unrender.languages.diagram.fit import Ink
-from unrender.languages.diagram.outlines import details, outline, resampled
-from unrender.languages.diagram.reading.ink import dark_on_light, planes_of, scaled, unit_of
+from unrender.languages.diagram.outlines import inner_lines, outline, resampled
+from unrender.languages.diagram.reading.ink import dark_on_light, planes_of
 from unrender.languages.diagram.routes import stroke_of
+from unrender.languages.diagram.scale import scaled, usual_node_size
 from unrender.languages.diagram.writing.formats.png import MAX_SIDE_PIXELS, arrowheads, dashes, typeface
 from unrender.pictures import braille
 from unrender.pictures.images import to_png
@@ -57,10 +58,10 @@ def _faded(greys: Array) -> Array:
 
 def _draw_figure(figure: Figure, masks: dict[str, Array]) -> None:
     """Draws each node, edge and text box on the mask [row, column] of its entry in the legend."""
-    arrowhead_length = min(max(0.3 * unit_of(figure), 12), 20)
+    arrowhead_length = min(max(0.3 * usual_node_size(figure), 12), 20)
     for node in figure.nodes.values():
         mask = masks["doubtful" if node.doubtful else "found"]
-        polylines(mask, [outline(node), *details(node)], 255, _LINE_WIDTH, smooth=True)
+        polylines(mask, [outline(node), *inner_lines(node)], 255, _LINE_WIDTH, smooth=True)
     for edge in figure.edges:
         mask, line = masks["doubtful" if edge.doubtful else "found"], stroke_of(edge, figure)
         polylines(mask, [line] if edge.solid else dashes(line, 4 * _LINE_WIDTH), 255, _LINE_WIDTH, smooth=True)
@@ -71,7 +72,7 @@ def _draw_figure(figure: Figure, masks: dict[str, Array]) -> None:
 
 def _with_ids(page: Array, figure: Figure, legend_height: int) -> Array:
     """Adds each node's id, on a tag at the upper left of its outline, where it hides no text."""
-    image, size = Image.fromarray(page), round(max(10, min(0.3 * unit_of(figure), 0.55 * legend_height)))
+    image, size = Image.fromarray(page), round(max(10, min(0.3 * usual_node_size(figure), 0.55 * legend_height)))
     pen, font, page_box = ImageDraw.Draw(image), typeface(size), Box(0, 0, *image.size)
     for node in figure.nodes.values():
         if not node.box.overlap(page_box):
@@ -106,7 +107,7 @@ def _legend(width: int, height: int) -> Array:
 def side_by_side(greys: Array, figure: Figure, columns: int) -> str:
     """The picture's ink beside the figure, both cropped to the figure, for a terminal that is `columns` wide."""
     panel_columns = max(8, min(_MAX_PANEL_COLUMNS, (columns - 3) // 2))
-    x1, y1, x2, y2 = (max(0, round(side)) for side in figure.bounds.grown(0.3 * unit_of(figure)))
+    x1, y1, x2, y2 = (max(0, round(side)) for side in figure.bounds.grown(0.3 * usual_node_size(figure)))
     if figure.nodes and min(greys[y1:y2, x1:x2].shape) > 8:
         greys, figure = greys[y1:y2, x1:x2], figure.moved(lambda point: point - complex(x1, y1))
     scale = min(braille.DOTS_ACROSS * panel_columns / greys.shape[1], braille.DOTS_DOWN * _MAX_PANEL_ROWS / len(greys))

@@ -6,7 +6,7 @@ from random import Random
 from unrender.cancellation import raise_if_cancelled
 from unrender.contracts.problem import Problem
 from unrender.languages.grid.bitboard import Bitboard, Plan, calls_of, pruned
-from unrender.languages.grid.grammar import GRAMMAR, Box
+from unrender.languages.grid.grammar import GRAMMAR, PaintBox
 from unrender.program.statements import Program
 
 _FIRST_TEMPERATURE, _LAST_TEMPERATURE = 0.3, 0.12
@@ -65,21 +65,21 @@ def _perturbed(bitboard: Bitboard, plan: Plan, random: Random) -> Plan:
     else:  # stretch it to a random row or column
         cells = (random.randrange(bitboard.rows), box.left), (box.top, random.randrange(bitboard.columns))
         row, column = random.choice(cells)
-        box = _grown_around(box, Box(row, column, row, column, False, box.color))
+        box = _grown_around(box, PaintBox(row, column, row, column, False, box.color))
         box = box._replace(hollow=box.hollow ^ (random.random() < 0.2))
     plan.insert(random.choice((0, index, random.randrange(index + 1))), bitboard.step_of(box))
     return plan
 
 
-def _grown_around(box: Box, other: Box) -> Box:
+def _grown_around(box: PaintBox, other: PaintBox) -> PaintBox:
     top, left = min(box.top, other.top), min(box.left, other.left)
-    return Box(top, left, max(box.bottom, other.bottom), max(box.right, other.right), box.hollow, box.color)
+    return PaintBox(top, left, max(box.bottom, other.bottom), max(box.right, other.right), box.hollow, box.color)
 
 
-def _area(box: Box) -> int:
+def _area(box: PaintBox) -> int:
     return (box.bottom - box.top + 1) * (box.right - box.left + 1)
 
 
-def _touch(a: Box, b: Box) -> bool:
+def _touch(a: PaintBox, b: PaintBox) -> bool:
     """Whether two boxes overlap or are next to each other."""
     return a.top <= b.bottom + 1 and b.top <= a.bottom + 1 and a.left <= b.right + 1 and b.left <= a.right + 1

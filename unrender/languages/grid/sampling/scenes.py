@@ -8,7 +8,7 @@ from unrender.arrays import Array
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.grid.bitboard import Bitboard, calls_of
 from unrender.languages.grid.executor import paint
-from unrender.languages.grid.grammar import COLORS, MAX_SIDE, Box
+from unrender.languages.grid.grammar import COLORS, MAX_SIDE, PaintBox
 from unrender.languages.grid.refining.annealer import annealed
 
 _MAX_CALLS = 30
@@ -27,7 +27,7 @@ class _RandomPainter:
         self._shape = rows, rows if rng.random() < 0.5 else columns
         self._palette = rng.permutation(COLORS)[: rng.integers(2, 7)].tolist()
         self.grid: Array = np.full(self._shape, self._palette[0], np.uint8)
-        self.boxes: list[Box] = []
+        self.boxes: list[PaintBox] = []
 
     def change(self, times: int) -> None:
         kinds: list[Callable[[], None]] = [
@@ -48,21 +48,21 @@ class _RandomPainter:
     def _random_color(self) -> int:
         return self._palette[self._rng.integers(int(self._rng.random() < 0.8), len(self._palette))]
 
-    def _random_box(self, color: int) -> Box:
+    def _random_box(self, color: int) -> PaintBox:
         """Along each axis, it is one cell long, as long as the grid, or of a random length."""
         ends = []
         for side in self._shape:
             length = (1, side, 1 + int(side * self._rng.random() ** 1.5))[min(2, int(self._rng.integers(6)))]
             ends.append((first := int(self._rng.integers(side - length + 1)), first + length - 1))
         (top, bottom), (left, right) = ends
-        return Box(top, left, bottom, right, bool(self._rng.random() < 0.3), color)
+        return PaintBox(top, left, bottom, right, bool(self._rng.random() < 0.3), color)
 
-    def _paint(self, box: Box, down: int = 0, across: int = 0) -> None:
+    def _paint(self, box: PaintBox, down: int = 0, across: int = 0) -> None:
         """Paints the box, moved by that many cells and clipped to the grid."""
         top, left = max(0, box.top + down), max(0, box.left + across)
         bottom, right = min(self._shape[0] - 1, box.bottom + down), min(self._shape[1] - 1, box.right + across)
         if top <= bottom and left <= right:
-            self.boxes.append(Box(top, left, bottom, right, box.hollow, box.color))
+            self.boxes.append(PaintBox(top, left, bottom, right, box.hollow, box.color))
             self.grid = paint([self.boxes[-1].call()], self.grid)
 
     def _random_cell(self) -> list[int]:
@@ -86,8 +86,8 @@ class _RandomPainter:
         (row, column), color = self._random_cell(), self._random_color()
         for down, across in self._rng.permutation([(0, 1), (1, 0), (0, -1), (-1, 0)])[: self._rng.integers(1, 5)]:
             (top, bottom), (left, right) = sorted([0, int(down) * MAX_SIDE]), sorted([0, int(across) * MAX_SIDE])
-            self._paint(Box(top, left, bottom, right, False, color), row, column)
-        self._paint(Box(row, column, row, column, False, self._random_color()))
+            self._paint(PaintBox(top, left, bottom, right, False, color), row, column)
+        self._paint(PaintBox(row, column, row, column, False, self._random_color()))
 
     def _add_motifs(self) -> None:
         """Copies of a 3 x 3 pattern, which is often symmetric. A cell of -1 is transparent."""
@@ -103,7 +103,7 @@ class _RandomPainter:
     def _add_diagonal(self) -> None:
         (row, column), color, slope = self._random_cell(), self._random_color(), int(self._rng.choice([-1, 1]))
         for index in range(self._rng.integers(2, 8)):
-            self._paint(Box(row, column, row, column, False, color), index, slope * index)
+            self._paint(PaintBox(row, column, row, column, False, color), index, slope * index)
 
     def _random_region(self) -> Array:
         """A view of a random box, or more often the whole grid."""

@@ -5,16 +5,16 @@ from scipy import ndimage
 
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import CENTRE, SIZE
-from unrender.languages.shape.parts import Box
+from unrender.languages.shape.parts import VoxelBox
 
 _MAX_SLENDER_NEIGHBOURS = 32
 """A cell is slender if at most this many of the 125 cells around it are filled."""
 
 
-def bounds_of(voxels: Array) -> Box:
+def bounds_of(voxels: Array) -> VoxelBox:
     """The bounds of the filled cells, in a program's coordinates."""
     cells = np.argwhere(voxels) - CENTRE
-    return Box(*zip(cells.min(0).tolist(), (cells.max(0) + 1).tolist(), strict=True))
+    return VoxelBox(*zip(cells.min(0).tolist(), (cells.max(0) + 1).tolist(), strict=True))
 
 
 def top_height(voxels: Array) -> int:

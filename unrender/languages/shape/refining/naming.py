@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unrender.languages.shape.grammar import X, Y, Z
-from unrender.languages.shape.parts import Box, can_fill
+from unrender.languages.shape.parts import VoxelBox, can_fill
 from unrender.languages.shape.refining.records import BLOCK, CROSS, DISC, LINE, UnnamedPart
 
 _SLENDER = 4
@@ -17,7 +17,7 @@ _SLENDER = 4
 class _Surroundings(NamedTuple):
     """What a part is compared with."""
 
-    bounds: Box
+    bounds: VoxelBox
     """The bounds of the whole target."""
     top: UnnamedPart | None
     top_height: int
@@ -25,7 +25,7 @@ class _Surroundings(NamedTuple):
 
 
 def choose_names(
-    parts: Sequence[UnnamedPart], given_names: Sequence[str | None], bounds: Box, top_height: int
+    parts: Sequence[UnnamedPart], given_names: Sequence[str | None], bounds: VoxelBox, top_height: int
 ) -> list[str]:
     """Returns a function for each part. A part keeps the name that the search gave it while that still suits it.
 
@@ -77,7 +77,7 @@ def _is_top_name(name: str | None) -> bool:
     return name is not None and name.endswith("_top")
 
 
-def _is_slab(box: Box, may_be_thick: bool) -> bool:
+def _is_slab(box: VoxelBox, may_be_thick: bool) -> bool:
     dx, *across = box.sizes
     return min(across) > _SLENDER and dx <= min(across) * (1 if may_be_thick else 0.6)
 
@@ -156,16 +156,18 @@ def _upright_rod_names(
     return ["back_support", "back", "beam"] if is_behind else ["beam"]
 
 
-def _is_at_rear(box: Box, whole: Box) -> bool:
+def _is_at_rear(box: VoxelBox, whole: VoxelBox) -> bool:
     """Whether the middle of the box is in the rear three tenths of the whole."""
     return sum(box.y) > sum(whole.y) + 0.4 * whole.sizes[Y]
 
 
-def _apparent_box(part: UnnamedPart) -> Box:
+def _apparent_box(part: UnnamedPart) -> VoxelBox:
     """The bounds of the first copy and of the copies that touch it, since those look like one piece."""
     box = part.box
     for times, step in part.repeats:
         if all(abs(along) <= size for along, size in zip(step, part.box.sizes, strict=True)):
             reaches = (along * (times - 1) for along in step)
-            box = Box(*((low + min(by, 0), high + max(by, 0)) for (low, high), by in zip(box, reaches, strict=True)))
+            box = VoxelBox(
+                *((low + min(by, 0), high + max(by, 0)) for (low, high), by in zip(box, reaches, strict=True))
+            )
     return box

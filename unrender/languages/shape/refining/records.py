@@ -12,9 +12,9 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import CENTRE, RECTANGLES, ROTATION, ROUNDS, SQUARES, Y, Z
 from unrender.languages.shape.parts import (
-    Box,
     LineSegment,
     Repeat,
+    VoxelBox,
     box_of,
     call_in,
     numbers,
@@ -131,7 +131,7 @@ class UnnamedPart(NamedTuple):
     """
 
     form: int
-    box: Box
+    box: VoxelBox
     tilt: int
     radius: int
     arms: int
@@ -139,7 +139,7 @@ class UnnamedPart(NamedTuple):
 
     @classmethod
     def of(cls, part: PartRecord) -> "UnnamedPart":
-        box = Box(*zip((part.low - CENTRE).tolist(), (part.high - CENTRE).tolist(), strict=True))
+        box = VoxelBox(*zip((part.low - CENTRE).tolist(), (part.high - CENTRE).tolist(), strict=True))
         repeats = [Repeat(int(loop.times), tuple(loop.step.tolist())) for loop in part.loops if loop.times > 1]
         repeats.sort(key=lambda repeat: [not step for step in repeat.step])  # along x first, then y, then z
         return cls(int(part.form), box, int(part.tilt), int(part.radius), int(part.arms), tuple(repeats))

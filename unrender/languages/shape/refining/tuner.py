@@ -52,11 +52,11 @@ _FOR_FIT = Penalties(
 )
 
 
-def tuned(target: Array, program: Program, max_statements: int | None = None, turns: int | None = None) -> Program:
+def tuned(target: Array, program: Program, max_statements: int | None = None, steps: int | None = None) -> Program:
     """Returns the tuned program, with its largest part first. Each statement must hold one call, as the network's do.
 
     With no `max_statements`, it aims at a short program that is easy to read. With one, it aims at the best fit within
-    that limit. `turns` replaces the usual number of annealing steps.
+    that limit. `steps` replaces the usual number of annealing steps.
     """
     if not (volume := np.count_nonzero(target)):
         return program
@@ -66,9 +66,9 @@ def tuned(target: Array, program: Program, max_statements: int | None = None, tu
         program = (call_in("locker", bounds),)
     originals = _starting_parts(target, program, capacity)
     if max_statements:
-        parts = Annealer(target).anneal(originals, _FOR_FIT, turns or _STEPS_FOR_FIT, _TEMPERATURE_FOR_FIT / volume)
+        parts = Annealer(target).anneal(originals, _FOR_FIT, steps or _STEPS_FOR_FIT, _TEMPERATURE_FOR_FIT / volume)
     else:
-        parts = _tuned_for_readability(target, program, originals, turns or _STEPS_FOR_READABILITY)
+        parts = _tuned_for_readability(target, program, originals, steps or _STEPS_FOR_READABILITY)
     _, unnamed, given_names = _decoded(parts, program)
     names = choose_names(unnamed, given_names, bounds, top_height(target) - CENTRE)
     statements = (part.statement(name) for part, name in zip(unnamed, names, strict=True))

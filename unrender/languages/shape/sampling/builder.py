@@ -5,7 +5,7 @@ A design stands on the plane x = 0 and is centred on the plane z = 0. The sample
 
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.shape.grammar import ROUNDS, Y, Z
-from unrender.languages.shape.parts import Box, Repeat, Span, call_in, can_fill, repeated
+from unrender.languages.shape.parts import Repeat, Span, VoxelBox, call_in, can_fill, repeated
 from unrender.program.statements import Call, Statement
 
 
@@ -42,7 +42,7 @@ class DesignBuilder(RandomSource):
 
     def add(self, function: str, x: Span, y: Span, z: Span, *repeats: Repeat, tilt: int = 0) -> None:
         """Adds a part with these bounds, if the function can fill them. A loop whose copies would touch is left out."""
-        box = Box(x, y, z)
+        box = VoxelBox(x, y, z)
         if function == "sideboard" and not can_fill(function, box):
             box = box._replace(y=(y[0], y[1] - 1))
         if min(box.sizes) < 1 or not can_fill(function, box):

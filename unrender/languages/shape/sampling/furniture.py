@@ -1,7 +1,7 @@
 """Random designs of furniture. Each adds its parts to a builder. `size` is the longest side in cells, and is even."""
 
 from unrender.languages.shape.grammar import X, Y, Z
-from unrender.languages.shape.parts import Box, Repeat, Span
+from unrender.languages.shape.parts import Repeat, Span, VoxelBox
 from unrender.languages.shape.sampling import stands
 from unrender.languages.shape.sampling.builder import DesignBuilder, first, inset, last, middle, spread
 
@@ -42,7 +42,9 @@ def table(builder: DesignBuilder, size: int) -> None:
     underside = height - builder.choice(1, 1, 2, 2, 2, 3, 3, 4)
     builder.add("round_top" if is_round else "rect_top", (underside, height), y, z)
     overhang = z[1] // 3 if is_round else builder.choice(0, 0, 0, 1, 1, 2)
-    space = Box((0, underside), inset(y, min(overhang, y[1] - 3)), inset(z, overhang + builder.choice(0, 0, 0, 1, 2)))
+    space = VoxelBox(
+        (0, underside), inset(y, min(overhang, y[1] - 3)), inset(z, overhang + builder.choice(0, 0, 0, 1, 2))
+    )
     (stands.pedestal if is_round and builder.chance(0.6) else builder.weighted(_TABLE_STANDS))(builder, space)
 
 
@@ -50,10 +52,10 @@ def chair(builder: DesignBuilder, size: int) -> None:
     z, y = _centred(builder, 10, size - 4), _centred(builder, 10, size - 6)
     is_round = builder.chance(0.15)
     top = builder.integer(size // 3, size * 3 // 5) if builder.chance(0.9) else builder.integer(size * 3 // 5, size - 4)
-    seat = Box((top - builder.choice(1, 2, 2, 3, 3, 4, 5), top), z if is_round else y, z)
+    seat = VoxelBox((top - builder.choice(1, 2, 2, 3, 3, 4, 5), top), z if is_round else y, z)
     builder.add("round_top" if is_round else "rect_top", *seat)
     overhang = z[1] // 4 if is_round else builder.choice(0, 0, 0, 1)
-    builder.weighted(_CHAIR_STANDS)(builder, Box((0, seat.x[0]), inset(seat.y, overhang), inset(z, overhang)))
+    builder.weighted(_CHAIR_STANDS)(builder, VoxelBox((0, seat.x[0]), inset(seat.y, overhang), inset(z, overhang)))
     if builder.chance(0.97):
         rear = _backrest(builder, seat._replace(z=inset(z, max(overhang, builder.choice(0, 0, 0, 1, 2)))), size)
         if builder.chance(0.5):
@@ -62,13 +64,13 @@ def chair(builder: DesignBuilder, size: int) -> None:
 
 def bench(builder: DesignBuilder, size: int) -> None:
     top = builder.integer(4, 8)
-    seat = Box((top - builder.integer(1, 2), top), _centred(builder, 6, 12), _centred(builder, size, size))
+    seat = VoxelBox((top - builder.integer(1, 2), top), _centred(builder, 6, 12), _centred(builder, size, size))
     if builder.chance(0.25):
         builder.add("bar", seat.x, first(seat.y, 2), seat.z, Repeat.along(Y, (seat.sizes[Y] + 1) // 3, 3))
     else:
         builder.add("rect_top", *seat)
     stand = builder.choice(stands.legs, stands.legs, stands.panels, stands.trestles, stands.runners)
-    stand(builder, Box((0, seat.x[0]), seat.y, inset(seat.z, builder.integer(0, 2))))
+    stand(builder, VoxelBox((0, seat.x[0]), seat.y, inset(seat.z, builder.integer(0, 2))))
     if builder.chance(0.7):
         height = top + builder.integer(5, 9)
         rear = _backrest(builder, seat, height)
@@ -76,7 +78,7 @@ def bench(builder: DesignBuilder, size: int) -> None:
             _arms(builder, seat, rear, height)
 
 
-def _backrest(builder: DesignBuilder, seat: Box, height: int) -> int:
+def _backrest(builder: DesignBuilder, seat: VoxelBox, height: int) -> int:
     """Adds a back from the seat up to `height`, and returns the y of its front face."""
     thickness, tilt = builder.choice(1, 2, 2, 2, 3, 3, 4), builder.choice(0, 0, 1, 2, 2, 3, 4, builder.integer(3, 8))
     x, z = (seat.x[1], height), seat.z
@@ -112,7 +114,7 @@ def _backrest(builder: DesignBuilder, seat: Box, height: int) -> int:
     return y[0]
 
 
-def _arms(builder: DesignBuilder, seat: Box, rear: int, height: int) -> None:
+def _arms(builder: DesignBuilder, seat: VoxelBox, rear: int, height: int) -> None:
     """Adds armrests that reach back to y = `rear`, and no higher than `height`."""
     width, floor = builder.choice(1, 2, 2, 2, 3), seat.x[1]
     top, y = min(floor + builder.integer(3, 7), height), (seat.y[0] + builder.integer(0, 3), rear)
@@ -161,7 +163,7 @@ def sofa(builder: DesignBuilder, size: int) -> None:
         if builder.chance(0.5):
             builder.add("sideboard", (top, arm_top), wing, far(z, width))
     elif floor:
-        stands.feet(builder, Box((0, floor), y, z))
+        stands.feet(builder, VoxelBox((0, floor), y, z))
 
 
 def bed(builder: DesignBuilder, size: int) -> None:
@@ -190,7 +192,7 @@ def bed(builder: DesignBuilder, size: int) -> None:
         if builder.chance(0.5):
             builder.add("layer", first((posts - builder.integer(2, 4), 0), 2), y, z)
     elif floor:
-        stands.feet(builder, Box((0, floor), y, z))
+        stands.feet(builder, VoxelBox((0, floor), y, z))
 
 
 def cabinet(builder: DesignBuilder, size: int) -> None:
@@ -207,7 +209,7 @@ def cabinet(builder: DesignBuilder, size: int) -> None:
     x, body = (floor, height - lid), inset(z, bool(lid))
     front = y[0] + bool(lid) * builder.integer(0, 2), y[1]
     if builder.chance(0.25):
-        _shelves(builder, Box(x, y, body))
+        _shelves(builder, VoxelBox(x, y, body))
     else:
         builder.add("locker", x, front, body)
         if builder.chance(0.15):  # drawer fronts
@@ -217,10 +219,10 @@ def cabinet(builder: DesignBuilder, size: int) -> None:
                 "board", first(face, tall), (front[0] - 1, front[0]), inset(body, 1), spread(X, face, tall, times)
             )
     if floor:
-        stands.feet(builder, Box((0, floor), y, body))
+        stands.feet(builder, VoxelBox((0, floor), y, body))
 
 
-def _shelves(builder: DesignBuilder, case: Box) -> None:
+def _shelves(builder: DesignBuilder, case: VoxelBox) -> None:
     x, y, z = case
     thickness = builder.integer(1, 2)
     builder.add_pair("sideboard", x, y, z, thickness)

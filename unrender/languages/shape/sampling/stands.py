@@ -3,12 +3,12 @@
 import math
 
 from unrender.languages.shape.grammar import Y, Z
-from unrender.languages.shape.parts import Box, Repeat, call_in, turned
+from unrender.languages.shape.parts import Repeat, VoxelBox, call_in, turned
 from unrender.languages.shape.sampling.builder import DesignBuilder, first, inset, last, middle, spread
 from unrender.program.statements import Call
 
 
-def legs(builder: DesignBuilder, space: Box) -> None:
+def legs(builder: DesignBuilder, space: VoxelBox) -> None:
     x, y, z = space
     depth = builder.choice(1, 2, 2, 2, 2, 3, 3, 4)
     width = depth if builder.chance(0.7) else builder.choice(1, 2, 2, 3)
@@ -34,7 +34,7 @@ def legs(builder: DesignBuilder, space: Box) -> None:
         builder.add("bar", level, middle(y, 1), inner_z)
 
 
-def slanted_legs(builder: DesignBuilder, space: Box) -> None:
+def slanted_legs(builder: DesignBuilder, space: VoxelBox) -> None:
     top = space.x[1]
     (front, rear), (left, right) = ((low + 1, high - 2) for low, high in space[1:])
     sides, lean = Repeat.along(Z, 2, right - left), builder.integer(2, min(5, (rear - front) // 2))
@@ -59,7 +59,7 @@ def slanted_legs(builder: DesignBuilder, space: Box) -> None:
         builder.add("bar", middle(space.x, 1), middle(space.y, 1), inset(space.z, 2))
 
 
-def panels(builder: DesignBuilder, space: Box) -> None:
+def panels(builder: DesignBuilder, space: VoxelBox) -> None:
     """A panel at each side, perhaps with a board or a shelf between them."""
     x, y, z = space
     thickness = builder.choice(1, 2, 2, 3)
@@ -71,7 +71,7 @@ def panels(builder: DesignBuilder, space: Box) -> None:
         builder.add("layer", first((builder.integer(0, x[1] - 4), 0), builder.integer(1, 2)), y, inset(z, thickness))
 
 
-def trestles(builder: DesignBuilder, space: Box) -> None:
+def trestles(builder: DesignBuilder, space: VoxelBox) -> None:
     """At each side, one leg in the middle of a bar on the floor."""
     x, y, z = space
     foot, width = builder.integer(1, 3), builder.integer(2, 3)
@@ -83,7 +83,7 @@ def trestles(builder: DesignBuilder, space: Box) -> None:
         )
 
 
-def runners(builder: DesignBuilder, space: Box) -> None:
+def runners(builder: DesignBuilder, space: VoxelBox) -> None:
     """At each side, a bar on the floor with a leg at its front end or at both ends."""
     x, y, z = space
     thickness, width = builder.choice(1, 2, 2), builder.choice(1, 2, 2, 3)
@@ -93,13 +93,13 @@ def runners(builder: DesignBuilder, space: Box) -> None:
         builder.add("bar", (0, thickness), last(y, 2), inset(z, width))
 
 
-def pedestal(builder: DesignBuilder, space: Box) -> None:
+def pedestal(builder: DesignBuilder, space: VoxelBox) -> None:
     """A central column, on a star of rods, a cross, a plate or the floor."""
     x, y, z = space
     reach = max(3, min(space.sizes[1:]) // 2 + builder.integer(-2, 1))
     radius, foot = builder.choice(1, 1, 2, 2, builder.integer(1, reach - 2)), builder.integer(1, 3)
     style = builder.weighted({"star": 5, "spoke": 2, "round_base": 2, "square_base": 1, "none": 0.5})
-    ground = Box((0, foot), middle(y, reach), middle(z, reach))
+    ground = VoxelBox((0, foot), middle(y, reach), middle(z, reach))
     if style == "star":
         arms, centre = builder.choice(3, 4, 4, 5, 5, 5, 6), middle(y, 0)[0]
         angle = builder.choice(0, 0.5, builder.integer(0, 9) / 10) * math.tau / arms
@@ -115,7 +115,7 @@ def pedestal(builder: DesignBuilder, space: Box) -> None:
     builder.add(builder.choice("round_support", "square_support"), (foot, x[1]), middle(y, radius), middle(z, radius))
 
 
-def two_pedestals(builder: DesignBuilder, space: Box) -> None:
+def two_pedestals(builder: DesignBuilder, space: VoxelBox) -> None:
     x, y, z = space
     reach, foot, form = builder.integer(3, 4), builder.integer(1, 2), builder.choice("round", "square")
     plate, both, radius = first(z, 2 * reach), spread(Z, z, 2 * reach), builder.integer(1, 2)
@@ -123,7 +123,7 @@ def two_pedestals(builder: DesignBuilder, space: Box) -> None:
     builder.add(f"{form}_support", (foot, x[1]), middle(y, radius), middle(plate, radius), both)
 
 
-def drawers(builder: DesignBuilder, space: Box) -> None:
+def drawers(builder: DesignBuilder, space: VoxelBox) -> None:
     x, y, z = space
     width, raised = builder.integer(4, space.sizes[Z] // 3), builder.choice(0, 0, builder.integer(2, x[1] - 4))
     if raised:
@@ -138,13 +138,13 @@ def drawers(builder: DesignBuilder, space: Box) -> None:
             builder.add("sideboard", x, y, far(z, builder.integer(1, 2)))
 
 
-def plinth(builder: DesignBuilder, space: Box) -> None:
+def plinth(builder: DesignBuilder, space: VoxelBox) -> None:
     """One solid block, set in from the edges."""
     by = builder.integer(1, 3)
     builder.add("layer" if space.x[1] < 4 else "locker", space.x, inset(space.y, by), inset(space.z, by))
 
 
-def feet(builder: DesignBuilder, space: Box) -> None:
+def feet(builder: DesignBuilder, space: VoxelBox) -> None:
     """Short supports under something heavy, such as a sofa, a bed or a cabinet."""
     x, y, z = space.x, *(inset(span, builder.choice(0, 0, 1)) for span in space[1:])
     thickness = builder.choice(1, 2, 2, 2, 3)

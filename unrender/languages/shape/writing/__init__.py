@@ -1,1 +1,1 @@
-"""Output files and pictures of a result. To add an output format, start at `writers.py`."""
+"""Output files and pictures of a result. To add an output format, start at `formats/`."""

@@ -29,7 +29,7 @@ def ink_edge(pen: Pen, edge: Edge) -> Edge:
     forward = path[: len(path) * 3 // 5] if style.has_arrowheads_midway and not edge.two_way else path
     for points in (forward, path[::-1])[: edge.arrow + edge.two_way]:
         ink_arrowhead(pen, points[-1], points[-1] - points[-min(6, len(points))], shaft_length=len(path))
-    if edge.text_box and edge.text_box.holds(complex(path[len(path) // 2])):  # the text interrupts the line
+    if edge.text_box and edge.text_box.contains(complex(path[len(path) // 2])):  # the text interrupts the line
         _erase(pen, edge.text_box.grown(1.5))
     text_box = edge.text_box and ink_text(pen, edge.text, edge.text_box)
     return edge._replace(points=simplified(pen.on_page(path), 0.8), text_box=text_box)

@@ -7,7 +7,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.common import hand
 from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.outlines import details, outline, resampled
+from unrender.languages.diagram.outlines import inner_lines, outline, resampled
 from unrender.languages.diagram.sampling.inking.pen import Pen
 from unrender.languages.diagram.sampling.inking.text import ink_text
 
@@ -52,7 +52,7 @@ def _distorted_lines(pen: Pen, node: Node) -> tuple[Array, list[Array]]:
     random, unsteadiness, centre = pen.random, pen.style.unsteadiness, node.box.centre
     corner_share = _random_corner_share(pen, node)
     skew = random.normal_point(0.025 * unsteadiness * _shorter_side(node) / max(node.box.width, node.box.height))
-    border, *inner = (resampled(line, 1.5) for line in (outline(node, corner_share), *details(node, corner_share)))
+    border, *inner = (resampled(line, 1.5) for line in (outline(node, corner_share), *inner_lines(node, corner_share)))
     if node.style == "double":
         inner[-1] = centre + (inner[-1] - centre) * random.uniform(0.95 - 0.12 * unsteadiness, 1.08) + pen.error(0.6)
     if node.shape == "ellipse":

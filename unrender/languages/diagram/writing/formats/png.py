@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import polygon, polylines
 from unrender.languages.diagram.figure import Edge
-from unrender.languages.diagram.outlines import details, outline, resampled
+from unrender.languages.diagram.outlines import inner_lines, outline, resampled
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import direction
 from unrender.languages.diagram.writing.layout.records import FigureLayout
@@ -34,7 +34,7 @@ def document(layout: FigureLayout) -> bytes:
     origin, line_width = box.corners[0], max(1, round(0.45 * POINT * scale))
     canvas = np.full([max(_OVERSAMPLING, int(side * scale)) for side in (box.height, box.width)], _WHITE, np.uint8)
     for placed in layout.nodes.values():
-        lines = [(line - origin) * scale for line in (outline(placed.node), *details(placed.node))]
+        lines = [(line - origin) * scale for line in (outline(placed.node), *inner_lines(placed.node))]
         if placed.node.style == "filled":
             polygon(canvas, lines[0], _BLACK if placed.is_dot else _GREY)
         polylines(canvas, lines, _BLACK, line_width, smooth=True)

@@ -3,7 +3,7 @@
 from xml.sax.saxutils import escape
 
 from unrender.arrays import Array
-from unrender.languages.diagram.outlines import details, outline
+from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
@@ -52,8 +52,8 @@ def _node(placed: PlacedNode) -> str:
         shape = _element("rect", lengths | ({"rx": min(_NODE_CORNER_RADIUS, box.height / 2)} if node.rounded else {}))
     else:
         shape = _points_element("polygon", outline(node)[:-1])
-    inner_lines = "".join(_points_element("polyline", line, ' fill="none"') for line in details(node))
-    return f'<g id="{node.id}"{fill}>{shape}{inner_lines}</g>'
+    inside = "".join(_points_element("polyline", line, ' fill="none"') for line in inner_lines(node))
+    return f'<g id="{node.id}"{fill}>{shape}{inside}</g>'
 
 
 def _element(tag: str, lengths: dict[str, float]) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Figure, Id, Label, Node
-from unrender.languages.diagram.reading.ink import unit_of
+from unrender.languages.diagram.scale import usual_node_size
 from unrender.languages.diagram.writing.layout import alignment
 from unrender.languages.diagram.writing.layout.captions import CaptionPlacer
 from unrender.languages.diagram.writing.layout.node_names import node_names
@@ -33,7 +33,7 @@ class _PartialLayout(NamedTuple):
 def layout_of(figure: Figure, align: bool = True) -> FigureLayout:
     """With `align`, rows, columns and sizes that were drawn nearly equal are printed equal."""
     figure = _sanitized(figure)
-    node_size = unit_of(figure)
+    node_size = usual_node_size(figure)
     figure = reattached(figure, node_size)
     if align:
         figure = alignment.deskewed(figure)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.outlines import outline, resampled, rim
+from unrender.languages.diagram.outlines import border_point, outline, resampled
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.placement import snapped
 from unrender.languages.diagram.writing.layout.text import Lines, text_size, wrapped
@@ -76,7 +76,7 @@ class CaptionPlacer:
     def place_on_plate(self, plate: Node, drawn: Box | None) -> Caption:
         """Attaches the text to the nearest anchor, inside or outside as it was drawn, and shifts it if that is far."""
         caption = self._unplaced(plate.text, drawn)
-        if drawn and not plate.box.holds(drawn.centre):
+        if drawn and not plate.box.contains(drawn.centre):
             places = [(anchor, side) for anchor in _COMPASS for side in _COMPASS if not side.real or not side.imag]
             places = [(anchor, side) for anchor, side in places if (anchor / side).real > 0]
         else:
@@ -135,7 +135,7 @@ class CaptionPlacer:
 def _anchor_point(node: Node, anchor: complex) -> complex:
     """The point of the node's outline toward that point of the compass."""
     on_box = node.box.centre + complex(anchor.real * node.box.width, anchor.imag * node.box.height) / 2
-    return rim(node, on_box) if anchor and node.shape != "plate" else on_box
+    return border_point(node, on_box) if anchor and node.shape != "plate" else on_box
 
 
 def _attached(caption: Caption, point: complex, side: complex) -> Caption:

@@ -12,7 +12,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.outlines import distances, resampled, rim
+from unrender.languages.diagram.outlines import border_point, distances, resampled
 from unrender.languages.diagram.routes import simplified
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 
@@ -66,7 +66,7 @@ def bend(source: Node, target: Node, angle: int) -> EdgePath:
 
 def rounded_polyline(source: Node, target: Node, stroke: Array) -> EdgePath:
     """Straight legs along the stroke, with rounded corners."""
-    tail, head = rim(source, stroke[0]), rim(target, stroke[-1])
+    tail, head = border_point(source, stroke[0]), border_point(target, stroke[-1])
     points = [tail]
     for corner in simplified(stroke, _TOLERANCE)[1:-1]:
         if min(abs(corner - points[-1]), abs(corner - head)) > _MIN_LEG_LENGTH:
@@ -98,7 +98,7 @@ def loop(node: Node, side: int) -> EdgePath:
 def _curve(source: Node, target: Node, out_angle: float, in_angle: float, looseness: float) -> EdgePath:
     """The curve that TikZ draws for `to[out=..., in=..., looseness=...]`."""
     out, back = _heading(out_angle), _heading(in_angle)
-    tail, head = rim(source, source.box.centre + out), rim(target, target.box.centre + back)
+    tail, head = border_point(source, source.box.centre + out), border_point(target, target.box.centre + back)
     distance = CONTROL_DISTANCE * looseness * abs(head - tail)
     angles = round(out_angle) % 360, round(in_angle) % 360
     return EdgePath((tail, tail + distance * out, head + distance * back, head), angles=angles, looseness=looseness)

@@ -119,7 +119,7 @@ def elbowed_path(source: Node, target: Node, legs: Sequence[Leg]) -> EdgePath | 
         legs[-2] = _clear_of(target, legs[-2], -legs[-1].heading)
     corners = [after.project(before.project(0)) for before, after in itertools.pairwise(legs)]
     for node, corner in ((source, corners[0]), (target, corners[-1])):
-        if node.shape != "plate" and node.box.holds(corner):
+        if node.shape != "plate" and node.box.contains(corner):
             return None
     return _path(source, target, legs[0], corners, legs[-1])
 
@@ -143,10 +143,10 @@ def _path(source: Node, target: Node, first: Leg, corners: list[complex], last: 
     in_source, in_target = first.project(source.box.centre), last.project(target.box.centre)
 
     def end(node: Node, other: Node, start: complex, toward: complex, drawn_heading: complex) -> complex:
-        if node.box.holds(toward) and (corners or other.box.area < node.box.area):  # it comes to a plate from inside
+        if node.box.contains(toward) and (corners or other.box.area < node.box.area):  # it comes to a plate from inside
             heading = -drawn_heading
         else:
-            heading = drawn_heading if not corners and other.box.holds(start) else direction(toward - start)
+            heading = drawn_heading if not corners and other.box.contains(start) else direction(toward - start)
         return exit_point(node, start, heading)
 
     tail = end(source, target, in_source, corners[0] if corners else in_target, first.heading)

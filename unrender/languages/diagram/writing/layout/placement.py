@@ -37,7 +37,7 @@ def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: flo
     for key in sorted(plates, key=lambda key: figure.nodes[key].box.area):  # each plate grows to hold its members
         members = [
             box
-            if member in plates or all(map(plates[key].holds, box.grown(grid_step / 2).corners))
+            if member in plates or all(map(plates[key].contains, box.grown(grid_step / 2).corners))
             else box.grown(_CLEARANCE)
             for member, box in boxes.items()
             if parents[member] == key

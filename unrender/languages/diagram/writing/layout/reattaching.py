@@ -4,7 +4,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
-from unrender.languages.diagram.outlines import distances, outline, rim
+from unrender.languages.diagram.outlines import border_point, distances, outline
 from unrender.languages.diagram.routes import stroke_of
 
 
@@ -57,10 +57,10 @@ def _new_stroke(edge: Edge, figure: Figure, at_source: bool, at_target: bool) ->
     stroke, target = np.array(edge.points), figure.nodes[edge.target]
     if edge.source is None or edge.source == edge.target:  # a start arrow or a loop is moved as a whole
         foot = stroke[-1] if edge.source is None else (stroke[0] + stroke[-1]) / 2
-        return stroke - foot + rim(target, target.box.centre + stroke.mean() - foot)
+        return stroke - foot + border_point(target, target.box.centre + stroke.mean() - foot)
     source = figure.nodes[edge.source]
     if edge.route == "bent" and stroke[0] != stroke[-1]:  # a curve is turned and scaled
-        tail, head = rim(source, target.box.centre), rim(target, source.box.centre)
+        tail, head = border_point(source, target.box.centre), border_point(target, source.box.centre)
         return tail + (stroke - stroke[0]) * (head - tail) / (stroke[-1] - stroke[0])
     if edge.route != "elbowed" or len(stroke) < 3 or not (at_source or at_target):
         return stroke[:0]
@@ -69,5 +69,5 @@ def _new_stroke(edge: Edge, figure: Figure, at_source: bool, at_target: bool) ->
     step, centre = points[1] - points[0], node.box.centre
     is_horizontal = abs(step.real) >= abs(step.imag)
     points[1] = complex(points[1].real, centre.imag) if is_horizontal else complex(centre.real, points[1].imag)
-    points[0] = rim(node, points[1])
+    points[0] = border_point(node, points[1])
     return stroke

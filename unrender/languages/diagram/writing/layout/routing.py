@@ -9,7 +9,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Edge, Figure, Id, Node
-from unrender.languages.diagram.outlines import distances, rim
+from unrender.languages.diagram.outlines import border_point, distances
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.writing.layout import curves, elbows
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
@@ -64,7 +64,9 @@ class EdgeRouter:
             self._loop_sides[target.id].add(side)
             return curves.loop(target, side)
         if abs(source.box.centre - target.box.centre) < 0.1:  # concentric nodes give an edge no direction
-            return EdgePath.pinned(rim(source, source.box.centre - 1), rim(target, target.box.centre + 1))
+            return EdgePath.pinned(
+                border_point(source, source.box.centre - 1), border_point(target, target.box.centre + 1)
+            )
         straight_edges = self._straight_edges[frozenset((edge.source, edge.target))]
         is_straight = index in straight_edges
         if is_straight and len(straight_edges) > 1 and "plate" not in (source.shape, target.shape):
@@ -90,7 +92,7 @@ class EdgeRouter:
         step = stroke[0] - stroke[-1]
         angle_step = math.pi / (4 if self._align else 36)
         heading = cmath.rect(1, angle_step * round(cmath.phase(step) / angle_step))
-        head = rim(node, node.box.centre + heading)
+        head = border_point(node, node.box.centre + heading)
         return EdgePath.pinned(head + min(max(round(abs(step), 1), 0.4), 2) * heading, head)
 
     def _orthogonal(self, source: Node, target: Node, legs: list[Leg]) -> EdgePath | None:
@@ -134,8 +136,8 @@ class EdgeRouter:
             "plate" in (source.shape, target.shape)
             or distances(stroke[[0, -1]], centres).max() > _MAX_CENTRE_LINE_DISTANCE
         ):
-            return EdgePath.pinned(rim(source, stroke[0]), rim(target, stroke[-1]))
-        return EdgePath((rim(source, target.box.centre), rim(target, source.box.centre)))
+            return EdgePath.pinned(border_point(source, stroke[0]), border_point(target, stroke[-1]))
+        return EdgePath((border_point(source, target.box.centre), border_point(target, source.box.centre)))
 
     def _parallel(self, source: Node, target: Node, index: int, parallel: list[int]) -> EdgePath:
         """One of several straight edges between two nodes. They are evenly spread, in the order of their strokes."""

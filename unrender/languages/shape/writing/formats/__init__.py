@@ -1,4 +1,4 @@
-"""The output formats of `shape`, each with its writer."""
+"""The output formats of `shape`. To add one, write a module here and list it in `FORMATS`."""
 
 import io
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ from unrender.languages.shape.executor import fill
 from unrender.languages.shape.frames import output_frame, reoriented
 from unrender.languages.shape.grammar import CENTRE, GRAMMAR
 from unrender.languages.shape.writing import views
-from unrender.languages.shape.writing.binvox import binvox_file
-from unrender.languages.shape.writing.scad import scad_file
+from unrender.languages.shape.writing.formats.binvox import binvox_file
+from unrender.languages.shape.writing.formats.scad import scad_file
 from unrender.program.statements import Program
 
 
@@ -23,7 +23,7 @@ def _write_scad(program: Program, problem: Problem | None) -> str:
 
 
 def _write_mesh(file_format: str, program: Program, problem: Problem | None) -> str | bytes:
-    from unrender.languages.shape.writing.meshes import mesh_file  # trimesh is slow to import
+    from unrender.languages.shape.writing.formats.meshes import mesh_file  # trimesh is slow to import
 
     return mesh_file(program, output_frame(problem, file_format), file_format)
 
@@ -40,7 +40,7 @@ def _write_binvox(program: Program, problem: Problem | None) -> bytes:
     return binvox_file(cells, frame.centre - CENTRE * frame.cell_size, frame.cell_size)
 
 
-WRITERS: Mapping[str, Writer] = MappingProxyType(
+FORMATS: Mapping[str, Writer] = MappingProxyType(
     {
         "scad": _write_scad,
         "glb": partial(_write_mesh, "glb"),
@@ -54,6 +54,6 @@ WRITERS: Mapping[str, Writer] = MappingProxyType(
 )
 """The writer of each format, by its file suffix with no dot.
 
-To add a format, add its writer here. One that has coordinates calls `output_frame`, so that the result lies over the
+A format that has coordinates calls `output_frame`, so that the result lies over the
 input, and needs its usual up axis in `frames.UP_BY_FORMAT`.
 """
