@@ -32,7 +32,7 @@ def test_a_plate_comes_first_and_encloses_a_node_that_grew():
     inner = Node(1, "ellipse", Box(10, 10, 40, 40), text="a text that needs far more room " * 8)
     layout = layout_of(Figure.of([inner.call(), Node(2, "plate", Box(0, 0, 50, 50)).call()]))
     plate, node = (placed.node.box for placed in layout.nodes.values())
-    assert all(map(plate.holds, node.corners))
+    assert all(map(plate.contains, node.corners))
 
 
 def test_a_figure_is_spread_out_before_a_node_may_grow_into_its_neighbour():
