@@ -45,6 +45,10 @@ class Network(nn.Module, ABC):
     Config: ClassVar[type[Settings]] = Settings
     training_keys: ClassVar[tuple[str, ...]] = ()
     """Keys of `Config` that leave the weights' shapes alone, so that a run may set them anew."""
+    batch_needs_weights: ClassVar[bool] = True
+    """Set it to False if `batch` uses no weights and no torch device. Batcher processes can then run it."""
+    fixed_shapes: ClassVar[bool] = False
+    """Set it to True if the convolutions always see the same shapes, so that cuDNN may time its algorithms."""
 
     def __init__(self, language: Learning, config: Settings) -> None:
         super().__init__()

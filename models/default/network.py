@@ -24,6 +24,8 @@ class ModularNetwork(Network):
     """The default network. Its heads point at lattice points if the language has them, and else choose plain values."""
 
     Config = ModularConfig
+    batch_needs_weights = False
+    fixed_shapes = True
 
     def __init__(self, language: Learning, config: ModularConfig) -> None:
         super().__init__(language, config)

@@ -20,6 +20,7 @@ from unrender.models.network import Batch, Losses, Network
 
 class GridNetwork(Network):
     Config = GridConfig
+    batch_needs_weights = False
 
     def __init__(self, language: Learning, config: GridConfig) -> None:
         super().__init__(language, config)

@@ -27,6 +27,7 @@ from unrender.models.shape.policy import ShapeEpisode
 
 class ShapeNetwork(Network):
     Config = ShapeConfig
+    batch_needs_weights = False
 
     def __init__(self, language: Learning, config: ShapeConfig) -> None:
         super().__init__(language, config)
