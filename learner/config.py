@@ -22,6 +22,14 @@ class LearnerConfig(Settings):
         description="Each rank uses this many CPU threads. If it is unset, the number is chosen from the machine's "
         "cores.",
     )
+    batchers: int | None = Field(
+        default=None,
+        ge=0,
+        le=64,
+        description="Each rank has this many processes that make its batches. If it is unset, the number is chosen "
+        "from the machine's cores. A rank makes its own at 0, in serial mode, and if the network's batches need "
+        "its weights.",
+    )
     precision: Literal["auto", "bf16", "fp32"] = Field(
         default="auto",
         description="The learner computes in this precision. `auto` chooses bf16 where the hardware supports it, and "
