@@ -22,7 +22,7 @@ test-slow: setup
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/python -m tools.generic_code
+	$(BIN)/python -m tools.lint_language_names
 	@# mypy and import-linter need the package laid out as a wheel has it.
 	rm -rf $(LAYOUT) && mkdir -p $(LAYOUT)/unrender
 	cd $(LAYOUT)/unrender && ln -s $(addprefix ../../../,unrender/* actors deploy learner models replay) .

@@ -11,7 +11,7 @@ from unrender.errors import UnrenderError
 class Settings(BaseModel):
     """A frozen group of config keys that refuses unknown ones."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, populate_by_name=True)
 
 
 S = TypeVar("S", bound=Settings)

@@ -13,7 +13,8 @@ from unrender import UnrenderError, solve
 
 IMPORTS = (
     "import numpy as np",
-    "import enum, pathlib, typing, numpy as np\nfrom pydantic import Field\nTone = enum.Enum('Tone', {'A': 'a'})",
+    "import enum, pathlib, typing, numpy as np\nfrom pydantic import AfterValidator, Field\n"
+    "Tone = enum.Enum('Tone', {'A': 'a'})",
 )
 OPTIONS = """
     class Options(Settings):
@@ -22,6 +23,9 @@ OPTIONS = """
         side: typing.Literal["left", "right"] = "left"
         log: pathlib.Path | None = None
         tone: Tone | None = None
+        crop: tuple[int, int] = Field(default=(0, 0), alias='cut')
+        level: typing.Literal[1, 2] = 1
+        doubled: typing.Annotated[int, AfterValidator(lambda value: 2 * value)] = 0
 
     @property
     def writers(self):
@@ -60,6 +64,12 @@ def test_render_takes_them_before_or_after_the_language(folder):
     assert json.loads((folder / "a.opt").read_text()) == {"line_width": 3, "loud": True, "side": "right"}
 
 
+@pytest.mark.parametrize("crop", ["3,4", "[3, 4]"])
+def test_a_flag_may_hold_a_list_or_a_choice_of_numbers(folder, crop):
+    unrender("render", "a.txt", "--language=bars.py", "--crop", crop, "--level", 2, "-o", "b.opt", cwd=folder)
+    assert json.loads((folder / "b.opt").read_text()) == {"crop": [3, 4], "level": 2}
+
+
 @pytest.mark.filterwarnings("ignore:.*the program")
 def test_solve_takes_them_as_flags_and_as_keywords(folder):
     done = unrender("solve", "a.npy", "--language=bars.py", "--model=bars.safetensors", "--line-width=4", cwd=folder)
@@ -73,7 +83,7 @@ def test_solve_takes_them_as_flags_and_as_keywords(folder):
 def test_help_lists_them_beside_those_of_the_built_in_languages(folder):
     text = " ".join(unrender("solve", "--language", "bars.py", "--help", cwd=folder).stdout.split())
     assert all(part in text for part in ("--line-width", "For bars. Of a bar's outline.", "--no-ocr", "--up", "scad"))
-    assert "--line-width" in unrender("check", "bars.py", "-h", cwd=folder).stdout
+    assert "--line-width" in unrender("check", "--level", 2, "--loud", "bars.py", "-h", cwd=folder).stdout
 
 
 @pytest.mark.parametrize(
@@ -88,6 +98,7 @@ def test_a_wrong_flag_is_named(folder, flags, status, cause):
 def test_an_option_cannot_take_the_name_of_a_flag(tmp_path):
     path = written(tmp_path, more="    class Options(Settings): top: int = 0")
     assert "`top` of bars clashes" in unrender("solve", "a.png", "--language", path, "--top=2", status=1).stderr
+    assert "`top` of bars clashes" in unrender("check", path, status=1).stderr
 
 
 def test_a_program_in_a_py_file_is_never_run_for_its_flags(tmp_path):
@@ -98,6 +109,8 @@ def test_a_program_in_a_py_file_is_never_run_for_its_flags(tmp_path):
 
 def test_they_travel_to_a_worker_with_the_source(tmp_path):
     language = loaded(tmp_path, IMPORTS, more=OPTIONS).with_options(line_width=2, log="a.log", tone="a")
+    language = language.with_options(doubled=2).with_options(loud=True)
     received = pickle.loads(pickle.dumps(language))
     assert received.options == language.options
     assert (received.options.line_width, received.options.log) == (2, Path("a.log"))
+    assert received.options.doubled == 4

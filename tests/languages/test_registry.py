@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.helpers import ROOT
 from tests.support.language_files import loaded
-from unrender.dsl import Settings
+from unrender.dsl import Language, Settings
 from unrender.errors import UnrenderError
 from unrender.languages.registry import BUILT_IN, apply_options, built_in_options, load_language
 
@@ -17,6 +17,7 @@ def test_the_registry_agrees_with_the_language(name):
     language = load_language(name)
     assert (language.name, set(language.suffixes)) == (name, set(BUILT_IN[name].suffixes))
     assert language.Options is built_in_options().get(name, Settings)
+    assert BUILT_IN[name].knows_data_sets == (type(language).published_labels is not Language.published_labels)
 
 
 def test_a_command_loads_only_the_language_of_its_input():

@@ -15,7 +15,7 @@ _TIMEOUT_SECONDS = 300
 
 def survives_sending(samples: Samples) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
-        message_file = Path(folder, "message_file")
+        message_file = Path(folder, "samples")
         message_file.write_bytes(pickle.dumps(samples))
         command = [sys.executable, "-P", "-m", __name__, message_file.name]
         environment = {**os.environ, "PYTHONHASHSEED": "random"}
@@ -26,7 +26,7 @@ def survives_sending(samples: Samples) -> str | None:
 
 
 def _as_a_worker(message_file: Path) -> None:
-    """Leaves a warning in place of the message_file, or exits with the fault."""
+    """Leaves a warning in the file that held the samples, or exits with the fault."""
     try:
         language, examples = pickle.loads(message_file.read_bytes())
         again = draw_samples(language).examples

@@ -1,16 +1,37 @@
 """Turns a language's `Options` into flags of a command."""
 
 import inspect
+import json
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import typer
-from pydantic.fields import FieldInfo
 from typer.core import TyperCommand
 
+from unrender.api.solving import solve
 from unrender.errors import UnrenderError
 from unrender.languages.language_file import read_language
 from unrender.languages.registry import built_in_options, is_language_file
+from unrender.settings import Settings
+
+
+class _Option(NamedTuple):
+    """One field of the `Options` of the language `owner`."""
+
+    name: str
+    owner: str
+    schema: type[Settings]
+
+    @property
+    def flag_type(self) -> Any:
+        return _flag_type(self.schema.model_fields[self.name].annotation)
+
+    @property
+    def flags(self) -> list[str]:
+        word = self.name.replace("_", "-")
+        return [f"--{word}", f"--no-{word}"] if self.flag_type is bool else [f"--{word}"]
 
 
 class CommandWithLanguageFlags(TyperCommand):
@@ -20,34 +41,35 @@ class CommandWithLanguageFlags(TyperCommand):
     """
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        fields = self._fields(ctx, args)
-        self.params += _as_flags(fields) if fields else []
+        options = self._options(ctx, args)
+        self.params += _as_flags(options) if options else []
         rest = super().parse_args(ctx, args)
-        ctx.obj = {name: value for name in fields if (value := ctx.params.pop(name)) is not None}
+        given = {name: value for name in options if (value := ctx.params.pop(name)) is not None}
+        ctx.obj = {name: _converted(options[name], value) for name, value in given.items()}
         return rest
 
-    def _fields(self, ctx: Any, args: list[str]) -> dict[str, tuple[str, FieldInfo]]:
-        """The options by name, each with its language's name.
-
-        Those of the built-in languages are looked up only if the command line asks for help or has an unknown flag.
-        """
+    def _options(self, ctx: Any, args: list[str]) -> dict[str, _Option]:
+        """Those of the built-in languages are looked up only for the help, or for a flag that is unknown."""
         taken = {flag for parameter in self.params for flag in parameter.opts}
         unknown = "-h" in args or any(word.partition("=")[0] not in taken for word in args if word.startswith("--"))
         schemas = built_in_options() if unknown else {}
-        if (spec := self._language_named(ctx, args)) and is_language_file(spec):
-            language = read_language(Path(spec))
+        if path := self._language_file(ctx, args):
+            language = read_language(path)
             schemas[language.name] = language.Options
-        fields = {name: (owner, field) for owner in schemas for name, field in schemas[owner].model_fields.items()}
-        for name, (owner, field) in fields.items():
-            if {"--help", *taken}.intersection(_flags(name, field)) or any(name == own.name for own in self.params):
-                raise UnrenderError(f"the option `{name}` of {owner} clashes with a flag of this command; rename it")
-        return fields
+        options = {
+            name: _Option(name, owner, schemas[owner]) for owner in schemas for name in schemas[owner].model_fields
+        }
+        _refuse_clashes(options.values(), ctx.parent.command.commands.values() if ctx.parent else [self])
+        return options
 
-    def _language_named(self, ctx: Any, args: list[str]) -> str | None:
+    def _language_file(self, ctx: Any, args: list[str]) -> Path | None:
         """Uses the command's own parser, so that no other argument is mistaken for a file to run."""
         lenient = self.context_class(self, parent=ctx, resilient_parsing=True, ignore_unknown_options=True)
-        spec = self.make_parser(lenient).parse_args(list(args))[0].get("language")
-        return spec if isinstance(spec, str) else None
+        values, unparsed, _ = self.make_parser(lenient).parse_args(list(args))
+        words = [values.get("language")]
+        if not any("--language" in parameter.opts for parameter in self.params):
+            words += unparsed  # the language is the only positional argument, and unknown flags may stand before it
+        return next((Path(word) for word in words if isinstance(word, str) and _is_file_name(word)), None)
 
 
 def given_options(context: typer.Context) -> dict[str, object]:
@@ -55,29 +77,56 @@ def given_options(context: typer.Context) -> dict[str, object]:
     return context.obj
 
 
-def _flags(name: str, field: FieldInfo) -> list[str]:
-    word = name.replace("_", "-")
-    return [f"--{word}", f"--no-{word}"] if _flag_type(field.annotation) is bool else [f"--{word}"]
+def _is_file_name(word: str) -> bool:
+    return is_language_file(word) and not word.startswith("-")
+
+
+def _refuse_clashes(options: Iterable[_Option], commands: Iterable[Any]) -> None:
+    """It looks at all the commands, so that a name which would break `solve` is refused before any training."""
+    parameters = [
+        parameter
+        for command in commands
+        if isinstance(command, CommandWithLanguageFlags)
+        for parameter in command.params
+    ]
+    flags = {"--help", *(flag for parameter in parameters for flag in parameter.opts)}
+    names = {*inspect.signature(solve).parameters, *(parameter.name for parameter in parameters)}
+    for option in options:
+        if option.name in names or flags.intersection(option.flags):
+            raise UnrenderError(
+                f"the option `{option.name}` of {option.owner} clashes with one of Unrender's; rename it"
+            )
+
+
+def _converted(option: _Option, value: object) -> object:
+    """A string that the option does not take is read as JSON, or else as a list with commas, if it takes that."""
+    if not isinstance(value, str):
+        return value
+    for convert in (str, json.loads, lambda text: text.split(",")):
+        with suppress(ValueError):  # of JSON or of pydantic
+            option.schema.model_validate({option.name: convert(value)}, strict=False)
+            return convert(value)
+    return value
 
 
 def _flag_type(annotation: Any) -> Any:
-    """Typer checks switches, numbers and choices of strings. Anything else goes to `Options` as a string."""
+    """Typer checks switches, numbers and choices of strings. Any other flag is a string."""
     if type(None) in (members := get_args(annotation)) and get_origin(annotation) is not Literal and len(members) == 2:
         annotation = next(member for member in members if member is not type(None))
     is_choice = get_origin(annotation) is Literal and all(isinstance(value, str) for value in get_args(annotation))
     return annotation if is_choice or annotation in (bool, int, float) else str
 
 
-def _as_flags(fields: dict[str, tuple[str, FieldInfo]]) -> list[Any]:
+def _as_flags(options: dict[str, _Option]) -> list[Any]:
     """Typer's public way to make flags is from a function's signature, so this builds one."""
 
     def command() -> None: ...
 
     parameters = []
-    for name, (owner, field) in fields.items():
-        text = f"For {owner}. {field.description or ''}"
-        option = typer.Option("/".join(_flags(name, field)), help=text, case_sensitive=False, show_default=False)
-        annotation = Annotated[_flag_type(field.annotation) | None, option]  # type: ignore[valid-type]
+    for name, option in options.items():
+        text = f"For {option.owner}. {option.schema.model_fields[name].description or ''}"
+        flag = typer.Option("/".join(option.flags), help=text, case_sensitive=False, show_default=False)
+        annotation = Annotated[option.flag_type | None, flag]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     app = typer.Typer(add_completion=False)

@@ -1,4 +1,8 @@
-"""The scores of `unrender evaluate` and of the evaluator, on problems whose programs are known."""
+"""The scores of `unrender evaluate` and of the evaluator, on problems whose programs are known.
+
+To add a score, record it in `Scores.add`, and report it in `summary` (JSON) and `table` (text and the report). Problems
+with no known program are scored in `unlabelled.py`. An F1 for one language needs only that language's `tallies`.
+"""
 
 import statistics
 import time

@@ -30,8 +30,8 @@ def language_of_value(value: object) -> str:
 
 def language_of_data_set(data: Path) -> str:
     """The language of a published data set, or else of the first label beside a picture, or else of the files."""
-    for name in BUILT_IN:
-        if built_in_language(name).published_labels(data) is not None:
+    for name, entry in BUILT_IN.items():
+        if entry.knows_data_sets and built_in_language(name).published_labels(data) is not None:
             return name
     if (name := language_of_input(data)) != PICTURE_LANGUAGE:
         return name

@@ -50,11 +50,6 @@ def _received(filename: str, source: bytes, options: dict[str, object]) -> Langu
         return _built(filename, source).with_options(**options)
 
 
-def _changed_options(language: Language) -> dict[str, object]:
-    """As JSON values, since a worker cannot unpickle a class that the file defines."""
-    return language.options.model_dump(mode="json", exclude_unset=True) if language.Options.model_fields else {}
-
-
 @cache
 def _defined(filename: str, source: bytes) -> type[Language]:
     # Under a name of its own the module hides no other, whatever the file is called. Dataclasses look it up there.
@@ -67,7 +62,7 @@ def _defined(filename: str, source: bytes) -> type[Language]:
         linecache.cache[filename] = (len(source), None, decode_source(source).splitlines(keepends=True), filename)
         exec(code, vars(module))
     kind = _only_language(module)
-    copyreg.pickle(kind, lambda language: (_received, (filename, source, _changed_options(language))))
+    copyreg.pickle(kind, lambda language: (_received, (filename, source, dict(language.given_options))))
     return kind
 
 

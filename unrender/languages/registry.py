@@ -30,6 +30,8 @@ class BuiltIn(NamedTuple):
     """The same as the language's."""
     claims: Callable[[object], bool] = lambda value: False
     """Whether `unrender.solve` picks it for a Python object, when the user names no language."""
+    knows_data_sets: bool = False
+    """Whether it defines `published_labels`."""
 
 
 def _is_pair(value: object) -> bool:
@@ -44,7 +46,7 @@ def _is_mesh_or_voxels(value: object) -> bool:
 
 
 BUILT_IN = {
-    "drawing": BuiltIn("drawing.language:Drawing", None, images.SUFFIXES),
+    "drawing": BuiltIn("drawing.language:Drawing", None, images.SUFFIXES, knows_data_sets=True),
     "grid": BuiltIn("grid.language:Grid", None, (".json", ".jsonl"), _is_pair),
     "shape": BuiltIn(
         "shape.language:Shape",
@@ -52,7 +54,9 @@ BUILT_IN = {
         (".obj", ".off", ".stl", ".ply", ".glb", ".binvox", ".npy", ".npz", ".h5", ".hdf5"),
         _is_mesh_or_voxels,
     ),
-    "diagram": BuiltIn("diagram.language:Diagram", "diagram.options:DiagramOptions", images.SUFFIXES),
+    "diagram": BuiltIn(
+        "diagram.language:Diagram", "diagram.options:DiagramOptions", images.SUFFIXES, knows_data_sets=True
+    ),
 }
 DEFAULT_LANGUAGE = "drawing"
 """The one that is trained, unless another is named."""

@@ -1,7 +1,9 @@
 """Options that a user sets on a language, as flags of a command or as keyword arguments of `unrender.solve`."""
 
+from collections.abc import Mapping
 from copy import copy
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 from unrender.contracts.language.core import Core
@@ -13,6 +15,8 @@ class Configurable(Core):
     """Declares the options. Every field needs a default, and its description is the flag's help."""
     writer_options: tuple[str, ...] = ()
     """The bool options that change only what `writers` write. The page has a switch for each."""
+    given_options: Mapping[str, object] = MappingProxyType({})
+    """The values as the user gave them. Workers get these, since validating a value twice may change it."""
 
     @cached_property
     def options(self) -> Any:
@@ -24,7 +28,12 @@ class Configurable(Core):
         if not values:
             return self
         changed = copy(self)
-        changed.options = validated(
-            self.Options, {**self.options.model_dump(exclude_unset=True), **values}, strict=False
-        )
+        changed.given_options = {**self.given_options, **values}
+        changed.options = validated(self.Options, changed.given_options, strict=False)
         return changed
+
+    def __copy__(self) -> Self:
+        """Keeps every attribute. Without this, `copy` would rebuild a file's language as pickling does."""
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self))
+        return duplicate

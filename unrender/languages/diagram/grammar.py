@@ -14,7 +14,7 @@ SHAPES = ("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "
 A new shape goes in before "plate", and needs all of these:
 
 1. An outline: a case in `outline` in `outlines.py`, and one in `inner_lines` there if it has lines inside.
-2. Samples: a weight in `SHAPE_WEIGHTS` in `sampling/kinds/flowchart.py`.
+2. Samples: a weight in `SHAPE_WEIGHTS` in `sampling/kinds/flowchart.py`, which also lists the tall and slanted ones.
 3. Writers: a row in `writing/formats/node_shapes.py`, for TikZ, Graphviz, Mermaid and draw.io. SVG and PNG draw the
    outline. Check also `writing/layout/text.py`, which says how much room a shape has for text, and
    `writing/layout/elbows.py`, which lists the shapes with flat sides.

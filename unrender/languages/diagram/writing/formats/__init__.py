@@ -1,4 +1,4 @@
-"""The output formats of `diagram`. To add one, write a module here and list it in `FORMATS`.
+"""The output formats of `diagram`. To add one, write a module here and list it in `FORMATS` and docs/diagram.md.
 
 `node_shapes.py` says how each format writes each node shape.
 """

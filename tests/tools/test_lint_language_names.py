@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.helpers import ROOT
-from tools.generic_code import generic_files, violations
+from tools.lint_language_names import generic_files, violations
 
 
 @pytest.mark.parametrize(
