@@ -5,10 +5,12 @@ import threading
 import time
 
 import numpy as np
+import torch
 
 from unrender.contracts.blame import blaming
 from unrender.contracts.trace import Trace
 from unrender.learner.config import LearnerConfig
+from unrender.learner.hardware import pinned
 from unrender.models.network import Batch, Network
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
@@ -49,9 +51,9 @@ class Batcher:
 class Prefetcher:
     """Runs a `Batcher` in a thread, a few batches ahead of the learner. What it samples then depends on timing."""
 
-    def __init__(self, batcher: Batcher, pin_memory: bool) -> None:
+    def __init__(self, batcher: Batcher, device: torch.device) -> None:
         self._batcher = batcher
-        self._pin_memory = pin_memory
+        self._device = device
         self._ready: queue.Queue[Batch | Exception] = queue.Queue(_BATCHES_AHEAD)
         threading.Thread(target=self._keep_filling, name="prefetch", daemon=True).start()
 
@@ -69,12 +71,8 @@ class Prefetcher:
         try:
             while True:
                 if batch := self._batcher.next_batch():
-                    self._ready.put(_pinned(batch) if self._pin_memory else batch)
+                    self._ready.put(pinned(batch, self._device))
                 else:
                     time.sleep(_RETRY_SECONDS)  # shards do not announce that they are back
         except Exception as error:
             self._ready.put(error)
-
-
-def _pinned(batch: Batch) -> Batch:
-    return {name: tensor.pin_memory() for name, tensor in batch.items()}

@@ -16,6 +16,10 @@ class LearnerConfig(Settings):
     ranks: int = Field(
         default=1, ge=1, le=64, description="The learner runs as this many processes, which share each batch equally."
     )
+    force_ddp: bool = Field(
+        default=False,
+        description="A single rank also goes through DDP, and on a GPU through NCCL. This tests them with one GPU.",
+    )
     threads: int | None = Field(
         default=None,
         ge=1,

@@ -61,21 +61,23 @@ class Learner:
         self._config = config
         self._checkpoints = checkpoints
         self._step = checkpoint.progress.step
+        network = checkpoint.model.network(language)
+        self._device = hardware.select_device(config, rank_info.rank, network.fixed_shapes)
         self._dtype = hardware.compute_dtype(config)
-        self._network = checkpoint.model.network(language).to(config.device)  # Ray shows a rank only its own GPU
+        self._network = network.to(self._device)
         self._optimizer = Optimizer(self._network, config, self._dtype)
         self._optimizer.load_state(checkpoint.optimizer)
         self._parallel_network = data_parallel(self._network, config, rank_info)
         rng = random_state(seed, Stream.LEARNER, rank_info.rank, self._step)
         batcher = Batcher(self._network, replay, config, rng)
-        self._batcher = Prefetcher(batcher, pin_memory=config.device == "cuda") if prefetch else batcher
+        self._batcher = Prefetcher(batcher, self._device) if prefetch else batcher
         self._unused_batch: Batch | None = None
-        _log.info("rank %d at step %d, on %s in %s", rank_info.rank, self._step, config.device, self._dtype)
+        _log.info("rank %d at step %d, on %s in %s", rank_info.rank, self._step, self._device, self._dtype)
 
     def train(self, rates: Sequence[float], publish: bool) -> LearnerReport:
         """Takes a step at each share of the peak learning rate. With `publish`, the report holds the model."""
         started, waited_seconds = time.perf_counter(), 0.0
-        steps, loss = 0, torch.zeros((), device=self._config.device)
+        steps, loss = 0, torch.zeros((), device=self._device)
         heads: dict[str, Tensor] = {}
         for rate in rates:
             wait_started = time.perf_counter()
@@ -98,13 +100,13 @@ class Learner:
         """Takes one optimizer step on the batch, at that share of the peak learning rate."""
         config = self._config
         try:
-            on_device = {name: tensor.to(config.device, non_blocking=True) for name, tensor in batch.items()}
+            on_device = {name: tensor.to(self._device, non_blocking=True) for name, tensor in batch.items()}
             with torch.autocast(config.device, torch.bfloat16, enabled=self._dtype is torch.bfloat16):
                 losses = self._parallel_network(on_device)
             losses.total.backward()
         except torch.OutOfMemoryError:
             raise UnrenderError(f"out of GPU memory; try --set learner.batch_size={config.batch_size // 2}") from None
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), config.max_gradient_norm, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), config.max_gradient_norm)
         self._optimizer.step(rate)
         self._network.zero_grad()
         self._step += 1

@@ -26,10 +26,15 @@ class RankInfo:
 
 def data_parallel(network: nn.Module, config: LearnerConfig, rank_info: RankInfo) -> nn.Module:
     """Waits for the other ranks, and returns the network wrapped so that its gradients are averaged over all."""
-    if config.ranks == 1:
+    if config.ranks == 1 and not config.force_ddp:
         return network
     for library in ("GLOO", "NCCL"):
         os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+    # With NCCL's own default, two RTX 3090s that lack peer access can fail with CUDA error 217
+    # (https://github.com/NVIDIA/nccl/issues/1838). At 0, they exchange gradients through /dev/shm.
+    os.environ.setdefault("NCCL_CUMEM_HOST_ENABLE", "0")
+    if distributed.is_initialized():  # a serial run builds each of its learners in the same process
+        distributed.destroy_process_group()
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if config.device == "cuda" else "gloo",
         store=distributed.FileStore(str(rank_info.rendezvous_file), config.ranks),  # type: ignore[attr-defined]

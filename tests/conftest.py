@@ -51,11 +51,11 @@ def redis_server(tmp_path):
 
 @pytest.fixture(scope="session")
 def ray_backend(tmp_path_factory):
-    """The backend on the one Ray that this process can have. That Ray is told of two GPUs, which need not exist."""
-    config = load_config("local.yaml", ["learner.device=cuda", "learner.ranks=2", "dashboard.port=0"])
+    """The backend on the one Ray that this process can have. It is told of GPUs 4, 6 and 7, which need not exist."""
+    config = load_config("local.yaml", ["learner={device: cuda, ranks: 3, batch_size: 3}", "dashboard.port=0"])
     with ExitStack() as stack:
         with mock.patch.dict(os.environ):  # other tests start their own, from a clean environment
-            os.environ.pop("CUDA_VISIBLE_DEVICES", None)
+            os.environ["CUDA_VISIBLE_DEVICES"] = "4,6,7"
             stack.enter_context(ray_session(config, tmp_path_factory.mktemp("ray"), cores=2))
         from unrender.actors.backends.ray.backend import RayBackend
 

@@ -28,6 +28,7 @@ class WorkerSpec(Generic[Worker_co]):
     build: Callable[[], Worker_co]
     cpus: float = 0
     gpus: int = 0
+    """The GPUs of the whole role. Each of its workers sees them all, in one order. Start the one at index 0 first."""
 
     @property
     def name(self) -> str:

@@ -97,7 +97,7 @@ class LearnerCoordinator:
         config, prefetch = self._config, self._backend.concurrent
         rendezvous_file = self._run_dir / f".ranks-{uuid.uuid4().hex}"
         build = partial(Learner, self._language, config.learner, self._checkpoints, self._replay.buffer)
-        gpus = int(config.learner.device == "cuda")
+        gpus = config.learner.ranks if config.learner.device == "cuda" else 0
         specs = []
         for rank in range(config.learner.ranks):
             rank_info = RankInfo(rank, rendezvous_file, config.faults.start_timeout_seconds)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from tests.support.helpers import TINY_MODEL, traces
 from unrender.learner.batcher import Batcher, Prefetcher
@@ -31,7 +32,7 @@ def test_the_prefetcher_hands_on_batches_in_order_and_then_the_error():
         def next_batch(self):
             return self._batches.pop(0)
 
-    prefetcher = Prefetcher(TwoBatches(), pin_memory=False)
+    prefetcher = Prefetcher(TwoBatches(), torch.device("cpu"))
     assert [prefetcher.next_batch(), prefetcher.next_batch()] == [{"number": 1}, {"number": 2}]
     with pytest.raises(IndexError):
         prefetcher.next_batch()

@@ -43,8 +43,14 @@ class _WorkerActor:
         """Ray shows this in its dashboard, and may ask for it before the constructor has run."""
         return getattr(self, "_name", "starting")
 
-    def build(self, pickled_spec: bytes, version: str) -> None:
+    def reserved_gpus(self) -> list[str]:
+        """Ray takes their names from the `CUDA_VISIBLE_DEVICES` that the node was started with, if it had any."""
+        return sorted(ray.get_runtime_context().get_accelerator_ids()["GPU"])
+
+    def build(self, pickled_spec: bytes, version: str, visible_gpus: list[str] | None) -> None:
         """Unpickling a language runs its file. If Ray did the unpickling, an error there would look like a crash."""
+        if visible_gpus:  # CUDA reads this once, and a language file may be the first to use it
+            os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(visible_gpus)
         if version != unrender.__version__:
             raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
         logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
@@ -74,9 +80,10 @@ class _WorkerActor:
 class _RayHandle(Generic[Worker]):
     """A `WorkerHandle` whose worker lives in a Ray actor."""
 
-    def __init__(self, spec: WorkerSpec[Worker], actor: Any) -> None:
+    def __init__(self, spec: WorkerSpec[Worker], actor: Any, visible_gpus: Any) -> None:
         self._actor = actor
-        self.started: Future[None] = _as_future(actor.build.remote(cloudpickle.dumps(spec), unrender.__version__))
+        built = actor.build.remote(cloudpickle.dumps(spec), unrender.__version__, visible_gpus)
+        self.started: Future[None] = _as_future(built)
 
     def call(self, method: Callable[[Worker, *Arguments], Returned], *arguments: *Arguments) -> Future[Returned]:
         return _as_future(self._actor.call.remote(method, *arguments))
@@ -146,26 +153,35 @@ class _ShardClient:
 
 
 class RayBackend:
-    """Explorers spread over the cluster. All other workers stay on this node, which has the run directory."""
+    """Explorers spread over the cluster. All other workers stay on this node, which has the run directory.
+
+    NCCL needs each rank to see the others' GPUs, and Ray shows an actor only those that it reserves. So the first
+    worker of a role reserves all the role's GPUs, and the others are shown the same ones.
+    """
 
     concurrent = True
 
     def __init__(self) -> None:
         self._on_this_node = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
         self._actor_classes: dict[str, Any] = {}
+        self._gpus_by_role: dict[str, Any] = {}  # Ray's references to the results of `reserved_gpus`
 
     def start(self, spec: WorkerSpec[Worker]) -> _RayHandle[Worker]:
         if spec.role not in self._actor_classes:  # the class gives its name to the process title and the dashboard
             self._actor_classes[spec.role] = ray.remote(type(spec.role.title(), (_WorkerActor,), {}))
+        reserved_gpus = spec.gpus if spec.index == 0 else 0
         actor_class = self._actor_classes[spec.role].options(
             name=spec.name,
             num_cpus=spec.cpus,
-            num_gpus=spec.gpus,
+            num_gpus=reserved_gpus,
             scheduling_strategy="SPREAD" if spec.role == "explorer" else self._on_this_node,
             enable_task_events=False,  # Ray would keep a record of each call, and its memory would climb for hours
         )
         try:
-            return _RayHandle(spec, actor_class.remote(spec.name))
+            actor = actor_class.remote(spec.name)
+            if reserved_gpus:
+                self._gpus_by_role[spec.role] = actor.reserved_gpus.remote()
+            return _RayHandle(spec, actor, self._gpus_by_role[spec.role] if spec.gpus else None)
         except (RayError, ValueError) as error:  # the actor that it replaces may still hold the name
             raise WorkerLostError(str(error)) from None
 

@@ -14,13 +14,19 @@ from unrender.errors import UnrenderError
 pytestmark = pytest.mark.ray
 
 
-def test_each_rank_is_shown_a_gpu_of_its_own(ray_backend):
-    ranks = [ray_backend.start(WorkerSpec("learner", rank, lambda: dict(os.environ), gpus=1)) for rank in range(2)]
-    shown = [rank.call(dict.get, "CUDA_VISIBLE_DEVICES").result(60) for rank in ranks]
-    for rank in ranks:
-        rank.stop()
-    assert sorted(shown) == ["0", "1"]
-    assert ray_backend.gpus_on_this_node() == 2
+def test_every_rank_sees_the_gpus_of_all_ranks_and_none_that_another_job_holds(ray_backend):
+    def gpus_of(worker):
+        return worker.call(dict.get, "CUDA_VISIBLE_DEVICES").result(60).split(",")
+
+    other_job = ray_backend.start(WorkerSpec("evaluator", 0, lambda: dict(os.environ), gpus=1))
+    taken = gpus_of(other_job)
+    ranks = [ray_backend.start(WorkerSpec("learner", rank, lambda: dict(os.environ), gpus=2)) for rank in range(2)]
+    first, second = map(gpus_of, ranks)
+    for worker in (other_job, *ranks):
+        worker.stop()
+    assert first == second and len(first) == 2
+    assert sorted(taken + first) == ["4", "6", "7"]
+    assert ray_backend.gpus_on_this_node() == 3
 
 
 def test_a_worker_gets_a_shared_value_itself_and_answers_pings_until_it_is_stopped(ray_backend):
