@@ -75,6 +75,27 @@ OWN_NETWORK = """
 
         return Tiny
 """
+WITH_DATA = """
+    folder = share = None
+
+    class Options(Settings):
+        tall: bool = False
+
+    def with_data(self, folder, share):
+        import copy
+
+        class Mixed(Bars):
+            pass
+
+        mixed = {result}
+        mixed.folder, mixed.share, mixed.read = folder, share, ((folder / "a.txt").read_text(), self.options.tall)
+        return mixed
+
+    def describe(self):
+        return type(self).__name__, self.folder, self.share, getattr(self, "read", None), self.options.tall
+"""
+DATA_RESULTS = ("copy.copy(self)", "Mixed()", "self")
+"""What `WITH_DATA` may return."""
 
 
 def written(folder, *changes, more="", name="bars.py"):

@@ -1,6 +1,7 @@
 """Loads a language from a user's file.
 
-The language is pickled as the file's source and its options, so a worker needs no copy of the file.
+The language is pickled as the file's source, its options and the arguments of its `with_data`. So a worker needs no
+copy of the file, and makes the language again by the same calls.
 """
 
 import copyreg
@@ -12,21 +13,32 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, wraps
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.program.grammar import Grammar
 from unrender.settings import Settings
 
-_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
+NAME_PATTERN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
+_DATA_CALLS = "_unrender_data_calls"
+"""The attribute in which a language keeps the calls of `with_data` that made it."""
+
+
+class _DataCall(NamedTuple):
+    """One call of `with_data`, with the options that the language had then."""
+
+    options: dict[str, object]
+    folder: Path
+    share: float
 
 
 def read_language(path: Path) -> Language:
@@ -45,9 +57,12 @@ def _built(filename: str, source: bytes) -> Language:
     return language
 
 
-def _received(filename: str, source: bytes, options: dict[str, object]) -> Language:
+def _received(filename: str, source: bytes, options: dict[str, object], data_calls: Sequence[_DataCall]) -> Language:
     with naming(filename):
-        return _built(filename, source).with_options(**options)
+        language = _built(filename, source)
+        for call in data_calls:
+            language = language.with_options(**call.options).with_data(call.folder, call.share)
+        return language.with_options(**options)
 
 
 @cache
@@ -62,8 +77,31 @@ def _defined(filename: str, source: bytes) -> type[Language]:
         linecache.cache[filename] = (len(source), None, decode_source(source).splitlines(keepends=True), filename)
         exec(code, vars(module))
     kind = _only_language(module)
-    copyreg.pickle(kind, lambda language: (_received, (filename, source, dict(language.given_options))))
+    _pickle_as_source(kind, filename, source)
     return kind
+
+
+def _pickle_as_source(kind: type[Language], filename: str, source: bytes) -> None:
+    """Also wraps `with_data`, so that its result remembers the arguments, whatever the file's own method keeps."""
+    own_with_data = kind.with_data
+
+    def reduce(language: Language) -> tuple[Any, ...]:
+        return _received, (filename, source, dict(language.given_options), vars(language).get(_DATA_CALLS, ()))
+
+    @wraps(own_with_data)
+    def with_data(self: Language, folder: Path, share: float) -> Language:
+        calls = (*vars(self).get(_DATA_CALLS, ()), _DataCall(dict(self.given_options), folder, share))
+        with blaming(self, "`with_data`", passing=UnrenderError):
+            result = own_with_data(self, folder, share)
+        if not isinstance(result, Language):
+            raise UnrenderError(f"`with_data` of {self.name} must return a language, not {result!r}")
+        if isinstance(result, kind) or type(result).__module__ == kind.__module__:
+            vars(result)[_DATA_CALLS] = calls
+            copyreg.pickle(type(result), reduce)  # a subclass does not inherit this
+        return result
+
+    copyreg.pickle(kind, reduce)
+    kind.with_data = with_data  # type: ignore[method-assign, assignment]
 
 
 def _only_language(module: ModuleType) -> type[Language]:
@@ -84,7 +122,7 @@ def _check_members(language: Language) -> None:
     owner = type(language).__name__
     if not hasattr(language, "name"):
         raise UnrenderError(f'{owner} has no `name`; add one such as name = "{owner.lower()}"')
-    if not isinstance(language.name, str) or not _NAME.fullmatch(language.name):
+    if not isinstance(language.name, str) or not NAME_PATTERN.fullmatch(language.name):
         raise UnrenderError(
             f"the name {language.name!r} is not fit for a folder or a header; "
             "use up to 64 of a-z, A-Z, 0-9, _ and -, with no - first"

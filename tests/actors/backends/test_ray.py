@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.language_files import loaded
+from tests.support.language_files import DATA_RESULTS, WITH_DATA, loaded
 from unrender.actors.backends.backend import WorkerLostError, WorkerSpec
 from unrender.actors.workers.evaluator import Evaluator
 from unrender.errors import UnrenderError
@@ -45,6 +45,18 @@ def test_an_unexpected_error_is_a_lost_worker(ray_backend):
     with pytest.raises(WorkerLostError, match="No module named 'nowhere'"):
         handle.started.result(60)
     handle.stop()
+
+
+def test_a_language_file_reaches_a_worker_with_its_data(tmp_path, ray_backend):
+    (tmp_path / "a.txt").write_text("real")
+    plain = [loaded(tmp_path, more=WITH_DATA.format(result=result)) for result in DATA_RESULTS]
+    languages = [language.with_options(tall=True).with_data(tmp_path, 0.25) for language in plain]
+    handle = ray_backend.start(WorkerSpec("explorer", 6, lambda: [language.describe() for language in languages]))
+    handle.started.result(60)
+    received = handle.call(list.copy).result(60)
+    handle.stop()
+    assert received == [language.describe() for language in languages]
+    assert {description[1:4] for description in received} == {(tmp_path, 0.25, ("real", True))}
 
 
 @pytest.mark.slow
