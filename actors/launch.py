@@ -13,7 +13,7 @@ from unrender.actors.backends.ray.session import RaySession, ray_session
 from unrender.actors.backends.serial import SerialBackend
 from unrender.actors.metrics.prometheus import serving_metrics, write_monitoring_files
 from unrender.actors.metrics.recorder import MetricsRecorder
-from unrender.actors.run_directory import locked, logging_into, write_config
+from unrender.actors.run_directory import locked, logging_into, recorded_options, write_config
 from unrender.actors.supervision.interrupts import Interrupts
 from unrender.actors.supervision.supervisor import Status, Supervisor
 from unrender.contracts.language import Language
@@ -65,14 +65,26 @@ class Launch:
             for warning in plan.warnings:
                 _log.warning("%s", warning)
             _log.info("%s %s", f"Resuming step {progress.step} of" if progress.step else "Starting", self.run_dir)
+            self._log_differences(start)
             self._train(plan, start, schedule, interrupts, show)
             return interrupts.signal
+
+    def _log_differences(self, start: Checkpoint) -> None:
+        """Says where the weights overrule the cluster file, and whether the last launch had other options."""
+        config, stored = self.config, start.model.config
+        if kept := [
+            f"model.{key}={stored[key]}" for key, ours in config.model.items() if stored.get(key, ours) != ours
+        ]:
+            _log.info("The weights give the network's size, in place of the cluster file: %s.", ", ".join(kept))
+        if start.progress.step and (before := recorded_options(self.run_dir)) not in (None, config.options):
+            before_text, now_text = before or "the defaults", config.options or "the defaults"
+            _log.warning("The language's options were %s in the last launch, but are now %s.", before_text, now_text)
 
     def _prepare(self, saved: Checkpoint | None) -> tuple[Plan, Checkpoint]:
         """Returns the plan, and the checkpoint that training starts from."""
         config = self.config
         network_config(self.language, config.model)  # refuses a wrong `model` key
-        start = starting_point(self.language, config.model, config.seed, saved, self.init)
+        start = starting_point(self.language, config.model, config.seed, saved, self.init, config.model_keys_from_file)
         parameter_count = sum(array.size for array in start.model.weights.values())
         return make_plan(config, Machine.this(), parameter_count), start
 

@@ -48,6 +48,15 @@ def logging_into(run_dir: Path) -> Iterator[None]:
             handler.close()
 
 
+def recorded_options(run_dir: Path) -> object:
+    """The language's options in `config.yaml`, or None if that file does not say."""
+    try:
+        values = yaml.safe_load((run_dir / "config.yaml").read_bytes())
+    except (OSError, yaml.YAMLError):
+        return None
+    return values.get("options") if isinstance(values, dict) else None
+
+
 def write_config(run_dir: Path, config: Config) -> None:
     """Writes `config.yaml`, with the value of every key but without the Redis password."""
     values = config.model_dump()

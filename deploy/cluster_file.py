@@ -1,17 +1,20 @@
-"""Finds and reads a cluster file, and applies the command line's overrides to it."""
+"""Finds and reads a cluster file, and chooses its values for a language, a device and the command line's overrides."""
 
+import difflib
 import logging
 import re
 from collections.abc import Container, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
-from unrender.contracts.language import Learning
+from unrender.contracts.language import Language, Learning
 from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
+from unrender.languages.language_file import NAME_PATTERN
+from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, built_in_language
 from unrender.settings import validated
 
 _log = logging.getLogger(__name__)
@@ -19,13 +22,46 @@ _BUILT_IN_FOLDER = Path(__file__).parent
 _MAX_DEPTH = 8
 
 
+class _Group(NamedTuple):
+    """The top level of a file or one language's group, with its `on_cpu` group taken out."""
+
+    values: dict[str, Any]
+    on_cpu: dict[str, Any]
+
+
+_EMPTY_GROUP = _Group({}, {})
+
+
 def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning | None = None) -> Config:
     """Reads the cluster file with this path or built-in name. Each override is KEY=VALUE.
 
-    Values come from the file, then from its `on_cpu` group if the learner ends up on the CPU, then from the overrides,
-    and later ones win. With a `language`, the file's keys for the default network are left out if the language's own
-    network lacks them.
+    Later sources of a value win: the file's top level, its group for the language, then the `on_cpu` groups of these
+    two if the learner ends up on the CPU, and last the overrides. Without a `language`, the group is that of
+    `named_language`. With one, general keys for the default network are left out if the language's own lacks them.
     """
+    general, groups = _read(cluster)
+    changes = list(map(_parse_override, overrides))
+    name = language.name if language else named_language(cluster, overrides)
+    _check_groups(general, groups, name)
+    own = groups.get(name, _EMPTY_GROUP)
+    config = validated(Config, _merged(general.values, own.values, *changes))
+    if config.learner.device == "cpu":
+        config = validated(Config, _merged(general.values, own.values, general.on_cpu, own.on_cpu, *changes))
+    overridden = _merged(*changes).get("model", {})
+    if language:
+        config = _without_inapplicable_keys(config, language, {*_merged(*own).get("model", {}), *overridden})
+    return config.model_copy(update={"language": name}).with_model_keys_from_file(config.model.keys() - overridden)
+
+
+def named_language(cluster: str, overrides: Sequence[str] = ()) -> str:
+    """The name in the `language` key, or else the default language's. It is never a path."""
+    general, _ = _read(cluster)
+    name = _merged(general.values, *map(_parse_override, overrides)).get("language")
+    return validated(Config, {"language": name}).language or DEFAULT_LANGUAGE
+
+
+def _read(cluster: str) -> tuple[_Group, dict[str, _Group]]:
+    """Returns the file's top level, and its groups by the name of their language."""
     path = _find(cluster)
     text = read_text(path)
     with naming(path):
@@ -33,27 +69,74 @@ def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning 
         if not isinstance(values, dict):
             found = "it is empty" if values is None else "it is something else"
             raise UnrenderError(f"a cluster file is a group of keys, such as `learner:` and `explorers:`, but {found}")
-        if not isinstance(on_cpu := values.pop("on_cpu", None) or {}, dict):
-            raise UnrenderError("on_cpu: must be a group of keys")
-    changes = list(map(_parse_override, overrides))
-    config = validated(Config, _merged(values, *changes))
-    if config.learner.device == "cpu":
-        config = validated(Config, _merged(values, on_cpu, *changes))
-    else:
-        validated(Config, _merged(on_cpu), prefix="on_cpu.")  # a mistake there should not wait for a run on the CPU
-    if language is None:
-        return config
-    return _without_inapplicable_keys(config, language, overridden=_merged(*changes).get("model", {}))
+        groups = {}
+        for name, group in _as_keys(values.pop("languages", None), "languages").items():
+            if not isinstance(name, str) or not NAME_PATTERN.fullmatch(name):
+                raise UnrenderError(f"languages: {name!r} is not a language's `name`")
+            groups[name] = _split(_inner_group(group, f"languages.{name}"), f"languages.{name}.")
+        return _split(values, ""), groups
 
 
-def _without_inapplicable_keys(config: Config, language: Learning, overridden: Container[str]) -> Config:
+def _split(values: dict[str, Any], prefix: str) -> _Group:
+    on_cpu = _inner_group(values.pop("on_cpu", None), f"{prefix}on_cpu")
+    return _Group(values, on_cpu)
+
+
+def _inner_group(value: Any, key: str) -> dict[str, Any]:
+    if "language" in (keys := _as_keys(value, key)):
+        raise UnrenderError(f"{key}.language: the language is named at the top level only")
+    return keys
+
+
+def _as_keys(value: Any, key: str) -> dict[str, Any]:
+    if value is not None and not isinstance(value, dict):
+        raise UnrenderError(f"{key}: must be a group of keys")
+    return value or {}
+
+
+def _check_groups(general: _Group, groups: dict[str, _Group], name_in_use: str) -> None:
+    """A mistake in a group should not wait for a run with that language or on that device."""
+    _check_layers("on_cpu.", general.values, general.on_cpu)
+    for name, own in groups.items():
+        prefix = f"languages.{name}."
+        _check_layers(prefix, general.values, own.values)
+        _check_layers(f"{prefix}on_cpu.", general.values, own.values, general.on_cpu, own.on_cpu)
+        if name in BUILT_IN:
+            _check_for_language(built_in_language(name), own, prefix)
+        elif name != name_in_use and (close := difflib.get_close_matches(name, [*BUILT_IN, name_in_use], 1, 0.75)):
+            _log.warning("The group languages.%s is not used; did you mean %s?", name, close[0])
+
+
+def _check_layers(prefix: str, *layers: dict[str, Any]) -> None:
+    """Refuses the last layer if it is valid neither on top of the others nor alone.
+
+    So a conflict between layers, such as between a batch size and the ranks, stops only a run that uses them both.
+    """
+    try:
+        validated(Config, _merged(*layers))
+    except UnrenderError:
+        validated(Config, _merged(layers[-1]), prefix=prefix)
+
+
+def _check_for_language(language: Language, own: _Group, prefix: str) -> None:
+    """Checks the keys of a language's group that only the language and its network know."""
+    for values, place in ((own.values, prefix), (own.on_cpu, f"{prefix}on_cpu.")):
+        validated(language.Options, values.get("options") or {}, prefix=f"{place}options.", strict=False)
+        if values.get("model"):
+            from unrender.models.network import network_config  # it imports torch
+
+            with naming(place.rstrip(".")):
+                network_config(language, values["model"])
+
+
+def _without_inapplicable_keys(config: Config, language: Learning, specific: Container[str]) -> Config:
     """One file serves every language, so its `model` group may hold keys that this language's network lacks.
 
-    A key that the user has overridden is kept, so that it is refused and not silently ignored.
+    A key that is `specific` to this language or this launch is kept, so that it is refused and not silently ignored.
     """
     from unrender.models.network import inapplicable_keys  # it imports torch
 
-    if unused := [key for key in inapplicable_keys(language, config.model) if key not in overridden]:
+    if unused := [key for key in inapplicable_keys(language, config.model) if key not in specific]:
         _log.info("The network of %s has no use for model.%s.", language.name, ", model.".join(unused))
     return config.model_copy(update={"model": {key: value for key, value in config.model.items() if key not in unused}})
 

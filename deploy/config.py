@@ -1,9 +1,11 @@
 """The schema of a cluster file. The reference of keys in the docs is generated from the descriptions."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, field_validator, model_validator
 
+from unrender.languages.language_file import NAME_PATTERN
 from unrender.learner.config import LearnerConfig, ScheduleConfig
 from unrender.replay.config import ReplayConfig
 from unrender.settings import Settings
@@ -175,6 +177,14 @@ class RayConfig(Settings):
 class Config(Settings):
     """A cluster file holds these keys and groups of keys."""
 
+    language: str | None = Field(
+        default=None,
+        description="The run trains the built-in language of this name, unless `--language` is given. If both are "
+        "unset, it trains the default language.",
+    )
+    options: dict[str, Any] = Field(
+        default={}, description="These keys set the language's options. A flag wins over the key of its name."
+    )
     mode: Literal["ray", "serial"] = Field(
         default="ray",
         description="With `ray`, each worker runs in a Ray actor. With `serial`, all take turns in one process, "
@@ -195,6 +205,24 @@ class Config(Settings):
     metrics: MetricsConfig = MetricsConfig()
     dashboard: DashboardConfig = DashboardConfig()
     ray: RayConfig = RayConfig()
+    _model_keys_from_file: frozenset[str] = PrivateAttr(default=frozenset())
+
+    @property
+    def model_keys_from_file(self) -> frozenset[str]:
+        """The `model` keys that no override gave. Where a run starts from weights, their size replaces these."""
+        return self._model_keys_from_file
+
+    def with_model_keys_from_file(self, keys: Iterable[str]) -> Self:
+        marked = self.model_copy()
+        marked._model_keys_from_file = frozenset(keys)
+        return marked
+
+    @field_validator("language")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not NAME_PATTERN.fullmatch(name):
+            raise ValueError(f"must be a language's name, not {name!r}; only --language can give a file")
+        return name
 
     @model_validator(mode="after")
     def _no_conflicts(self) -> Self:

@@ -1,6 +1,8 @@
 # The run for the shipped `drawing` weights. It needs two cores and no GPU.
 # models/weights/drawing.md is the model card.
 
+language: drawing
+
 model:
   width: 96
   target_blocks: 3

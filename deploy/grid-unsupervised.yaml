@@ -1,6 +1,6 @@
 # Trains `grid` on pairs that come with no program. The learner gets what the explorers' own search finds.
-# Give `--language grid`.
 
+language: grid
 mode: serial
 
 learner:

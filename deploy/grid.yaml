@@ -1,6 +1,7 @@
 # The run for the shipped `grid` weights. It needs one core and no GPU.
-# Give `--language grid`. models/weights/grid.md is the model card.
+# models/weights/grid.md is the model card.
 
+language: grid
 mode: serial
 
 learner:

@@ -1,6 +1,7 @@
 # The run for the shipped `shape` weights. It needs one core and no GPU.
-# Give `--language shape`. models/weights/shape.md is the model card.
+# models/weights/shape.md is the model card.
 
+language: shape
 mode: serial
 
 learner:

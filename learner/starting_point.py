@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,17 @@ from unrender.models.network import build_network, network_config
 
 
 def starting_point(
-    language: Language, model_keys: Mapping[str, Any], seed: int, saved: Checkpoint | None, init: Path | None
+    language: Language,
+    model_keys: Mapping[str, Any],
+    seed: int,
+    saved: Checkpoint | None,
+    init: Path | None,
+    replaceable: Container[str] = (),
 ) -> Checkpoint:
     """Returns `saved` if it has taken a step, or else step 0 of a new run, with the weights in `init` or random ones.
 
-    `model_keys` is the config's `model` group. It must not contradict the weights that are used.
+    `model_keys` is the config's `model` group. Where it contradicts the weights that are used, they win for the
+    `replaceable` keys, and any other key is an error.
     """
     model, digest = None, None
     if init:
@@ -31,9 +37,9 @@ def starting_point(
         if init and digest != saved.progress.init_digest:
             raise UnrenderError("--init starts a new run, but the run directory holds one; choose another --run-dir")
         source, remedy = "the run directory's checkpoint", "choose another --run-dir"
-        return replace(saved, model=_reconfigured(saved.model, language, model_keys, source, remedy))
+        return replace(saved, model=_reconfigured(saved.model, language, model_keys, replaceable, source, remedy))
     if model:
-        model = _reconfigured(model, language, model_keys, source=str(init), remedy="leave out --init")
+        model = _reconfigured(model, language, model_keys, replaceable, source=str(init), remedy="leave out --init")
     else:
         torch.manual_seed(seed)
         network = build_network(language, model_keys)
@@ -41,17 +47,24 @@ def starting_point(
     return Checkpoint(replace(model, steps=0), optimizer={}, progress=Progress(uuid.uuid4().hex, digest))
 
 
-def _reconfigured(model: Model, language: Language, model_keys: Mapping[str, Any], source: str, remedy: str) -> Model:
-    """Returns the model with this launch's values for the network's `training_keys`. Other keys must agree with it.
+def _reconfigured(
+    model: Model,
+    language: Language,
+    model_keys: Mapping[str, Any],
+    replaceable: Container[str],
+    source: str,
+    remedy: str,
+) -> Model:
+    """Returns the model with this launch's values for the network's `training_keys`.
 
-    `source` and `remedy` go into the error if they do not.
+    Other keys must agree with it or be `replaceable`. `source` and `remedy` go into the error if they are neither.
     """
     with naming(source):
         training_keys = model.network(language).training_keys
+        fixed = {key: value for key, value in model.config.items() if key not in training_keys}
         for key, value in model_keys.items():
-            if key not in training_keys and value != (found := model.config.get(key, value)):
+            if key not in replaceable and value != (found := fixed.get(key, value)):
                 raise UnrenderError(f"its model.{key} is {found}, not {value}; {remedy}, or keep that network")
     if not training_keys:
         return model
-    config = {key: value for key, value in model.config.items() if key not in training_keys} | dict(model_keys)
-    return replace(model, config=network_config(language, config).model_dump())
+    return replace(model, config=network_config(language, {**model_keys, **fixed}).model_dump())

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from tests.support.helpers import ROOT, unrender
-from unrender.deploy.cluster_file import load_config
+from tests.support.language_files import loaded
+from unrender.deploy.cluster_file import load_config, named_language
 from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, load_language
@@ -16,9 +17,9 @@ BUILT_IN_FILES = sorted((ROOT / "deploy").glob("*.yaml"))
 
 
 def language_of(path):
-    """Returns the language that the file's comment tells the user to give, or else the default one."""
+    """Returns the language that the file's comment tells the user to give, or else the one that the file names."""
     named = re.search(r"--language (\w+)", path.read_text())
-    return load_language(named[1] if named else DEFAULT_LANGUAGE)
+    return load_language(named[1] if named else named_language(str(path)))
 
 
 @pytest.mark.parametrize("path", BUILT_IN_FILES, ids=lambda path: path.name)
@@ -62,6 +63,48 @@ def test_the_cpu_keeps_the_topology_and_gets_the_small_network(drawing):
     assert load_config("dual-3090.yaml", ["model.width=96", "learner.device=cpu"]).model["width"] == 96
 
 
+LAYERS = """
+learner: {device: cuda, batch_size: 1, states_per_trace: 1, steps_per_call: 1, threads: 1, max_gradient_norm: 1}
+on_cpu: {learner: {batch_size: 3, states_per_trace: 3, steps_per_call: 3}}
+languages:
+  grid:
+    learner: {batch_size: 2, states_per_trace: 2, steps_per_call: 2, threads: 2}
+    on_cpu: {learner: {batch_size: 4, states_per_trace: 4}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "device", "expected"),
+    [
+        ("grid", "cpu", [5, 4, 3, 2, 1]),
+        ("grid", "cuda", [5, 2, 2, 2, 1]),
+        ("drawing", "cpu", [5, 3, 3, 1, 1]),
+        ("drawing", "cuda", [5, 1, 1, 1, 1]),
+    ],
+)
+def test_the_order_in_which_groups_win(tmp_path, name, device, expected):
+    (path := tmp_path / "c.yaml").write_text(LAYERS)
+    learner = load_config(str(path), [f"learner={{device: {device}, batch_size: 5}}"], load_language(name)).learner
+    keys = ("batch_size", "states_per_trace", "steps_per_call", "threads", "max_gradient_norm")
+    assert [getattr(learner, key) for key in keys] == expected
+
+
+def test_a_language_file_has_the_group_of_its_name_and_a_near_miss_is_pointed_out(tmp_path, caplog):
+    (path := tmp_path / "c.yaml").write_text("languages: {bars: {seed: 7}, gird: {seed: 8}, garden: {seed: 9}}")
+    assert load_config(str(path), language=loaded(tmp_path)).seed == 7
+    assert caplog.messages == ["The group languages.gird is not used; did you mean grid?"]
+
+
+def test_keys_of_two_groups_must_agree_only_where_both_are_used(tmp_path):
+    (path := tmp_path / "c.yaml").write_text(
+        "learner: {device: cuda, ranks: 3, batch_size: 30}\non_cpu: {learner: {batch_size: 16}}\n"
+        "languages: {grid: {learner: {ranks: 5}}}"
+    )
+    assert load_config(str(path)).learner.ranks == 3
+    with pytest.raises(UnrenderError, match="multiple of ranks"):
+        load_config(str(path), ["learner.device=cpu"])
+
+
 def test_a_file_as_people_save_it(tmp_path):
     (tmp_path / "c.yaml").write_bytes(b"\xef\xbb\xbf---\r\nlearner:\r\n  learning_rate: 3e-4  # low\r\nreplay:\r\n")
     assert load_config(str(tmp_path / "c.yaml")).learner.learning_rate == 0.0003
@@ -84,6 +127,17 @@ def test_a_file_as_people_save_it(tmp_path):
         ("a: &a [1]\nb: [*a, *a]", "aliases"),
         ("seed: !!python/name:os.getcwd", "constructor"),
         ("learner: {device: cuda}\non_cpu: {sed: 1}", "sed: unknown key"),
+        ("language: mine.py", "language: must be a language's name, not 'mine.py'; only --language"),
+        ("on_cpu: {language: grid}", "on_cpu.language: .* top level only"),
+        ("languages: {grid: {language: shape}}", "languages.grid.language: .* top level only"),
+        ("languages: [grid]", "languages: must be a group"),
+        ("languages: {grid: 3}", "languages.grid: must be a group"),
+        ("languages: {mine.py: {}}", "'mine.py' is not a language's `name`"),
+        ("languages: {mine: {sed: 1}}", r"languages.mine.sed: unknown key; did you mean languages.mine.seed\?"),
+        ("languages: {grid: {on_cpu: {seed: -1}}}", "languages.grid.on_cpu.seed: "),
+        ("languages: {grid: {model: {pair_width: 8}}}", "languages.grid: model.pair_width: unknown key"),
+        ("languages: {grid: {on_cpu: {model: {width: 3}}}}", "languages.grid.on_cpu: model.width: "),
+        ("languages: {shape: {options: {up: w}}}", "languages.shape.options.up: must be one of"),
         ("replay: {url: 'redis://:sec/ret@host'}", "replay.url: percent-encode[^@]*$"),
         ("replay: {url: 'http://:secret@host'}", "replay.url: must start with redis://[^@]*$"),
     ],

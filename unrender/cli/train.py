@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unrender.cli.language_flags import given_options
-from unrender.deploy.cluster_file import load_config
+from unrender.deploy.cluster_file import load_config, named_language
 from unrender.errors import UnrenderError
-from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, apply_options, load_language
+from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, apply_options, built_in_language, load_language
 
 if TYPE_CHECKING:
     from unrender.deploy.plan import Plan
@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 def train(
     context: typer.Context,
     cluster: Annotated[str, typer.Option(metavar="FILE", help="A cluster file: a path, or a name such as local.yaml.")],
-    language: Annotated[str, typer.Option(metavar="L", help="A built-in name or a .py file.")] = DEFAULT_LANGUAGE,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            metavar="L", help=f"A built-in name or a .py file. Default: the cluster file's, or {DEFAULT_LANGUAGE}."
+        ),
+    ] = None,
     run_dir: Annotated[
         Path | None, typer.Option(help="Resumed if it has a checkpoint. Default: runs/LANGUAGE.")
     ] = None,
@@ -30,8 +35,12 @@ def train(
     """Train a model. Ctrl-C saves, and the same command resumes."""
     if minutes is not None and not 0 < minutes < math.inf:
         raise UnrenderError(f"--minutes must be above 0, not {minutes}")
-    chosen = apply_options(load_language(language), given_options(context))
-    config = load_config(cluster, overrides or [], chosen)
+    overrides = overrides or []
+    # Only the command line may name a file to run.
+    chosen = built_in_language(named_language(cluster, overrides)) if language is None else load_language(language)
+    config = load_config(cluster, overrides, chosen)
+    chosen = apply_options(chosen, config.options | given_options(context))
+    config = config.model_copy(update={"options": dict(chosen.given_options)})
     from unrender.actors.launch import Launch
     from unrender.checks.suite import require_trainable
     from unrender.cli.progress import progress_display
