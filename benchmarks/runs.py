@@ -14,6 +14,7 @@ from typing import Any, Self, TypeVar
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
+_BATCHER_TITLE = "unrender::Batcher"
 T = TypeVar("T")
 
 
@@ -107,7 +108,9 @@ class Run:
         return sorted(self._known_processes, key=lambda process: process.pid)
 
     def workers(self, role: str) -> list[psutil.Process]:
-        """Returns the processes of the Ray actors with this role, such as "explorer"."""
+        """Returns the processes with this role, such as "explorer"."""
+        if role == "batcher":
+            return [process for process in self.processes() if _BATCHER_TITLE in _process_title(process)]
         return [process for process in self.processes() if _process_title(process).startswith(f"ray::{role.title()}")]
 
     def memory_mib(self, processes: Sequence[psutil.Process] | None = None) -> float:

@@ -12,9 +12,10 @@ from torch import Tensor
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.learner import hardware
-from unrender.learner.batcher import Batcher, Prefetcher
+from unrender.learner.batcher import BatcherReport
 from unrender.learner.checkpoint import Checkpoint, Checkpoints, Progress
 from unrender.learner.config import LearnerConfig
+from unrender.learner.feed import Feed
 from unrender.learner.optimizer import Optimizer
 from unrender.learner.ranks import RankInfo, all_ranks_ready, data_parallel
 from unrender.models.model_file import Model
@@ -37,12 +38,15 @@ class LearnerReport(NamedTuple):
     busy_seconds: float
     """The call's time, less that spent waiting for batches and for other ranks to have theirs."""
     model: Model | None
+    waited_seconds: float
+    """The rest of the call's time."""
+    batchers: BatcherReport
 
 
 class Learner:
     """It starts from the newest of `checkpoints`. Every rank must get the same calls of `train`.
 
-    With `prefetch`, a thread makes batches ahead of time, which is faster but not repeatable.
+    With `prefetch`, batches are made ahead of time, which is faster but not repeatable.
     """
 
     def __init__(
@@ -69,8 +73,7 @@ class Learner:
         self._optimizer.load_state(checkpoint.optimizer)
         self._parallel_network = data_parallel(self._network, config, rank_info)
         rng = random_state(seed, Stream.LEARNER, rank_info.rank, self._step)
-        batcher = Batcher(self._network, replay, config, rng)
-        self._batcher = Prefetcher(batcher, self._device) if prefetch else batcher
+        self._feed = Feed(self._network, replay, config, self._device, rng, prefetch, rank_info.timeout_seconds)
         self._unused_batch: Batch | None = None
         _log.info("rank %d at step %d, on %s in %s", rank_info.rank, self._step, self._device, self._dtype)
 
@@ -94,7 +97,8 @@ class Learner:
             _log.info("step %d: loss %.4f", self._step, float(loss) / steps)
         scores = {name: Score(*score.tolist()) for name, score in heads.items()}
         busy_seconds = time.perf_counter() - started - waited_seconds
-        return LearnerReport(steps, float(loss), scores, busy_seconds, self.model() if publish else None)
+        model = self.model() if publish else None
+        return LearnerReport(steps, float(loss), scores, busy_seconds, model, waited_seconds, self._feed.report())
 
     def step(self, batch: Batch, rate: float) -> Losses:
         """Takes one optimizer step on the batch, at that share of the peak learning rate."""
@@ -125,7 +129,7 @@ class Learner:
 
     def _next_batch(self) -> Batch | None:
         """Returns a batch if every rank has one. Otherwise a rank that does have one keeps it for the next call."""
-        batch = self._unused_batch or self._batcher.next_batch()
+        batch = self._unused_batch or self._feed.next_batch()
         ready = all_ranks_ready(batch is not None, self._config)
         self._unused_batch = None if ready else batch
         return batch if ready else None

@@ -11,7 +11,8 @@ from typing import Generic, Literal, Protocol, TypeAlias, TypeVar, TypeVarTuple
 
 from unrender.replay.shard import Shard
 
-Role: TypeAlias = Literal["explorer", "learner", "evaluator", "shard"]
+Role: TypeAlias = Literal["explorer", "batcher", "learner", "evaluator", "shard"]
+"""A batcher is a child process of a learner rank. A backend starts the others."""
 Worker = TypeVar("Worker")
 Worker_co = TypeVar("Worker_co", covariant=True)
 Arguments = TypeVarTuple("Arguments")

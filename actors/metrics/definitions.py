@@ -34,12 +34,18 @@ class Metrics:
         self.learner_step = gauge("learner_step", "The step of the learner's weights.")
         self.learner_steps = counter("learner_steps", "Steps taken, including those that a restart undid.")
         self.learner_states = counter("learner_states", "States trained on, including those that a restart undid.")
+        self.learner_wait_share = gauge(
+            "learner_wait_share", "Share of its time that the learner waits for batches, or for new traces.", ["cause"]
+        )
         self.learning_rate = gauge("learning_rate", "The learning rate of AdamW.", initial=_UNKNOWN)
         self.loss = gauge("loss", "The training loss.", initial=_UNKNOWN)
         self.head_loss = gauge("head_loss", "The mean loss of one choice, in nats.", ["module", "head"])
         self.head_accuracy = gauge(
             "head_accuracy", "Share of choices whose likeliest option was a good one.", ["module", "head"]
         )
+
+        # The batchers.
+        self.batchers_alive = gauge("batchers_alive", "Batcher processes that run, over all ranks.")
 
         # The explorers.
         self.explorers_alive = gauge("explorers_alive", "Explorers that are working or ready to work.")

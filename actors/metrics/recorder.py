@@ -22,7 +22,7 @@ from unrender.replay.shard import ShardStats
 @dataclass
 class _RoleTotals:
     items: int = 0
-    """The learner's states, the explorers' traces or the evaluator's problems."""
+    """The learner's states, the explorers' or batchers' traces, or the evaluator's problems."""
     busy_seconds: float = 0.0
     """Summed over the role's workers."""
 
@@ -41,9 +41,14 @@ class _IntervalTotals:
     started_at: float
     learner: _RoleTotals = field(default_factory=_RoleTotals)
     explorers: _RoleTotals = field(default_factory=_RoleTotals)
+    batchers: _RoleTotals = field(default_factory=_RoleTotals)
     evaluator: _RoleTotals = field(default_factory=_RoleTotals)
     learner_seconds: float = 0.0
     """From the end of the learner's last call before the interval to the end of its last call within it."""
+    batch_wait_seconds: float = 0.0
+    """The part of `learner_seconds` in which a rank waited for batches, as a mean over the ranks."""
+    trace_wait_seconds: float = 0.0
+    """The part in which the rate limiter held the learner back."""
     loss: float = 0.0
     rank_steps: int = 0
     """Like `loss`, this is summed over the ranks."""
@@ -64,7 +69,7 @@ class MetricsRecorder:
         self._file = MetricsFile(path)
         self._interval = _IntervalTotals(time.monotonic())
         self._last_trained_at = time.monotonic()
-        self._ranks_alive = self._explorers_alive = 0
+        self._ranks_alive = self._batchers_alive = self._explorers_alive = 0
         for role in get_args(Role):
             metrics.restarts.labels(role)  # shows the series at 0, so that an alert can see the first increase
         metrics.learner_step.set(progress.step)
@@ -84,21 +89,31 @@ class MetricsRecorder:
     def record_ranks_alive(self, count: int) -> None:
         self._ranks_alive = count
         self.metrics.learner_ranks.set(count)
+        if not count:  # batchers end with their ranks
+            self._set_batchers_alive(0)
 
     def record_explorers_alive(self, count: int) -> None:
         self._explorers_alive = count
         self.metrics.explorers_alive.set(count)
 
-    def record_training(self, reports: Sequence[LearnerReport], traces: int, states: int) -> None:
-        """Records one call of the learner. `reports` has one from each rank, and the counts cover all ranks."""
+    def record_training(self, reports: Sequence[LearnerReport], states: int, trace_wait_seconds: float) -> None:
+        """Records one call of the learner, for which it first had to wait that long for new traces.
+
+        `reports` has one from each rank, and `states` covers all ranks.
+        """
         interval, now = self._interval, time.monotonic()
         interval.learner_seconds += now - self._last_trained_at
         self._last_trained_at = now
         self.metrics.learner_steps.inc(reports[0].steps)
         self.metrics.learner_states.inc(states)
         interval.learner.items += states
-        interval.sampled_traces += traces
+        interval.trace_wait_seconds += trace_wait_seconds
+        self._set_batchers_alive(sum(report.batchers.alive for report in reports))
         for report in reports:
+            interval.sampled_traces += report.batchers.sampled_traces
+            interval.batchers.items += report.batchers.batched_traces
+            interval.batchers.busy_seconds += report.batchers.busy_seconds
+            interval.batch_wait_seconds += report.waited_seconds / len(reports)
             interval.learner.busy_seconds += report.busy_seconds
             interval.loss += report.loss
             interval.rank_steps += report.steps
@@ -142,11 +157,20 @@ class MetricsRecorder:
         self.metrics.seconds_left.set(seconds_left)
         seconds = now - ended.started_at
         # An interval holds few of the learner's calls, so its rates are taken from the end of one to that of another.
-        self._set_rates("learner", ended.learner, ended.learner_seconds or seconds, self._ranks_alive)
+        learner_seconds = ended.learner_seconds or seconds
+        self._set_rates("learner", ended.learner, learner_seconds, self._ranks_alive)
+        # A rank without batcher processes does the work of one itself.
+        self._set_rates("batcher", ended.batchers, learner_seconds, self._batchers_alive or self._ranks_alive)
+        self.metrics.learner_wait_share.labels("batches").set(ended.batch_wait_seconds / learner_seconds)
+        self.metrics.learner_wait_share.labels("traces").set(ended.trace_wait_seconds / learner_seconds)
         self._set_rates("explorer", ended.explorers, seconds, self._explorers_alive)
         self._set_rates("evaluator", ended.evaluator, seconds, workers=1)
         self._set_means(ended)
         self.last_line = self._file.append(step, self.metrics.registry)
+
+    def _set_batchers_alive(self, count: int) -> None:
+        self._batchers_alive = count
+        self.metrics.batchers_alive.set(count)
 
     def _set_rates(self, role: Role, totals: _RoleTotals, seconds: float, workers: int) -> None:
         self.metrics.throughput.labels(role).set(totals.items / seconds)

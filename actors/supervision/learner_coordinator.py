@@ -1,6 +1,7 @@
 """The supervisor's side of the learner, whose ranks train, save and restart together."""
 
 import logging
+import time
 import uuid
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.contracts.language import Language
 from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
+from unrender.learner.batcher import BatcherReport
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.learner import Learner, LearnerReport
 from unrender.learner.ranks import RankInfo
@@ -59,6 +61,7 @@ class LearnerCoordinator:
         self.progress = start.progress
         self.saved_step = start.progress.step
         self._restarts_since_save = 0
+        self._held_since: float | None = None  # while only the rate limiter keeps the ranks from training
         self._publish(start.model)
 
     @property
@@ -77,8 +80,12 @@ class LearnerCoordinator:
         config, progress = self._config, self.progress
         steps_left = self._schedule.steps_left(progress.step, progress.trained_seconds)
         steps = int(min(config.learner.steps_per_call, steps_left, config.explorers.max_weight_age_steps))
-        if steps and self.idle and self._replay.may_sample(steps * config.learner.batch_size):
+        if not (steps and self.idle):
+            return
+        if self._replay.may_sample(steps * config.learner.batch_size):
             self._train(steps)
+        elif self._held_since is None:
+            self._held_since = time.monotonic()
 
     def save(self) -> None:
         """Has rank 0 write a checkpoint. Call it only while idle, when the counters here match the weights there."""
@@ -119,24 +126,39 @@ class LearnerCoordinator:
         rates = [self._schedule.rate(progress.step + index, progress.trained_seconds) for index in range(steps)]
         self._recorder.record_learning_rate(rates[-1] * config.learner.learning_rate)
         publish = progress.step + steps - self.broadcast.step >= config.explorers.max_weight_age_steps
+        held_seconds = 0.0 if self._held_since is None else time.monotonic() - self._held_since
+        self._held_since = None
         reports: dict[int, LearnerReport] = {}
         for rank, slot in enumerate(self.slots):
-            on_report = partial(self._on_report, reports, rank)
+            on_report = partial(self._on_report, reports, held_seconds, rank)
             self._pool.call(slot, Learner.train, rates, publish and rank == 0, then=on_report)
 
-    def _on_report(self, reports: dict[int, LearnerReport], rank: int, report: LearnerReport) -> None:
+    def _on_report(
+        self, reports: dict[int, LearnerReport], held_seconds: float, rank: int, report: LearnerReport
+    ) -> None:
         """Collects one call's reports by rank, and counts its steps when the last has come."""
         reports[rank] = report
+        self._on_batcher_report(rank, report.batchers)
         if len(reports) < len(self.slots):
             return
-        traces = report.steps * self._config.learner.batch_size
-        states = traces * self._config.learner.states_per_trace
+        states = report.steps * self._config.learner.batch_size * self._config.learner.states_per_trace
         self.progress.step += report.steps
         self.progress.states += states
-        self._replay.sampled(traces)
-        self._recorder.record_training(list(reports.values()), traces, states)
+        self._recorder.record_training(list(reports.values()), states, held_seconds)
         if model := reports[0].model:
             self._publish(model)
+
+    def _on_batcher_report(self, rank: int, report: BatcherReport) -> None:
+        """Charges the rate limiter with all that was drawn, and counts the batchers that the rank has replaced."""
+        self._replay.sampled(report.sampled_traces)
+        if report.crashes >= self._config.faults.max_crashes:
+            raise UnrenderError(
+                f"a batcher of learner-{rank} died {report.crashes} times with no batch between. Last:\n"
+                f"{report.failures[-1]}\nWith --set learner.batchers=0, each rank makes its own batches."
+            )
+        for cause in report.failures:
+            _log.warning("a batcher of learner-%d was lost and has been restarted: %s", rank, cause)
+            self._recorder.record_restart("batcher")
 
     def _publish(self, model: Model) -> None:
         self.broadcast = Broadcast(model.steps, self._backend.share(model))

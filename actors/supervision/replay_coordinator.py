@@ -96,7 +96,7 @@ class ReplayCoordinator:
         self._push_error, self._push_failed_at = cause, time.monotonic()
 
     def sampled(self, count: int) -> None:
-        """Notes that the learner has trained on that many traces."""
+        """Notes that the learner has drawn that many traces, including those for batches that it makes ahead."""
         self._limiter.sampled(count)
 
     def save(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unrender.actors.backends.backend import Backend
+from unrender.actors.metrics.bottleneck import Bottleneck, find_bottleneck
 from unrender.actors.metrics.jsonl import MetricsLine
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.evaluator_coordinator import EvaluatorCoordinator
@@ -40,6 +41,8 @@ class Status(NamedTuple):
     """What holds the learner up. It is empty while the learner takes steps."""
     reading: MetricsLine
     """The newest line of `metrics.jsonl`. It is empty until this launch has written one."""
+    bottleneck: Bottleneck | None
+    """The role that limited the speed in the last interval with a step."""
 
 
 class Supervisor:
@@ -67,6 +70,8 @@ class Supervisor:
         self._progress = learner.progress
         self._trained_seconds_at_start = start.progress.trained_seconds
         self._has_stepped = False  # in this launch
+        self._bottleneck: Bottleneck | None = None
+        self._has_reported_a_step = False
         self._step_at_last_tick = self._furthest_step = start.progress.step
         self._last_tick_at = time.monotonic()
         self._seconds_since_step = self._seconds_since_save = self._seconds_since_report = 0.0
@@ -157,6 +162,9 @@ class Supervisor:
     def _report(self) -> None:
         self._seconds_since_report = 0.0
         self._recorder.report(self._progress.step, self._status().seconds_left)
+        if self._has_reported_a_step:  # the interval of the first step also holds the start of the workers
+            self._bottleneck = find_bottleneck(self._recorder.last_line, self._config) or self._bottleneck
+        self._has_reported_a_step = self._has_stepped
 
     def _waiting_for(self) -> str:
         if self._replay.outage:
@@ -174,4 +182,5 @@ class Supervisor:
             seconds_left=self._schedule.seconds_left(step, trained_seconds),
             waiting_for=self._waiting_for() if is_waiting else "",
             reading=self._recorder.last_line,
+            bottleneck=None if is_waiting else self._bottleneck,
         )

@@ -39,7 +39,7 @@ groups:
         expr: avg_over_time(unrender_wait_share{role="learner"}[10m]) > 0.3
         for: 10m
         labels: {severity: warning}
-        annotations: {summary: "The learner waits for data. Add explorers or lower explorers.network_share."}
+        annotations: {summary: "The learner waits for data. The progress display names the key to raise."}
 
       - alert: MemoryNearlyFull
         expr: ray_node_mem_used / ray_node_mem_total > 0.9

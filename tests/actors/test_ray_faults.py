@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from benchmarks.runs import Run, kill
+from benchmarks.runs import Run, kill, wait_for
 from tests.support.helpers import TINY
 from unrender.learner.checkpoint import Checkpoints
 
@@ -27,7 +27,7 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
             ),
             "all to be back",
         )
-        assert last["restarts_total"] == {"explorer": 1, "shard": 1, "evaluator": 1, "learner": 1}
+        assert last["restarts_total"] == {"explorer": 1, "batcher": 0, "shard": 1, "evaluator": 1, "learner": 1}
     saved = Checkpoints(run.folder).latest().progress
     assert saved.step >= lost["step"]
     with (run.folder / "metrics.jsonl").open("a") as file:
@@ -43,6 +43,26 @@ def test_a_run_outlives_any_worker_and_resumes_after_everything_is_killed(tmp_pa
         assert run.interrupt(signal.SIGHUP) == 129
     assert "lost" not in run.output
     assert Checkpoints(run.folder).latest().progress.step >= last["step"]
+
+
+def test_a_killed_batcher_comes_back_alone_and_none_outlives_its_rank(tmp_path):
+    settings = [*TINY, "learner.batchers=2", "evaluator.problems=0", "explorers.network_share=0", "replay.shards=1"]
+    with Run(tmp_path / "run", "local.yaml", *settings) as run:
+        run.until(lambda line: line["step"] > 10 and line["batchers_alive"] == 2, "training")
+        (rank,), (killed, spared) = run.workers("learner"), run.workers("batcher")
+        kill([killed])
+        lost = run.until(lambda line: line["restarts_total"]["batcher"], "the batcher to be missed")
+        kill([spared])  # so that further steps show that a replacement works
+        lost = run.until(lambda line: line["restarts_total"]["batcher"] == 2, "the other to be missed")
+        last = run.until(lambda line: line["step"] > lost["step"] + 20 and line["throughput"]["batcher"], "more steps")
+        assert (last["batchers_alive"], sum(last["restarts_total"].values())) == (2, 2)
+        assert "a batcher of learner-0 was lost and has been restarted: its process was ended by signal 9" in run.output
+        assert run.workers("learner") == [rank]
+        assert any(line["learner_wait_share"]["batches"] for line in run.lines())
+        replacements = set(run.workers("batcher"))
+        assert len(replacements) == 2
+        kill([rank])
+        wait_for(lambda: not replacements & set(run.processes()), "the batchers to end with their rank")
 
 
 @pytest.mark.needs("redis-server")

@@ -1,9 +1,7 @@
 import numpy as np
-import pytest
-import torch
 
 from tests.support.helpers import TINY_MODEL, traces
-from unrender.learner.batcher import Batcher, Prefetcher
+from unrender.learner.batcher import Batcher
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import build_network
 from unrender.replay.buffer import ReplayBuffer
@@ -22,17 +20,3 @@ def test_a_rank_gets_its_share_of_a_batch_drawn_by_priority(drawing, tmp_path, m
     programs = batcher.next_batch()["programs"]
     assert len(programs) == 200
     assert 140 < programs.count(favoured.example.program) < 180
-
-
-def test_the_prefetcher_hands_on_batches_in_order_and_then_the_error():
-    class TwoBatches:
-        def __init__(self):
-            self._batches = [{"number": 1}, None, {"number": 2}]
-
-        def next_batch(self):
-            return self._batches.pop(0)
-
-    prefetcher = Prefetcher(TwoBatches(), torch.device("cpu"))
-    assert [prefetcher.next_batch(), prefetcher.next_batch()] == [{"number": 1}, {"number": 2}]
-    with pytest.raises(IndexError):
-        prefetcher.next_batch()

@@ -17,6 +17,12 @@ from unrender.cli import messages
 
 _PANEL_SECONDS = 1
 _LINE_SECONDS = 15
+_ROLES = (
+    ("learner", "learner_ranks", "states"),
+    ("batcher", "batchers_alive", "traces"),
+    ("explorer", "explorers_alive", "traces"),
+)
+"""Each row of the panel: a role, the metric that counts its workers, and the unit of its throughput."""
 
 
 @contextmanager
@@ -34,7 +40,7 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
             return
         shown_at, shown_phase = time.monotonic(), phase
         if live is None:
-            messages.say(_summary_line(status))
+            messages.say(" | ".join([_summary_line(status), *_bottleneck_lines(status)]))
             return
         with suppress(OSError):  # a run must still save when its terminal has gone
             live.start()
@@ -64,6 +70,11 @@ def _summary_line(status: Status) -> str:
     return " | ".join(fields)
 
 
+def _bottleneck_lines(status: Status) -> list[str]:
+    """Returns one line, or none while the bottleneck is not known."""
+    return [f"bottleneck: {status.bottleneck.role}; raise {status.bottleneck.key}"] if status.bottleneck else []
+
+
 def _panel(status: Status) -> RenderableType:
     total = status.seconds_done + status.seconds_left
     bar = ProgressBar(total if 0 < total < math.inf else None, status.seconds_done, width=72)
@@ -71,7 +82,7 @@ def _panel(status: Status) -> RenderableType:
         return Group(_summary_line(status), bar)
     tables = Table.grid(padding=(0, 1))
     tables.add_row(_heads_table(status.reading), _roles_table(status.reading))
-    return Group(_summary_line(status), bar, "", tables)
+    return Group(_summary_line(status), bar, "", tables, *_bottleneck_lines(status))
 
 
 def _heads_table(metrics: MetricsLine) -> Table:
@@ -83,9 +94,10 @@ def _heads_table(metrics: MetricsLine) -> Table:
 
 def _roles_table(metrics: MetricsLine) -> Table:
     table = Table("role", "alive", "a second", "waiting", box=None)
-    for role, alive, unit in (("learner", "learner_ranks", "states"), ("explorer", "explorers_alive", "traces")):
+    for role, alive, unit in _ROLES:
         throughput, wait_share = metrics["throughput"][role], metrics["wait_share"][role]
-        table.add_row(role, str(metrics[alive]), f"{throughput:.0f} {unit}", f"{wait_share:.0%}")
+        count = "in rank" if role == "batcher" and not metrics[alive] else str(metrics[alive])
+        table.add_row(role, count, f"{throughput:.0f} {unit}", f"{wait_share:.0%}")
     shards_up, traces = sum(metrics["replay_up"].values()), sum(metrics["replay_traces"].values())
     table.add_row("replay", str(shards_up), f"holds {traces:,}")
     return table

@@ -7,6 +7,7 @@ from unrender.actors.metrics import recorder as recorder_module
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.workers.evaluator import EvaluatorReport
 from unrender.actors.workers.explorer import ExplorerReport
+from unrender.learner.batcher import BatcherReport
 from unrender.learner.checkpoint import Progress
 from unrender.learner.learner import LearnerReport
 from unrender.models.network import Score
@@ -31,7 +32,7 @@ def test_the_learners_rates_do_not_depend_on_how_its_calls_fall_into_intervals(t
 
     for clock.now in range(1, 31):
         if clock.now % 3 == 0:
-            recorder.record_training([LearnerReport(5, 1.0, {}, busy_seconds, None)], traces=30, states=60)
+            recorder.record_training([LearnerReport(5, 1.0, {}, busy_seconds, None, 0, BatcherReport())], 60, 0)
         if clock.now % 5 == 0:
             rates.append(report())
     assert rates == [(20, 1 - busy_seconds / 3)] * 6
@@ -46,11 +47,12 @@ def test_a_line_holds_the_counts_rates_and_means_of_all_workers(tmp_path, clock)
     recorder.record_learning_rate(0.001)
     recorder.record_restart("shard")
     clock.now = 10
+    batchers = BatcherReport(sampled_traces=30, batched_traces=25, busy_seconds=12, alive=3)
     ranks = [
-        LearnerReport(5, 10.0, {"line.start": Score(6, 1, 4), "line.end": Score(0, 0, 0)}, 9, None),
-        LearnerReport(5, 20.0, {"line.start": Score(2, 5, 4)}, 7, None),
+        LearnerReport(5, 10.0, {"line.start": Score(6, 1, 4), "line.end": Score(0, 0, 0)}, 9, None, 0.5, batchers),
+        LearnerReport(5, 20.0, {"line.start": Score(2, 5, 4)}, 7, None, 2.5, batchers),
     ]
-    recorder.record_training(ranks, traces=60, states=120)
+    recorder.record_training(ranks, states=120, trace_wait_seconds=0.4)
     for explorer, weights_step in enumerate((90, 70)):
         report = ExplorerReport(10, followed=4, mistakes=1, weights_step=weights_step, busy_seconds=5, receipt=None)
         recorder.record_exploration(explorer, 100, report)
@@ -65,9 +67,11 @@ def test_a_line_holds_the_counts_rates_and_means_of_all_workers(tmp_path, clock)
         "format_version": 1,
         "step": 105,
         "seconds_left": 60,
-        "restarts_total": {"explorer": 0, "learner": 0, "evaluator": 0, "shard": 1},
-        "throughput": {"learner": 12, "explorer": 2, "evaluator": 0.5},
-        "wait_share": {"learner": 0.2, "explorer": 0.75, "evaluator": 0.9},
+        "restarts_total": {"explorer": 0, "batcher": 0, "learner": 0, "evaluator": 0, "shard": 1},
+        "throughput": {"learner": 12, "batcher": 5, "explorer": 2, "evaluator": 0.5},
+        "wait_share": {"learner": 0.2, "batcher": 0.6, "explorer": 0.75, "evaluator": 0.9},
+        "learner_wait_share": {"batches": 0.15, "traces": 0.04},
+        "batchers_alive": 6,
         "learner_ranks": 2,
         "learner_step": 105,
         "learner_steps_total": 105,
