@@ -1,5 +1,7 @@
 """The grid network, its shipped weights, and training it with and without programs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -70,7 +72,7 @@ def test_probabilities_sum_to_one_and_ignore_colours_and_mirrors(network):
 
 
 def test_grids_of_many_sizes_share_a_batch_without_leaking(network):
-    some = [trace._replace(visits=trace.visits[:1]) for trace in traces(Grid(), 12)]
+    some = [replace(trace, visits=trace.visits[:1]) for trace in traces(Grid(), 12)]
     assert len({trace.example.problem.target.shape for trace in some}) > 2
 
     def loss(part):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -62,7 +63,7 @@ def test_probabilities_sum_to_one_and_proposals_obey_their_request(network):
 
 
 def test_states_share_a_batch_without_leaking(network):
-    some = [trace._replace(visits=[visit for visit in trace.visits if not visit.state]) for trace in traces(Shape(), 4)]
+    some = [replace(trace, visits=[visit for visit in trace.visits if not visit.state]) for trace in traces(Shape(), 4)]
 
     def loss(part):
         return losses_on(network, part, 1).total.item()
