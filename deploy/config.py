@@ -31,7 +31,7 @@ class ExplorersConfig(Settings):
         ge=0,
         le=1,
         description="On this share of the examples, an explorer also follows the network to find its mistakes. At 0, a"
-        " supervised explorer never imports torch.",
+        " supervised explorer never imports torch, unless the network has a `guide`, which sets a least share.",
     )
     supervised: bool = Field(
         default=True,

@@ -1,6 +1,7 @@
 # The second run for the shipped `diagram` weights. It trains the maps further, at a lower rate, on two cores.
-# Give `--language diagram --set explorers.data=HDBPMN`, and `--init` the export of diagram-maps.yaml.
+# Give `--set explorers.data=HDBPMN`, and `--init` the export of diagram-maps.yaml.
 
+language: diagram
 mode: serial
 seed: 2
 

@@ -1,6 +1,7 @@
 # The first of three runs for the shipped `diagram` weights. It trains the dense maps on one core.
-# Give `--language diagram --set explorers.data=HDBPMN`. models/weights/diagram.md is the model card.
+# Give `--set explorers.data=HDBPMN`. models/weights/diagram.md is the model card.
 
+language: diagram
 mode: serial
 
 model:

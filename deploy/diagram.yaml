@@ -1,6 +1,7 @@
 # The last run for the shipped `diagram` weights. It trains the choices among the calls that the maps propose.
-# Give `--language diagram --set explorers.data=HDBPMN`, and `--init` the export of diagram-maps-more.yaml.
+# Give `--set explorers.data=HDBPMN`, and `--init` the export of diagram-maps-more.yaml.
 
+language: diagram
 mode: serial
 seed: 1
 
@@ -18,7 +19,7 @@ schedule:
   steps: 2400
 
 replay:
-  capacity_mib: 300
+  capacity_mib: 16  # about 1,000 traces, so that those of the untrained chooser drop out
   min_traces: 32
   samples_per_insert: 16
 

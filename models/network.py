@@ -11,9 +11,10 @@ from torch import Tensor, nn
 
 from unrender.arrays import Array
 from unrender.contracts.blame import blaming
+from unrender.contracts.guide import Guide
 from unrender.contracts.language.learning import DEFAULT_NETWORK, Learning
 from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
 from unrender.settings import Settings, validated
@@ -67,6 +68,18 @@ class Network(nn.Module, ABC):
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         """Starts work on one problem, as `Policy.begin` describes."""
 
+    @classmethod
+    def guide_share(cls, config: Any) -> float:
+        """The least share of the examples that explorers search with `guide`, given an instance of `Config`.
+
+        Above 0, they get the weights whatever `explorers.network_share` is, and follow the network only in this way.
+        """
+        return 0.0
+
+    def guide(self, example: Example, rng: np.random.Generator) -> Guide:
+        """Does the work on a training example that needs the weights. An explorer calls it on its own copy."""
+        raise UnrenderError(f"{type(self).__name__} has a `guide_share`, so it must define `guide`")
+
     def hidden_matrices(self) -> list[Tensor]:
         """The two-dimensional weights between hidden layers, which Muon trains. AdamW trains the others."""
         return []
@@ -83,6 +96,11 @@ class Network(nn.Module, ABC):
 def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:
     """Checks the `model` keys of a config against the language's network."""
     return validated(_network_class(language).Config, dict(values), prefix="model.")
+
+
+def needs_guide(language: Learning, values: Mapping[str, Any]) -> bool:
+    """Whether the network with these `model` keys learns from its `guide`, for which explorers need its weights."""
+    return _network_class(language).guide_share(network_config(language, values)) > 0
 
 
 def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import msgpack
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -11,8 +12,10 @@ import torch
 from safetensors import safe_open
 
 from tests.support.helpers import ROOT, serial
+from unrender.actors.launch import Launch
 from unrender.contracts.policy import Request
 from unrender.contracts.problem import Problem
+from unrender.deploy.cluster_file import load_config
 from unrender.errors import UnrenderError
 from unrender.evaluation.curves import read_curves
 from unrender.files import NewerFormatError
@@ -22,11 +25,13 @@ from unrender.languages.program_files import read_program
 from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
 from unrender.models.model_file import load_model
+from unrender.models.network import build_network
 from unrender.models.tensor_file import write_tensors
 from unrender.replay import snapshot
 from unrender.replay.codec import decode
 
 V1 = Path(__file__).parent / "stored" / "v1"
+V2 = V1.with_name("v2")
 
 
 def read(path):
@@ -169,3 +174,52 @@ def diagram_outputs(path):
 def test_a_stored_diagram_model_gives_the_same_outputs():
     expected = json.loads((V1 / "diagram-outputs.json").read_text())
     assert diagram_outputs(V1 / "diagram.safetensors") == pytest.approx(expected, abs=1e-3)
+
+
+def stored_traces(name):
+    return [decode(record.data) for record in snapshot.read(V2 / name)]
+
+
+def diagram_batch(traces):
+    return build_network(load_language("diagram"), {"width": 8}).batch(traces, 2, np.random.default_rng(0))
+
+
+def test_a_stored_trace_keeps_its_details():
+    (trace,) = stored_traces("drawing-replay.msgpack")
+    assert (trace.weights_step, trace.table, trace.input_name, trace.fit) == (300, "solved", "sketch.png", 0.75)
+    assert trace.arrays["values"].tolist() == [[0.5, 1], [2, -4]]
+    assert trace.example.program == trace.visits[-1].state == (circle((2, 2), 1),)
+
+
+def test_a_stored_diagram_trace_gives_the_same_rows():
+    batch = diagram_batch(stored_traces("diagram-replay.msgpack"))
+    expected = json.loads((V2 / "diagram-rows.json").read_text())
+    assert {name: batch[name].tolist() for name in expected["targets"]} == expected["targets"]
+    assert batch["edge_features"][0].tolist() == expected["first_edge_features"]
+
+
+def test_a_newer_trace_asks_for_an_upgrade():
+    with pytest.raises(NewerFormatError, match="upgrade Unrender"):
+        decode(msgpack.packb([3]))
+
+
+def test_a_diagram_trace_of_version_1_trains_the_maps_and_not_the_chooser():
+    batch = diagram_batch(stored_traces("diagram-replay-of-v1-traces.msgpack"))
+    assert batch["fine"].any() and "patches" in batch
+    assert "node_targets" not in batch and "edge_targets" not in batch
+
+
+def test_a_run_of_the_choices_resumes_on_traces_of_version_1(tmp_path):
+    def train(steps, **options):
+        quick = ["learner.batch_size=2", "replay={min_traces: 1, samples_per_insert: 4}", "explorers.traces_per_call=1"]
+        config = load_config("diagram.yaml", [*quick, f"schedule.steps={steps}", "metrics.port=0"])
+        Launch(load_language("diagram"), config, tmp_path, **options).run()
+        return Checkpoints(tmp_path).latest()
+
+    before = train(1, init=ROOT / "models" / "weights" / "diagram.safetensors")
+    shutil.copy(V2 / "diagram-replay-of-v1-traces.msgpack", tmp_path / "replay" / "shard-0.msgpack")
+    after = train(5)
+    old, *new = (decode(record.data) for record in snapshot.read(tmp_path / "replay" / "shard-0.msgpack"))
+    assert not old.arrays and new and all(trace.arrays for trace in new)
+    assert after.progress.step == 5
+    assert not np.array_equal(*(checkpoint.model.weights["chooser.edge.0.weight"] for checkpoint in (before, after)))

@@ -24,6 +24,7 @@ class ExplorerCoordinator:
         self,
         language: Language,
         config: Config,
+        needs_weights: bool,
         max_starting: int,
         replay: ReplayCoordinator,
         learner: LearnerCoordinator,
@@ -32,6 +33,7 @@ class ExplorerCoordinator:
         recorder: MetricsRecorder,
     ) -> None:
         self._config = config.explorers
+        self._needs_weights = needs_weights
         self._max_starting = max_starting
         self._replay = replay
         self._learner = learner
@@ -63,7 +65,7 @@ class ExplorerCoordinator:
     def _model_to_send(self, slot: Slot[Explorer]) -> Model | None:
         """Returns the newest model and notes it as sent, or None if the explorer has it already or needs none."""
         newest = self._learner.broadcast
-        if not self._config.use_network or self._last_sent.get(slot) is newest:
+        if not self._needs_weights or self._last_sent.get(slot) is newest:
             return None
         self._last_sent[slot] = newest
         return newest.model

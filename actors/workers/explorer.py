@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from unrender.deploy.config import ExplorersConfig
 from unrender.replay.buffer import PushReceipt, ReplayBuffer
 from unrender.replay.codec import encode
 from unrender.replay.shard import Record, ShardUnavailableError
-from unrender.search.traces import discovered_example, guided_trace, mistake_trace
+from unrender.search.traces import candidate_trace, discovered_example, guided_trace, has_wrong_statement, mistake_trace
 from unrender.seeds import Stream, random_state
 
 if TYPE_CHECKING:
@@ -106,6 +107,8 @@ class Explorer:
     def _supervised(self, example: Example, rng: np.random.Generator) -> _Outcome:
         """Traces the example's own program, unless the network is followed on it and makes a mistake to learn from."""
         network = self._network_copy.network
+        if self._guide_share:
+            return self._with_guide(example, rng)
         follow = rng.random() < self._config.network_share
         if not follow or network is None:
             return _Outcome(self._guided_record(example, rng), followed=False, mistaken=False)
@@ -119,7 +122,23 @@ class Explorer:
         assert network is not None
         depth = config.search_depth or language.max_statements
         example, solved = discovered_example(language, problem, network, config.search_simulations, depth)
-        return _Outcome(self._guided_record(example, rng), followed=True, mistaken=not solved)
+        record = self._with_guide(example, rng).record if self._guide_share else self._guided_record(example, rng)
+        return _Outcome(record, followed=True, mistaken=not solved)
+
+    @property
+    def _guide_share(self) -> float:
+        network = self._network_copy.network
+        return 0 if network is None else network.guide_share(network.config)
+
+    def _with_guide(self, example: Example, rng: np.random.Generator) -> _Outcome:
+        """Traces the network's own candidates on its share of the examples, and the example's program on the others."""
+        network = self._network_copy.network
+        assert network is not None
+        if rng.random() >= max(self._guide_share, self._config.network_share):
+            return _Outcome(self._guided_record(example, rng), followed=False, mistaken=False)
+        trace = candidate_trace(network.guide(example, rng), self._config.simulations)
+        record = Record(encode(replace(trace, weights_step=self._network_copy.step)), priority=1)
+        return _Outcome(record, followed=True, mistaken=has_wrong_statement(trace))
 
     def _guided_record(self, example: Example, rng: np.random.Generator) -> Record:
         return Record(encode(guided_trace(self._language, example, self._config.simulations, rng)), priority=1)

@@ -1,6 +1,6 @@
-"""Turns traces into crops for the map encoder and patches for the node classifier. That needs no weights.
+"""Turns traces into crops for the map encoder, patches for the node classifier and rows for the chooser.
 
-The chooser's rows do need them, and come from `rollouts.py`.
+That needs no weights. What does need them is in `guide.py`, and an explorer has put its results in the trace.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from unrender.languages.diagram.figure import Box, Figure, Node
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.reading.ink import planes_of
 from unrender.models.diagram.channels import SOLID_SHAPES
+from unrender.models.diagram.chooser_rows import chooser_rows
 from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
@@ -29,28 +30,35 @@ _DOT_AREA = 200
 _NEAR_PART_SHARE = 0.85
 """The share of crops that are cut around a part of the figure, and not just anywhere."""
 _TRANSPOSED_SHARE = 0.25
+FINE_UNIT = 254
+"""The byte that stands for 1 in the fine map's targets and weights. It is even, so that a half is exact."""
 
 
 class DiagramBatches:
-    """The network has no use for a trace's states here, so a state stands for one crop and a few patches."""
+    """A state stands for one crop and a few patches. The chooser's rows are cheap, so every visit gives its own."""
 
     def __init__(self, language: Core, config: DiagramConfig) -> None:
         self._config = config
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> dict[str, Array]:
-        """Returns these arrays, of which only the first if the run trains the choices alone:
+        """Returns these arrays, but for those of a module that does not learn or that the traces have nothing for:
 
         - `states` []: the number that the loss is divided by.
-        - `planes` uint8 [crop, row, column, plane], and the fields of `MapTargets` with a leading crop axis.
+        - `planes` uint8 [crop, row, column, plane], and the fields of `MapTargets` with a leading crop axis. The fine
+          ones are uint8 in steps of 1 / `FINE_UNIT`, and the coarse ones float16.
         - `patches` and `patch_log_sizes`, as in `Patches`, and `patch_shapes`, `patch_styles` and `patch_rounded`
-          [node], if any figure has a solid node.
+          [node].
+        - The arrays of `chooser_rows`.
         """
         parts = []
-        if self._config.trains != "choices":
-            for trace, crop_count in zip(traces, _crop_counts(traces, states_per_trace), strict=True):
+        with_pictures = [trace for trace in traces if trace.example.problem.target.size]
+        if self._config.trains != "choices" and with_pictures:
+            for trace, crop_count in zip(with_pictures, _crop_counts(with_pictures, states_per_trace), strict=True):
                 planes, figure = planes_of(trace.example.problem.target), Figure.of(trace.example.program)
                 parts += [_crop_rows(planes, figure, self._config.crop, rng) for _ in range(crop_count)]
                 parts.append(_patch_rows(planes, figure, _PATCHES_PER_STATE * states_per_trace, rng))
+        if self._config.trains != "maps":
+            parts += map(chooser_rows, traces)
         return concatenated(parts) | {"states": np.array(len(traces) * states_per_trace)}
 
 
@@ -91,7 +99,14 @@ def _crop_counts(traces: Sequence[Trace], mean_count: int) -> Array:
 
 def _crop_rows(planes: Array, figure: Figure, side: int, rng: np.random.Generator) -> dict[str, Array]:
     crop, moved = random_crop(planes, figure, side, rng)
-    return {name: array[None] for name, array in {"planes": crop, **map_targets(moved, side)._asdict()}.items()}
+    targets = map_targets(moved, side)
+    return {
+        "planes": crop[None],
+        "fine": cv2.convertScaleAbs(targets.fine, alpha=FINE_UNIT)[None],
+        "fine_weights": cv2.convertScaleAbs(targets.fine_weights, alpha=FINE_UNIT)[None],
+        "coarse": targets.coarse.astype(np.float16)[None],
+        "coarse_weights": targets.coarse_weights.astype(np.float16)[None],
+    }
 
 
 def _crop_origin(size: Array, figure: Figure, side: int, rng: np.random.Generator) -> complex:

@@ -1,4 +1,4 @@
-"""All that the policy and the rollouts ask of the weights: four functions from arrays to arrays."""
+"""All that the policy and the guide ask of the weights: four functions from arrays to arrays."""
 
 from typing import NamedTuple, Protocol
 

@@ -6,22 +6,27 @@ import numpy as np
 from torch import Tensor
 
 from unrender.arrays import Array
+from unrender.contracts.guide import Guide
 from unrender.contracts.language import Learning
 from unrender.contracts.policy import Episode
-from unrender.contracts.problem import Problem, Reflection
+from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.models.common.scores import detached, summed_loss
 from unrender.models.common.tensors import as_tensors
-from unrender.models.diagram.batches import DiagramBatches
+from unrender.models.diagram.batches import FINE_UNIT, DiagramBatches
 from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.guide import DiagramGuide, matched_candidates
 from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
 from unrender.models.diagram.modules.torch_inference import DiagramTorchInference
 from unrender.models.diagram.policy import DiagramEpisode
-from unrender.models.diagram.rollouts import Rollouts
 from unrender.models.diagram.scale_search import maps_at_best_scale
 from unrender.models.network import Batch, Losses, Network, Weights
+
+_GUIDE_SHARES = {"maps": 0.0, "all": 1 / 16, "choices": 1.0}
+"""While the maps learn, few pictures are searched, since a whole one costs as much as a dozen crops."""
+_NO_PICTURE = np.zeros((0, 0), np.uint8)
 
 
 class DiagramNetwork(Network):
@@ -29,6 +34,7 @@ class DiagramNetwork(Network):
 
     Config = DiagramConfig
     training_keys = ("crop", "trains")
+    batch_needs_weights = False
     config: DiagramConfig
 
     def __init__(self, language: Learning, config: DiagramConfig) -> None:
@@ -39,13 +45,12 @@ class DiagramNetwork(Network):
         self.chooser = Chooser()
         self.inference = DiagramTorchInference(self.mapper, self.looker, self.chooser)
         self._batches = DiagramBatches(language, config)
-        self._rollouts = Rollouts(self.inference, config)
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
-        arrays = self._batches.batch(traces, states_per_trace, rng)
-        return as_tensors(arrays | self._rollouts.batch(traces, states_per_trace, rng))
+        return as_tensors(self._batches.batch(traces, states_per_trace, rng))
 
     def forward(self, batch: Batch) -> Losses:
+        batch = {name: _widened(name, tensor) for name, tensor in batch.items()}
         heads = self.mapper.scores(batch) | self.looker.scores(batch) | self.chooser.scores(batch)
         # Maps with no candidate may leave the batch without a head, and the loss must still have a gradient.
         zero = 0 * self.chooser.get_parameter("node.0.bias").sum()
@@ -53,6 +58,16 @@ class DiagramNetwork(Network):
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return DiagramEpisode(self.inference, maps_at_best_scale(self.inference, problem.target))
+
+    @classmethod
+    def guide_share(cls, config: DiagramConfig) -> float:
+        return _GUIDE_SHARES[config.trains]
+
+    def guide(self, example: Example, rng: np.random.Generator) -> Guide:
+        candidates = matched_candidates(self.inference, example)
+        if self.config.trains == "choices":  # only the maps learn from the picture, which is most of a trace's size
+            example = example._replace(problem=Problem(_NO_PICTURE))
+        return DiagramGuide(self.inference, example, candidates, rng)
 
     def hidden_matrices(self) -> list[Tensor]:
         return self.mapper.hidden_matrices() + self.looker.hidden_matrices()
@@ -67,6 +82,13 @@ class DiagramNetwork(Network):
         if not any(map(_is_chooser, weights)):
             weights = {**{name: array for name, array in super().weights().items() if _is_chooser(name)}, **weights}
         super().load_weights(weights)
+
+
+def _widened(name: str, tensor: Tensor) -> Tensor:
+    """A batch travels to the device in small types, and its real numbers become float32 there."""
+    if name in ("fine", "fine_weights"):
+        return tensor.float() / FINE_UNIT
+    return tensor.float() if tensor.is_floating_point() else tensor
 
 
 def _is_chooser(tensor_name: str) -> bool:

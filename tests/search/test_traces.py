@@ -5,14 +5,14 @@ import itertools
 import numpy as np
 
 from tests.support.drawing_examples import WRONG, A, B, C, D, example
-from unrender.contracts.trace import Visit
+from unrender.contracts.trace import Trace, Visit
 from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.language import Drawing
 from unrender.program.statements import Loop
 from unrender.search.base import SearchConfig
 from unrender.search.guided import GuidedPolicy
 from unrender.search.h2mcts import H2MCTS
-from unrender.search.traces import guided_trace, mistake_trace
+from unrender.search.traces import candidate_trace, guided_trace, has_wrong_statement, mistake_trace
 
 
 def aliases(language, *program):
@@ -67,3 +67,38 @@ def test_stopping_too_soon_is_a_mistake(drawing):
 def test_two_guided_simulations_start_with_different_calls(drawing):
     traces = [guided_trace(drawing, example(A, B, C, D), 2, np.random.default_rng(seed)) for seed in range(20)]
     assert sum(sum(len(visit.state) == 1 for visit in trace.visits) == 2 for trace in traces) >= 10
+
+
+class FixedGuide:
+    """The program is A and B. The network gives each statement that is not yet written a fixed probability."""
+
+    max_statements = 9
+
+    def __init__(self, probabilities):
+        self._probabilities = probabilities
+
+    def good_next(self, state):
+        return tuple(call for call in (A, B) if call not in state)
+
+    def probabilities(self, state):
+        return {call: probability for call, probability in self._probabilities.items() if call not in state}
+
+    def trace(self, visits):
+        return Trace(example(A, B), tuple(visits))
+
+
+def test_the_search_follows_a_guide_into_its_likely_mistakes_and_still_completes_the_program():
+    trace = candidate_trace(FixedGuide({B: 0.9, WRONG: 0.3, C: 0.2}), 1)
+    assert trace.visits == (Visit((), (A, B)), Visit((B,), (A,)), Visit((B, WRONG), (A,)), Visit((B, WRONG, A), ()))
+    assert has_wrong_statement(trace)
+
+
+def test_the_search_follows_a_guide_past_the_end_of_the_program():
+    visits = candidate_trace(FixedGuide({A: 0.9, B: 0.8, WRONG: 0.3}), 1).visits
+    assert visits[-2:] == (Visit((A, B), ()), Visit((A, B, WRONG), ()))
+
+
+def test_more_simulations_with_a_guide_take_other_orders():
+    trace = candidate_trace(FixedGuide({A: 0.1, B: 0.2}), 2)
+    assert [visit.state for visit in trace.visits] == [(), (B,), (B, A), (A,)]
+    assert not has_wrong_statement(trace)

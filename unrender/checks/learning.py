@@ -17,6 +17,7 @@ from unrender.models.default.representation import LatticeRepresentation
 from unrender.models.network import Batch, Losses, Network, build_network
 from unrender.program.statements import Call
 from unrender.search.solver import Solver
+from unrender.search.traces import candidate_trace
 
 _TRACES, _STATES_PER_TRACE = 4, 2
 _WARMUP_STEPS, _MAX_STEPS = 10, 300
@@ -44,8 +45,10 @@ def overfits(samples: Samples) -> str:
 
 
 def batch_of(network: Network, samples: Samples) -> Batch:
-    """A seeded batch with one guided trace of each example."""
-    traces = [trace_of(samples.language, example) for example in samples.examples]
+    """A seeded batch with one guided trace of each example. A network's `guide` makes its share of them."""
+    count, rng = math.ceil(network.guide_share(network.config) * len(samples.examples)), np.random.default_rng(0)
+    traces = [candidate_trace(network.guide(example, rng), 1) for example in samples.examples[:count]]
+    traces += [trace_of(samples.language, example) for example in samples.examples[count:]]
     return network.batch(traces, _STATES_PER_TRACE, np.random.default_rng(0))
 
 

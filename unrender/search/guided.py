@@ -1,15 +1,20 @@
 """The program-guided policy (Duan et al. 2022, section 5.2): it knows the answer, and proposes every order of it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
+from unrender.contracts.guide import LIKELY, Guide
 from unrender.contracts.language import Learning
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Visit
 from unrender.program.statements import Loop, Program, Statement, written_calls
+
+_MIN_WEIGHT = 1e-6
+"""A good statement keeps this weight, however unlikely a network finds it."""
 
 
 class GuidedPolicy:
@@ -21,16 +26,41 @@ class GuidedPolicy:
         self._rng = rng
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> "GuidedEpisode":
-        return GuidedEpisode(self._language, Example(problem, self._program), self._rng)
+        return GuidedEpisode(partial(self._language.good_next, Example(problem, self._program)), self._weights)
+
+    def _weights(self, state: Program, children: Program) -> dict[Statement, float]:
+        # Weights this uneven let a function with few calls left go before one with many.
+        weights = self._rng.lognormal(0, 2, len(children)) if self._rng else np.ones(len(children))
+        return dict(zip(children, weights.tolist(), strict=True))
+
+
+def following(guide: Guide) -> "GuidedEpisode":
+    """Proposes what the guide's network finds likely, good or not. Where it finds nothing likely, the good statements.
+
+    So the search sees the network's own wrong states, and still ends only where the program is complete.
+    """
+
+    def weights(state: Program, children: Program) -> dict[Statement, float]:
+        probabilities = guide.probabilities(state)
+        likely = {statement: probability for statement, probability in probabilities.items() if probability >= LIKELY}
+        return likely or {child: probabilities.get(child, 0) + _MIN_WEIGHT for child in children}
+
+    return GuidedEpisode(guide.good_next, weights)
 
 
 class GuidedEpisode:
-    """`visits` holds each state that it was asked about, with its good children."""
+    """`visits` holds each state that it was asked about, with its good children.
 
-    def __init__(self, language: Learning, example: Example, rng: np.random.Generator | None) -> None:
-        self._language = language
-        self._example = example
-        self._rng = rng
+    From a state and its good children, `weights` gives the statements to propose, each with a positive weight.
+    """
+
+    def __init__(
+        self,
+        good_next: Callable[[Program], Program | None],
+        weights: Callable[[Program, Program], Mapping[Statement, float]],
+    ) -> None:
+        self._good_next = good_next
+        self._weights = weights
         self._choices: dict[Program, list[Proposal]] = {}
         self.visits: list[Visit] = []
 
@@ -41,13 +71,14 @@ class GuidedEpisode:
         return [self._proposals(request) for request in requests]
 
     def _transition(self, state: Program) -> Transition:
-        children = self._language.good_next(self._example, state)
+        children = self._good_next(state)
         self.visits.append(Visit(state, children))
-        if not children:
-            return Transition(oof=1.0) if children is None else Transition(eop=1.0)
-        # Weights this uneven let a function with few calls left go before one with many.
-        weights = self._rng.lognormal(0, 2, len(children)) if self._rng else np.ones(len(children))
-        self._choices[state] = list(map(Proposal, children, (weights / weights.sum()).tolist()))
+        if children is None:
+            return Transition(oof=1.0)
+        if not (proposed := self._weights(state, children)):
+            return Transition(eop=1.0)
+        weights = np.array(list(proposed.values()))
+        self._choices[state] = list(map(Proposal, proposed, (weights / weights.sum()).tolist()))
         functions: dict[str, float] = defaultdict(float)
         controls: dict[str | None, float] = defaultdict(float)
         for statement, probability in self._choices[state]:

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from unrender.contracts.guide import Guide
 from unrender.contracts.language import Language, Learning
 from unrender.contracts.policy import Policy
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.search.base import SearchConfig
-from unrender.search.guided import GuidedPolicy
+from unrender.search.guided import GuidedPolicy, following
 from unrender.search.h2mcts import H2MCTS
 from unrender.search.ranking import search_and_rank
 
@@ -22,6 +23,19 @@ def guided_trace(language: Learning, example: Example, simulations: int, rng: np
     episode = GuidedPolicy(language, example.program, rng).begin(example.problem)
     H2MCTS(episode, partial(language.state_key, example.problem), len(example.program), _GUIDED).simulate(simulations)
     return Trace(example, tuple(episode.visits))
+
+
+def candidate_trace(guide: Guide, simulations: int) -> Trace:
+    """The states on that many ways through a network's own candidates. The first is the network's likeliest."""
+    episode = following(guide)
+    H2MCTS(episode, frozenset, guide.max_statements, _GUIDED).simulate(simulations)
+    return guide.trace(episode.visits)
+
+
+def has_wrong_statement(trace: Trace) -> bool:
+    """Whether the search went from some state to the next by a statement that is not a good child."""
+    children = dict(trace.visits)
+    return any(state[-1] not in (children[state[:-1]] or ()) for state in children if state and state[:-1] in children)
 
 
 def mistake_trace(language: Language, example: Example, policy: Policy) -> Trace | None:

@@ -105,6 +105,11 @@ def edge_features(ends: Array, paths: Array) -> Array:
     return np.dstack([ends, ends[:, ::-1], np.stack([paths, paths], 1)])
 
 
+def split_edge_features(features: Array) -> tuple[Array, Array]:
+    """The inverse of `edge_features`. Its two parts are half the size, since they hold nothing twice."""
+    return features[..., : END_FEATURES.width], features[:, 0, 2 * END_FEATURES.width :]
+
+
 def scaled_logit(probabilities: Array) -> Array:
     """Returns a bounded logit, shrunk to the size of the other features."""
     return np.log((probabilities + 1e-3) / (1.001 - probabilities)) / 3

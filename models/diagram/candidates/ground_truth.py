@@ -1,4 +1,4 @@
-"""Matches the candidates of a training example with its true figure, which gives the chooser's targets."""
+"""Matches the candidates of a training example with its true figure, which says what the good choices are."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class EdgeMatches(NamedTuple):
 
 
 class MatchedCandidates:
-    """The candidates of one picture with its ground truth. They stay valid for as long as the maps do not learn."""
+    """The candidates of one picture with its ground truth."""
 
     def __init__(self, maps: Maps, truth: Figure) -> None:
         """`truth` is in the pixels of the picture before it was resized."""
@@ -46,10 +46,10 @@ class MatchedCandidates:
         self._enlarged_nodes = [_enlarged(node) for node in self.nodes.nodes]
         true_boxes = [node.box for node in self.truth.nodes.values()]
         ious = [[node.box.iou(box) for box in true_boxes] for node in self._enlarged_nodes]
-        self.node_ious = np.array(ious).reshape(-1, len(true_boxes))
+        self.node_ious = np.array(ious).reshape(len(self.nodes), len(true_boxes))
         """[candidate, true node]."""
         # Until the maps find most nodes, paths would be many, slow and useless.
-        finds_most_nodes = (self.node_ious >= MIN_IOU).any(0).mean() > 0.5
+        finds_most_nodes = (self.node_ious >= MIN_IOU).any(0).sum() > len(true_boxes) / 2
         self.strokes = find_strokes(maps, self.nodes) if finds_most_nodes else None
         path_count = len(self.strokes.lines) if self.strokes else 0
         self._distances = np.full((path_count, len(self.truth.edges) + 1), np.inf, np.float32)  # filled in as needed

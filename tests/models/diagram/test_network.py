@@ -1,5 +1,7 @@
 """That each of the three modules learns, and the two stages of training."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -17,7 +19,9 @@ from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 from unrender.models.model_file import Model, save_model
 from unrender.models.network import Score, build_network
-from unrender.search.traces import guided_trace, mistake_trace
+from unrender.replay import snapshot
+from unrender.replay.codec import decode
+from unrender.search.traces import candidate_trace, guided_trace, has_wrong_statement, mistake_trace
 
 
 def new_network(weights=None, **config):
@@ -30,6 +34,11 @@ def new_network(weights=None, **config):
 
 def traces_of(examples):
     return [guided_trace(diagram, example, 1, np.random.default_rng(0)) for example in examples]
+
+
+def explored(network, examples):
+    """The traces of an explorer that holds this network."""
+    return [candidate_trace(network.guide(example, np.random.default_rng(0)), 1) for example in examples]
 
 
 def train(network, traces, steps, batch_size, states_per_trace):
@@ -95,20 +104,45 @@ def test_the_node_classifier_learns(map_stage_scores, head):
     assert accuracy(before) < 0.7 and accuracy(after) > 0.9
 
 
-def chooser_scores(shipped, training, unseen):
-    """The scores on the unseen examples, before and after a new chooser learns on top of the shipped maps."""
+def with_new_chooser(shipped):
     maps = {name: array for name, array in shipped.weights().items() if not name.startswith("chooser.")}
-    network = new_network(maps, trains="choices")
-    batch = new_network(shipped.weights(), trains="choices").batch(traces_of(unseen), 1, np.random.default_rng(1))
+    return new_network(maps, trains="choices")
+
+
+def chooser_scores(shipped, training, unseen):
+    """The scores on the unseen traces, before and after a new chooser learns on top of the shipped maps."""
+    network = with_new_chooser(shipped)
+    batch = network.batch(unseen, 1, np.random.default_rng(1))
     before = head_scores(network, batch)
-    train(network, traces_of(training), steps=80, batch_size=2, states_per_trace=1)
+    train(network, training, steps=80, batch_size=2, states_per_trace=1)
     return before, head_scores(network, batch)
 
 
-def test_the_chooser_learns_which_edges_to_take(shipped):
-    before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, samples(8), samples(4, first=8)))
+@pytest.fixture(scope="module")
+def sample_traces(shipped):
+    """Those to train on, which follow an untrained chooser, and unseen ones, which follow the shipped one."""
+    return explored(with_new_chooser(shipped), samples(8)), explored(shipped, samples(4, first=8))
+
+
+def assert_learns_edges(shipped, training, unseen):
+    before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, training, unseen))
     assert after.loss < before.loss / 2.5
     assert accuracy(before) < 0.6 and accuracy(after) > 0.75  # the commonest class has half of the rows
+
+
+def test_the_chooser_learns_which_edges_to_take(shipped, sample_traces):
+    assert_learns_edges(shipped, *sample_traces)
+
+
+def test_it_does_not_if_the_visits_good_children_are_shuffled(shipped, sample_traces):
+    def shuffled(trace):
+        order = np.random.default_rng(0).permutation(len(trace.visits))
+        pairs = zip(trace.visits, order, strict=True)
+        return replace(trace, visits=[visit._replace(children=trace.visits[other].children) for visit, other in pairs])
+
+    training, unseen = sample_traces
+    with pytest.raises(AssertionError):
+        assert_learns_edges(shipped, list(map(shuffled, training)), unseen)
 
 
 def test_the_chooser_learns_which_nodes_to_take(shipped):
@@ -119,7 +153,8 @@ def test_the_chooser_learns_which_nodes_to_take(shipped):
         return example._replace(program=tuple(node.call() for node in nodes if node.shape != "diamond"))
 
     examples = [without_diamonds(simple_example(seed)) for seed in range(18)]
-    before, after = (scores["transition.node"] for scores in chooser_scores(shipped, examples[:12], examples[12:]))
+    training, unseen = explored(with_new_chooser(shipped), examples[:12]), explored(shipped, examples[12:])
+    before, after = (scores["transition.node"] for scores in chooser_scores(shipped, training, unseen))
     assert after.loss < before.loss / 3
     assert accuracy(before) < 0.7 and accuracy(after) > 0.95
 
@@ -129,27 +164,47 @@ def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake(shipped):
     truth = FLOWCHART._replace(edges=[edge._replace(arrow=False) for edge in FLOWCHART.edges])
     example = Example(Problem(np.asarray(flowchart_picture())), truth.calls())
     network = new_network(shipped.weights(), trains="choices")
-    trace = mistake_trace(diagram, example, network)
-    longest_wrong = max((visit.state for visit in trace.visits if visit.children is None), key=len)
+    visits = mistake_trace(diagram, example, network).visits
+    longest_wrong = max((visit.state for visit in visits if visit.children is None), key=len)
     assert compare(Figure.of(longest_wrong), FLOWCHART).is_whole
 
+    (trace,) = explored(network, [example])
+    assert has_wrong_statement(trace)
     network(network.batch([trace], 3, np.random.default_rng(0))).total.backward()
     learning = {name.partition(".")[0] for name, weight in network.named_parameters() if weight.grad is not None}
     assert learning == {"chooser"}
-    train(network, [trace], steps=60, batch_size=1, states_per_trace=3)
+    train(network, [trace], steps=30, batch_size=1, states_per_trace=3)
+    train(network, [trace, *explored(network, [example])], steps=30, batch_size=2, states_per_trace=3)
     assert mistake_trace(diagram, example, network) is None
+
+
+def test_a_batch_needs_no_weights(shipped, sample_traces):
+    other = new_network(width=8).to("meta")
+    ours, theirs = (network.batch(sample_traces[1], 1, np.random.default_rng(0)) for network in (shipped, other))
+    assert not other.batch_needs_weights and "edge_targets" in ours
+    assert all(torch.equal(tensor, theirs[name]) for name, tensor in ours.items())
+
+
+@pytest.mark.parametrize(("trains", "heads"), [("all", {"edge.ink", "transition.edge"}), ("maps", {"edge.ink"})])
+def test_traces_with_no_picture_train_only_the_chooser(shipped, sample_traces, trains, heads):
+    """A run that has trained only the choices may be resumed to train the maps."""
+    assert not sample_traces[0][0].example.problem.target.size
+    network = new_network(trains=trains, width=8, crop=64)
+    batch = network.batch([sample_traces[0][0], *traces_of([simple_example(0)])], 2, np.random.default_rng(0))
+    assert len(batch["planes"]) == 2
+    assert network(batch).heads.keys() & {"edge.ink", "transition.edge"} == heads
 
 
 def test_a_batch_with_no_candidate_still_has_a_gradient():
     network = new_network(trains="choices", width=8)
-    losses = network(network.batch(traces_of([simple_example(0)]), 1, np.random.default_rng(0)))
+    losses = network(network.batch(explored(network, [simple_example(0)]), 1, np.random.default_rng(0)))
     assert not losses.heads and losses.total == 0
     losses.total.backward()
 
 
 def launch(cluster_file, run_dir, *settings, **options):
     """Runs two steps of a recipe, and returns the model."""
-    quick = ["schedule={minutes: null, steps: 2}", "learner.batch_size=2", "replay.min_traces=2"]
+    quick = ["mode=serial", "schedule={minutes: null, steps: 2}", "learner.batch_size=2", "replay.min_traces=2"]
     config = load_config(cluster_file, [*quick, "explorers.traces_per_call=2", "metrics.port=0", *settings])
     Launch(diagram, config, run_dir, **options).run()
     return Checkpoints(run_dir).latest().model
@@ -166,11 +221,21 @@ def test_the_second_stage_adds_a_chooser_to_the_maps_of_the_first(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cluster_file", "modules"), [("diagram-maps-more.yaml", {"mapper", "looker"}), ("diagram.yaml", {"chooser"})]
+    ("cluster_file", "network_share", "modules"),
+    [
+        ("diagram-maps-more.yaml", 0, {"mapper", "looker"}),
+        ("diagram.yaml", 0, {"chooser"}),
+        ("diagram-all.yaml", 1, {"mapper", "looker", "chooser"}),
+    ],
 )
-def test_a_stage_changes_every_weight_of_its_own_modules_and_no_other(tmp_path, shipped, cluster_file, modules):
+def test_a_stage_changes_every_weight_of_its_own_modules_and_no_other(
+    tmp_path, shipped, cluster_file, network_share, modules
+):
     start = Model(diagram.name, shipped.config.model_dump(), shipped.weights(), steps=0)
     save_model(tmp_path / "start.safetensors", start)
-    trained = launch(cluster_file, tmp_path / "run", "model.crop=64", init=tmp_path / "start.safetensors")
+    settings = "model.crop=64", f"explorers.network_share={network_share}"
+    trained = launch(cluster_file, tmp_path / "run", *settings, init=tmp_path / "start.safetensors")
+    traces = [decode(record.data) for record in snapshot.read(tmp_path / "run" / "replay" / "shard-0.msgpack")]
+    assert {trace.weights_step for trace in traces} == {0 if "chooser" in modules else None}
     changed = {name for name, array in trained.weights.items() if not np.array_equal(array, start.weights[name])}
     assert changed == {name for name in start.weights if name.partition(".")[0] in modules}

@@ -42,6 +42,6 @@ def test_the_search_is_stopped_once_too_many_edges_have_been_scored(monkeypatch)
     assert last.oof == 1
 
 
-def test_batches_rollouts_and_the_policy_need_no_torch():
-    modules = ", ".join(f"unrender.models.diagram.{name}" for name in ("batches", "rollouts", "scale_search", "policy"))
+def test_batches_the_guide_and_the_policy_need_no_torch():
+    modules = ", ".join(f"unrender.models.diagram.{name}" for name in ("batches", "guide", "scale_search", "policy"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"], check=True)
