@@ -14,7 +14,11 @@ from unrender.program.statements import Call
 
 
 class GridBatches:
-    """A batch holds the arrays of `input_arrays`, bool `good` [call], and `size`, which the loss is divided by.
+    """A batch holds the arrays of `input_arrays`, and these:
+
+    - `good`: bool [call].
+    - `states_with_good`: the states that have a good call. On a large grid, the cap on candidates can leave out all.
+    - `size`, which the loss is divided by.
 
     It is empty if no trace has an unfinished state.
     """
@@ -33,7 +37,8 @@ class GridBatches:
                 good += _good_calls(states[-1], self._grammar.unroll(children or ()))
         if not states:
             return {}
-        return input_arrays(states) | {"good": np.concatenate(good), "size": np.array(len(traces) * states_per_trace)}
+        arrays = input_arrays(states) | {"good": np.concatenate(good), "size": np.array(len(traces) * states_per_trace)}
+        return arrays | {"states_with_good": np.unique(arrays["states"][arrays["good"]])}
 
 
 def _good_calls(state: GridState, children: Iterable[Call]) -> list[Array]:

@@ -15,6 +15,7 @@ from unrender.arrays import Array
 from unrender.contracts.problem import Problem
 from unrender.languages.grid.boxes import useful_boxes
 from unrender.languages.grid.executor import paint, start_of
+from unrender.models.common.groups import rows_by_group
 from unrender.program.statements import Call
 
 
@@ -70,6 +71,8 @@ class _CallCounts(NamedTuple):
     """The layer's wanted cells that the call does not paint."""
 
 
+GROUPS = ("row", "column", "layer", "position")
+"""The kinds of group that a cell is in."""
 CELL_FEATURES = len(_CellFeatures._fields)
 CALL_FEATURES = 2 * len(_CallCounts._fields) + 2
 """The logarithm of each count, whether each is 0, and the shares of its area that the call fixes and spoils."""
@@ -81,11 +84,12 @@ def input_arrays(states: Sequence[GridState]) -> dict[str, Array]:
     - `cells` [cell, feature] and `calls` [call, feature].
     - `neighbours` [cell, left right up down]: 1 plus the neighbour's number, or 0 beyond the edge.
     - `row`, `column`, `layer` and `position` [cell]: the groups that a cell is in. A position is one place of a grid
-      in all its layers.
+      in all its layers. `GROUP.sizes` [group, 1] counts each group's cells.
     - `covered`: the cells of every call in one list, in which `offsets` [call] says where each call's cells start.
     - `corners` [call, 4]: the cells at its corners.
-    - `functions` [call]: its function's number in the grammar.
+    - `functions` [call]: its function's number in the grammar. `calls_of.NUMBER` lists that function's calls, if any.
     - `states` and `slots` [call]: its state, and its number among that state's calls.
+    - `slot_functions`: int8 [state, slot], the function of the call there, or -1 past the state's last call.
     """
     parts: dict[str, list[Array]] = defaultdict(list)
     cells = rows = columns = positions = layers = 0  # how many of each came before
@@ -119,7 +123,7 @@ def input_arrays(states: Sequence[GridState]) -> dict[str, Array]:
         positions += size
     arrays = {name: np.concatenate(pieces) for name, pieces in parts.items()}
     call_arrays = _call_arrays(arrays.pop("counts"), arrays.pop("boxes"), arrays["states"])
-    return arrays | call_arrays
+    return arrays | call_arrays | {f"{group}.sizes": np.bincount(arrays[group])[:, None] for group in GROUPS}
 
 
 def _cell_features(state: GridState, color: int) -> _CellFeatures:
@@ -137,11 +141,17 @@ def _call_arrays(counts: Array, boxes: Array, states: Array) -> dict[str, Array]
     areas = (painted.wanted + painted.done + painted.other_wrong + painted.other_right).astype(np.int64)
     features = [np.log1p(counts), counts == 0, painted.wanted / areas, painted.other_right / areas]
     top, left, bottom, right, hollow = boxes.T
+    functions = (top < bottom) + 2 * (left < right) + hollow  # dot, vline, hline, block, border
+    slots = np.arange(len(states)) - np.searchsorted(states, states)
+    slot_functions = np.full((states[-1] + 1, slots.max() + 1), -1, np.int8)
+    slot_functions[states, slots] = functions
     return {
         "calls": np.column_stack(features).astype(np.float32),
-        "functions": (top < bottom) + 2 * (left < right) + hollow,  # dot, vline, hline, block, border
+        "functions": functions,
         "offsets": areas.cumsum() - areas,
-        "slots": np.arange(len(states)) - np.searchsorted(states, states),
+        "slots": slots,
+        "slot_functions": slot_functions,
+        **rows_by_group("calls_of", functions),
     }
 
 

@@ -9,11 +9,10 @@ from torch.nn import functional
 from unrender.arrays import Array
 from unrender.models.common.layers import mlp
 from unrender.models.common.scores import row_scores
-from unrender.models.common.tensors import as_tensors
-from unrender.models.grid.features import CALL_FEATURES, CELL_FEATURES
+from unrender.models.common.tensors import as_tensors, without_autocast
+from unrender.models.grid.features import CALL_FEATURES, CELL_FEATURES, GROUPS
 from unrender.models.network import Batch, Losses
 
-_GROUPS = ("row", "column", "layer", "position")
 _SPREAD_WEIGHT = 0.05
 """The weight of a loss that wants every good call to be likely. The main loss is content with any one of them."""
 
@@ -28,16 +27,17 @@ class _MessagePassing(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(width)
         self.near = nn.Linear(3 * width, width)
-        self.groups = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in _GROUPS)
+        self.groups = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in GROUPS)
         self.out = nn.Linear(width, width)
 
-    def forward(self, cells: Tensor, batch: Batch, group_sizes: list[Tensor]) -> Tensor:
-        """Takes and gives [cell, width]. `group_sizes` has a tensor [group, 1] for each of `_GROUPS`."""
+    def forward(self, cells: Tensor, batch: Batch) -> Tensor:
+        """Takes and gives [cell, width]."""
         own = self.norm(cells).relu()
         padded = functional.pad(own, (0, 0, 1, 0))  # row 0 stands for beyond the edge
         left, right, up, down = (padded.index_select(0, side) for side in batch["neighbours"].T)
         messages = self.near(torch.cat([own, left + right, up + down], dim=1))
-        for name, layer, sizes in zip(_GROUPS, self.groups, group_sizes, strict=True):
+        for name, layer in zip(GROUPS, self.groups, strict=True):
+            sizes = batch[f"{name}.sizes"]
             pooled = own.new_zeros(len(sizes), own.shape[1]).index_add_(0, batch[name], own)
             messages = messages + layer(pooled if name == "position" else pooled / sizes).index_select(0, batch[name])
         return cells + self.out(messages.relu_())
@@ -57,9 +57,8 @@ class CallScorer(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """From `input_arrays` to logits [state, slot], with minus infinity past a state's last call."""
         cells = self.cells(batch["cells"])
-        group_sizes = [batch[name].bincount()[:, None] for name in _GROUPS]
         for block in self.blocks:
-            cells = block(cells, batch, group_sizes)
+            cells = block(cells, batch)
         cells = self.norm(cells)
         painted = [
             functional.embedding_bag(batch["covered"], cells, batch["offsets"], mode=mode) for mode in ("mean", "max")
@@ -67,22 +66,22 @@ class CallScorer(nn.Module):
         corners = cells.index_select(0, batch["corners"].flatten()).unflatten(0, (-1, 4)).mean(1)
         calls = torch.cat([*painted, corners, self.calls(batch["calls"])], dim=1)
         states, slots = batch["states"], batch["slots"]
-        logits = calls.new_full((int(states.max()) + 1, int(slots.max()) + 1), -torch.inf)
+        logits = calls.new_full(batch["slot_functions"].shape, -torch.inf)
         for index, module in enumerate(self.functions):
-            if len(own := (batch["functions"] == index).nonzero()[:, 0]):
+            if (own := batch.get(f"calls_of.{index}")) is not None:
                 logits[states[own], slots[own]] = module(calls.index_select(0, own))[:, 0]
         return logits
 
 
 def grid_losses(scorer: CallScorer, function_names: Iterable[str], batch: Batch) -> Losses:
     """Takes a batch of `GridBatches`. A state is reported under the function of the call that it finds likeliest."""
-    with torch.autocast(batch["good"].device.type, enabled=False):  # the network is too small to gain from bf16
+    with without_autocast(batch["good"].device):  # the network is too small to gain from bf16
         log_probabilities = scorer(batch).log_softmax(1)
     places = batch["states"], batch["slots"]
     good = torch.zeros_like(log_probabilities, dtype=torch.bool).index_put_(places, batch["good"])
-    functions = torch.full_like(log_probabilities, -1, dtype=torch.long).index_put_(places, batch["functions"])
-    has_good = good.any(1)  # on a large grid, the cap on candidate calls can leave out all the good ones
-    log_probabilities, functions, good = log_probabilities[has_good], functions[has_good], good[has_good]
+    log_probabilities, functions, good = (
+        table.index_select(0, batch["states_with_good"]) for table in (log_probabilities, batch["slot_functions"], good)
+    )
     losses = -log_probabilities.masked_fill(~good, -torch.inf).logsumexp(1)
     losses = losses - _SPREAD_WEIGHT * log_probabilities.masked_fill(~good, 0).sum(1) / good.sum(1)
     best_call = log_probabilities.argmax(1, keepdim=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import SIZE
+from unrender.models.common.groups import rows_by_group
 from unrender.models.shape.questions import OPTIONS, QUESTION_NAMES, WHOLE_GRID, Question
 
 
@@ -101,6 +102,8 @@ def question_arrays(slices: Array, asked: Sequence[AskedQuestion]) -> dict[str, 
 
     - `states`, `functions`, `controls`, `names` and `anchors` [question]: indices.
     - `slots` [question]: its number among the questions about the same state.
+    - `used_slots`: bool [state, slot], true where there is a question.
+    - `questions_of.FUNCTION`: the questions about the function with that index, if there are any.
     - `earlier` [question, answer]: a token for each earlier answer, and 0 for padding.
     - `allowed`: bool [question, option].
     - `options`: float32 [question, option, feature].
@@ -114,11 +117,13 @@ def question_arrays(slices: Array, asked: Sequence[AskedQuestion]) -> dict[str, 
         allowed[index, row.question.allowed] = True
         slots.append(slots_used[row.state])
         slots_used[row.state] += 1
-    states = np.array([row.state for row in asked])
+    states, functions = np.array([row.state for row in asked]), np.array([row.function for row in asked])
     return {
         "states": states,
         "slots": np.array(slots),
-        "functions": np.array([row.function for row in asked]),
+        "used_slots": np.arange(max(slots_used)) < np.array(slots_used)[:, None],
+        "functions": functions,
+        **rows_by_group("questions_of", functions),
         "controls": np.array([row.control for row in asked]),
         "names": np.array([QUESTION_NAMES.index(question.name) for question in questions]),
         "anchors": np.array([question.anchor for question in questions]),

@@ -131,14 +131,17 @@ class ShapeParameters(nn.Module):
         """[question, width]: each question attends to its state, and then goes through its function's module."""
         asked = self.functions(batch["functions"]) + self.controls(batch["controls"]) + self.names(batch["names"])
         asked = (asked + self.answers(batch["earlier"]).sum(1)).to(tokens.dtype)
-        places, (states, _, width) = (batch["states"], batch["slots"]), tokens.shape
-        queries = tokens.new_zeros(states, int(batch["slots"].max()) + 1, width).index_put_(places, asked)
+        places = batch["states"], batch["slots"]
+        queries = tokens.new_zeros(*batch["used_slots"].shape, tokens.shape[2]).index_put_(places, asked)
         queries = queries + tokens[:, _SUMMARY, None]
         for block in self.blocks:
             queries = block(queries, tokens)
+        rows = {
+            module: batch[name] for index, module in enumerate(self.own) if (name := f"questions_of.{index}") in batch
+        }
         context, order = self.norm(queries[places]), batch["functions"].argsort()
-        groups = context[order].split(batch["functions"].bincount(minlength=len(self.own)).tolist())
-        own = torch.cat([module(group) for module, group in zip(self.own, groups, strict=True) if len(group)])
+        groups = context[order].split(list(map(len, rows.values())))
+        own = torch.cat([module(group) for module, group in zip(rows, groups, strict=True)])
         return context + own[order.argsort()]
 
 

@@ -15,8 +15,11 @@ from unrender.models.network import Batch
 class MapEncoder(nn.Module):
     """It goes down to a 32nd of the picture and back to a quarter. `width` is the number of features at an eighth."""
 
+    blank_paper: Tensor
+
     def __init__(self, width: int, blocks: int) -> None:
         super().__init__()
+        self.register_buffer("blank_paper", torch.tensor(BLANK_PAPER, dtype=torch.float32), persistent=False)
         fine, middle, deep = width // 2, width * 3 // 2, width * 2
         self.stem = nn.Sequential(nn.Conv2d(2, fine, 6, FINE_CELL, 1), nn.ReLU(True), Conv(fine, fine), nn.ReLU(True))
         self.down = nn.ModuleList(
@@ -40,7 +43,7 @@ class MapEncoder(nn.Module):
 
         The channels that stand for probabilities hold logits.
         """
-        levels = [self.stem((planes.float() - planes.new_tensor(BLANK_PAPER)).div_(128).permute(0, 3, 1, 2))]
+        levels = [self.stem((planes.float() - self.blank_paper).div_(128).permute(0, 3, 1, 2))]
         for down in self.down:
             levels.append(down(levels[-1]))
         at_4, at_8, at_16, at_32 = levels

@@ -3,6 +3,7 @@
 The maps see a node from its centre, where a slanted side or a second ring is a few pixels among thousands.
 """
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,8 +18,11 @@ _USUAL_LOG_SIZE = 3.5
 
 
 class NodeClassifier(nn.Module):
+    blank_paper: Tensor
+
     def __init__(self) -> None:
         super().__init__()
+        self.register_buffer("blank_paper", torch.tensor(BLANK_PAPER, dtype=torch.float32), persistent=False)
         # The order of construction decides which random numbers each layer starts from.
         layers = [Conv(20, 32, 2), Conv(32, 32), Conv(32, 48, 2), Conv(48, 48, 2)]
         self.stem = nn.Conv2d(2, 20, 4, 2, 1)
@@ -29,7 +33,7 @@ class NodeClassifier(nn.Module):
 
     def forward(self, pixels: Tensor, log_sizes: Tensor) -> Tensor:
         """From the fields of `Patches` to [node, logit]."""
-        features = self.stem((pixels.float() - pixels.new_tensor(BLANK_PAPER)).div_(48).permute(0, 3, 1, 2)).relu_()
+        features = self.stem((pixels.float() - self.blank_paper).div_(48).permute(0, 3, 1, 2)).relu_()
         for layer in self.layers:
             features = layer(features).relu_()
         return self.head((self.hidden(features.flatten(1)) + self.sized(log_sizes - _USUAL_LOG_SIZE)).relu_()).float()

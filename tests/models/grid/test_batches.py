@@ -5,7 +5,9 @@ import pytest
 
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
+from unrender.languages.grid.boxes import useful_boxes
 from unrender.languages.grid.language import Grid
+from unrender.models.grid import features
 from unrender.models.grid.batches import GridBatches
 from unrender.models.grid.config import GridConfig
 from unrender.models.grid.features import GridState, input_arrays
@@ -39,6 +41,13 @@ def test_features_tell_what_a_call_fixes_and_spoils():
 )
 def test_a_call_is_good_if_it_leaves_right_all_that_a_child_does(child, good):
     assert batch_of(Visit((), (child,)))["good"].tolist() == good
+
+
+def test_a_state_whose_good_calls_are_no_candidates_is_not_learned_from(monkeypatch):
+    visit = Visit((), (Call("dot", (0, 2, 3)),))
+    assert batch_of(visit)["states_with_good"].tolist() == [0]
+    monkeypatch.setattr(features, "useful_boxes", lambda *arguments: useful_boxes(*arguments)[:1])
+    assert batch_of(visit)["states_with_good"].tolist() == []
 
 
 def test_finished_states_give_an_empty_batch():
