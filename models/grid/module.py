@@ -1,6 +1,6 @@
 """The grid network's torch modules and its loss. A call is scored from the features of the cells that it paints."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -73,7 +73,7 @@ class CallScorer(nn.Module):
         return logits
 
 
-def grid_losses(scorer: CallScorer, function_names: Iterable[str], batch: Batch) -> Losses:
+def grid_losses(scorer: CallScorer, function_names: Collection[str], batch: Batch) -> Losses:
     """Takes a batch of `GridBatches`. A state is reported under the function of the call that it finds likeliest."""
     with without_autocast(batch["good"].device):  # the network is too small to gain from bf16
         log_probabilities = scorer(batch).log_softmax(1)
@@ -88,8 +88,9 @@ def grid_losses(scorer: CallScorer, function_names: Iterable[str], batch: Batch)
     best_function = functions.gather(1, best_call)
     heads = {"transition.function": row_scores(losses.detach(), (good & (functions == best_function)).any(1)).sum(0)}
     call_scores = row_scores(losses.detach(), good.gather(1, best_call)[:, 0])
-    for index, name in enumerate(function_names):
-        heads[f"{name}.parameters"] = call_scores[best_function[:, 0] == index].sum(0)
+    by_function = call_scores.new_zeros(len(function_names), call_scores.shape[1])
+    by_function.index_add_(0, best_function[:, 0].long().clamp(min=0), call_scores)  # NaN can put a -1 first
+    heads |= {f"{name}.parameters": score for name, score in zip(function_names, by_function, strict=True)}
     return Losses(losses.sum() / batch["size"], heads)
 
 
