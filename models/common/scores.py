@@ -8,6 +8,8 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor
 
+from unrender.models.common.tensors import without_autocast
+
 
 def head_score(loss: Tensor, right: Tensor | float = 0, choices: Tensor | float = 0) -> Tensor:
     """A score [field] from three totals. With `loss` alone, it is the score of a head that makes no choices."""
@@ -22,7 +24,8 @@ def row_scores(losses: Tensor, right: Tensor, counted: Tensor | None = None) -> 
 
 def weighted_score(losses: Tensor, right: Tensor, weights: Tensor) -> Tensor:
     """A score [field] from tensors [row], in which a row counts as `weights` choices."""
-    return torch.stack([losses, right, torch.ones_like(losses)]) @ weights
+    with without_autocast(losses.device):  # it would round the product to bf16
+        return torch.stack([losses, right, torch.ones_like(losses)]) @ weights
 
 
 def loss_of(scores: Tensor) -> Tensor:
