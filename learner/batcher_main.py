@@ -5,6 +5,7 @@ network is built. Then it sends encoded traces with a random state, and is answe
 which is in the batch file by then. Any answer may be an `UnrenderError` instead.
 """
 
+import gc
 import os
 import pickle
 import socket
@@ -21,6 +22,8 @@ from unrender.errors import UnrenderError
 from unrender.learner.batch_file import write_batch
 from unrender.learner.batcher import make_batch
 from unrender.models.network import build_network
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -41,6 +44,9 @@ def _serve(rank: socket.socket, batch_file: int) -> None:
     requests = rank.makefile("rb")
     language, model_keys, states_per_trace = pickle.load(requests)
     network = build_network(language, model_keys)
+    # Decoded traces are many small tuples, which would set off the garbage collector many times in each batch.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     rank.sendall(pickle.dumps(None))
     while True:
         records, rng = pickle.load(requests)

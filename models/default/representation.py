@@ -154,6 +154,7 @@ class LatticeRepresentation(Representation):
             name: cast(Sequence[Point | Integer | Category], function.parameters)
             for name, function in language.grammar.functions.items()
         }
+        self._value_places = {name: _value_places(parameters) for name, parameters in self.parameters.items()}
         self.head_names, self._first_mark, self.mark_count = {}, {}, 0
         for name, parameters in self.parameters.items():
             self.head_names[name] = [parameter.name for parameter in parameters]
@@ -163,13 +164,11 @@ class LatticeRepresentation(Representation):
             self.mark_count += points * math.prod(len(category.options) for category in categories)
 
     def choices(self, call: Call) -> tuple[int, ...]:
-        values = iter(cast(tuple[int, ...], call.values))
-        return tuple(
-            next(values) + self.size * next(values)
-            if isinstance(parameter, Point)
-            else parameter.options.index(next(values))
-            for parameter in self.parameters[call.function]
-        )
+        values, choices = cast(tuple[int, ...], call.values), []
+        for index, options in self._value_places[call.function]:
+            value = values[index]
+            choices.append(value + self.size * values[index + 1] if options is None else options.index(value))
+        return tuple(choices)
 
     def call(self, function: str, choices: Sequence[int]) -> Call:
         values: list[Value] = []
@@ -180,7 +179,7 @@ class LatticeRepresentation(Representation):
     def state_arrays(self, states: Sequence[tuple[Problem, Program]]) -> StateArrays:
         language, grammar = self.language, self.language.grammar
         canvases, side = [], CANVAS_CELL * self.size
-        marks = np.zeros((len(states), self.size**2, self.mark_count), np.float32)
+        marked: list[int] = []  # as indices into the flattened marks
         for row, (problem, state) in enumerate(states):
             calls = grammar.unroll(state)
             planes = self.planes(language.execute(calls, problem.start))
@@ -188,7 +187,9 @@ class LatticeRepresentation(Representation):
             for call in calls:
                 for spelling in grammar.spellings(call):
                     for point, mark in self._marks(spelling):
-                        marks[row, point, mark] += 1
+                        marked.append((row * self.anchor_count + point) * self.mark_count + mark)
+        marks = np.zeros(len(states) * self.anchor_count * self.mark_count, np.float32)
+        np.add.at(marks, np.array(marked, np.intp), np.float32(1))
         return StateArrays(np.array(canvases), marks.reshape(len(states), self.size, self.size, -1))
 
     def _marks(self, call: Call) -> list[tuple[int, int]]:
@@ -201,3 +202,13 @@ class LatticeRepresentation(Representation):
                 combination = combination * len(parameter.options) + choice
         first = self._first_mark[call.function] + combination * len(points)
         return [(point, first + index) for index, point in enumerate(points)]
+
+
+def _value_places(parameters: Sequence[Point | Integer | Category]) -> list[tuple[int, Sequence[Value] | None]]:
+    """For each parameter, the index of its first value in a call, and its options unless it is a point."""
+    places: list[tuple[int, Sequence[Value] | None]] = []
+    index = 0
+    for parameter in parameters:
+        places.append((index, None if isinstance(parameter, Point) else parameter.options))
+        index += 2 if isinstance(parameter, Point) else 1
+    return places

@@ -21,6 +21,8 @@ class _Spans(NamedTuple):
 
     first: Array
     last: Array
+    bounds: tuple[tuple[Array, Array], ...]
+    """For an inset of 0 and of 1, where each span starts and stops in a running sum."""
 
     def sums(self, values: Array, inset: int = 0) -> Array:
         """Sums `values` [index, other] over each span, less `inset` cells at both ends. Returns [span, other].
@@ -28,9 +30,9 @@ class _Spans(NamedTuple):
         A matrix product would be shorter, but NumPy gives it to threads that stall on a busy machine.
         """
         running = np.zeros((len(values) + 1, values.shape[1]), np.float32)
-        np.cumsum(values, axis=0, out=running[1:])
-        first = self.first + inset
-        return running[np.maximum(first, self.last + 1 - inset)] - running[first]
+        values.cumsum(axis=0, out=running[1:])
+        start, stop = self.bounds[inset]
+        return running.take(stop, axis=0) - running.take(start, axis=0)
 
 
 class _BoxSums(NamedTuple):
@@ -42,7 +44,9 @@ class _BoxSums(NamedTuple):
 
 @cache
 def _spans(side: int) -> _Spans:
-    return _Spans(*np.triu_indices(side))
+    first, last = np.triu_indices(side)
+    bounds = tuple((first + inset, np.maximum(first + inset, last + 1 - inset)) for inset in (0, 1))
+    return _Spans(first, last, bounds)
 
 
 def _box_sums(values: Array) -> _BoxSums:
@@ -106,6 +110,7 @@ def _top_and_bottom(fixed: Array, spoiled: Array, rows: _Spans, columns: _Spans)
     fixes = columns.sums(fixed.T).T.copy()  # [row, column span]
     could_grow = np.zeros((len(fixes) + 1, fixes.shape[1]), bool)  # the last row stands for beyond either edge
     could_grow[:-1] = (fixes > 0) & (columns.sums(spoiled.T).T == 0)
-    top, bottom = fixes[rows.first], fixes[rows.last]
-    is_tight = (top > 0) & (bottom > 0) & ~could_grow[rows.first - 1] & ~could_grow[rows.last + 1]
+    top, bottom = fixes.take(rows.first, axis=0), fixes.take(rows.last, axis=0)
+    could_be_larger = could_grow.take(rows.first - 1, axis=0) | could_grow.take(rows.last + 1, axis=0)
+    is_tight = (np.minimum(top, bottom) > 0) & ~could_be_larger
     return np.maximum(top, bottom), is_tight
