@@ -1,4 +1,4 @@
-"""Kills a worker every 60 to 120 seconds. Checks that learning goes on, and that memory is flat once replay is full."""
+"""Kills a worker every minute or two. Checks that learning goes on, and that memory is flat once replay is full."""
 
 import argparse
 import itertools

@@ -33,11 +33,14 @@ def main() -> None:
         speed, explorer_mib = last["throughput"]["learner"], run.memory_mib(run.workers("explorer")) / EXPLORERS
         print(f"loss {first['loss']:.2f} to {last['loss']:.2f} at step {last['step']}; {speed:.0f} states/s")
         print(f"peak memory {peak_mib / 1024:.1f} GiB; an explorer {explorer_mib:.0f} MiB")
+        batchers = run.workers("batcher")
+        print(f"{len(batchers)} batchers, with {run.memory_mib(batchers):.0f} MiB in all")
         verdict(
             {
                 "within 20 GiB": peak_mib < 20 * 1024,
                 "training within 8 minutes": first["time"] - run.started < 480,
                 "two ranks and several shards": last["learner_ranks"] == 2 and sum(last["replay_up"].values()) > 1,
+                "each rank has batchers": last["batchers_alive"] == len(batchers) >= last["learner_ranks"],
                 "no restarts": not any(last["restarts_total"].values()),
                 "Ctrl-C saves": run.interrupt() == 130,
             }
