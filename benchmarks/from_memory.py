@@ -63,7 +63,8 @@ def _measure_rank(name: str, config: Config, folder: Path, seconds: float, rank:
     device = torch.device("cuda", rank) if config.learner.device == "cuda" else torch.device("cpu")
     source = _BatchSource(language, config, learner.model(), folder, rank)
     unseen = source.new_batch(_COMPARED_TRACES, seconds)
-    share, batches, stop_at = config.learner.batch_size // config.learner.ranks, [], time.monotonic() + seconds / 2
+    share, stop_at = config.learner.batch_size // config.learner.ranks, time.monotonic() + seconds / 2
+    batches: list[Batch] = []
     while len(batches) < _READY_BATCHES and (not batches or time.monotonic() < stop_at):
         batches.append(hardware.pinned(source.new_batch(share, seconds / 2), device))
 
