@@ -12,3 +12,7 @@ replay:
 
 explorers:
   network_share: 0.05  # a busier explorer slows the learner on a small machine
+
+languages:
+  diagram:  # as in diagram-all.yaml; its losses are sums over pixels, so its gradients are large
+    learner: {learning_rate: 0.0015, matrix_learning_rate: 0.003, max_gradient_norm: 200}
