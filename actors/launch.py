@@ -85,8 +85,7 @@ class Launch:
         config = self.config
         network_config(self.language, config.model)  # refuses a wrong `model` key
         start = starting_point(self.language, config.model, config.seed, saved, self.init, config.model_keys_from_file)
-        parameter_count = sum(array.size for array in start.model.weights.values())
-        return make_plan(config, Machine.this(), parameter_count), start
+        return make_plan(config, Machine.this(), start.model.network(self.language)), start
 
     def _train(
         self, plan: Plan, start: Checkpoint, schedule: Schedule, interrupts: Interrupts, show: Callable[[Status], None]

@@ -3,7 +3,7 @@
 import difflib
 import logging
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,7 +49,7 @@ def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning 
         config = validated(Config, _merged(general.values, own.values, general.on_cpu, own.on_cpu, *changes))
     overridden = _merged(*changes).get("model", {})
     if language:
-        config = _without_inapplicable_keys(config, language, {*_merged(*own).get("model", {}), *overridden})
+        config = _without_inapplicable_keys(config, language, _merged(*own).get("model", {}), overridden)
     return config.model_copy(update={"language": name}).with_model_keys_from_file(config.model.keys() - overridden)
 
 
@@ -129,14 +129,17 @@ def _check_for_language(language: Language, own: _Group, prefix: str) -> None:
                 network_config(language, values["model"])
 
 
-def _without_inapplicable_keys(config: Config, language: Learning, specific: Container[str]) -> Config:
+def _without_inapplicable_keys(
+    config: Config, language: Learning, own: Collection[str], overridden: Collection[str]
+) -> Config:
     """One file serves every language, so its `model` group may hold keys that this language's network lacks.
 
-    A key that is `specific` to this language or this launch is kept, so that it is refused and not silently ignored.
+    A key of the language's `own` group or of an override is kept, so that it is refused and not silently ignored.
     """
     from unrender.models.network import inapplicable_keys  # it imports torch
 
-    if unused := [key for key in inapplicable_keys(language, config.model) if key not in specific]:
+    unused = [key for key in inapplicable_keys(language, config.model) if key not in {*own, *overridden}]
+    if unused and not own:
         _log.info("The network of %s has no use for model.%s.", language.name, ", model.".join(unused))
     return config.model_copy(update={"model": {key: value for key, value in config.model.items() if key not in unused}})
 

@@ -17,6 +17,7 @@ from unrender.contracts.policy import Episode
 from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
+from unrender.models.footprint import Footprint
 from unrender.settings import Settings, validated
 
 Batch: TypeAlias = dict[str, Tensor]
@@ -79,6 +80,10 @@ class Network(nn.Module, ABC):
     def guide(self, example: Example, rng: np.random.Generator) -> Guide:
         """Does the work on a training example that needs the weights. An explorer calls it on its own copy."""
         raise UnrenderError(f"{type(self).__name__} has a `guide_share`, so it must define `guide`")
+
+    def footprint(self) -> Footprint:
+        """What the workers that train this network hold in memory. A launch is planned from it."""
+        return Footprint()
 
     def hidden_matrices(self) -> list[Tensor]:
         """The two-dimensional weights between hidden layers, which Muon trains. AdamW trains the others."""

@@ -22,11 +22,14 @@ from unrender.models.diagram.modules.node_classifier import NodeClassifier
 from unrender.models.diagram.modules.torch_inference import DiagramTorchInference
 from unrender.models.diagram.policy import DiagramEpisode
 from unrender.models.diagram.scale_search import maps_at_best_scale
+from unrender.models.footprint import Footprint
 from unrender.models.network import Batch, Losses, Network, Weights
 
 _GUIDE_SHARES = {"maps": 0.0, "all": 1 / 16, "choices": 1.0}
 """While the maps learn, few pictures are searched, since a whole one costs as much as a dozen crops."""
 _NO_PICTURE = np.zeros((0, 0), np.uint8)
+_MEASURED_CROP = 224
+"""The side of the crops on which the footprint was measured."""
 
 
 class DiagramNetwork(Network):
@@ -68,6 +71,18 @@ class DiagramNetwork(Network):
         if self.config.trains == "choices":  # only the maps learn from the picture, which is most of a trace's size
             example = example._replace(problem=Problem(_NO_PICTURE))
         return DiagramGuide(self.inference, example, candidates, rng)
+
+    def footprint(self) -> Footprint:
+        area = (self.config.crop / _MEASURED_CROP) ** 2
+        return Footprint(
+            explorer_mib=85,
+            explorer_with_network_mib=240,
+            data_mib=100,  # the ground truth of hdBPMN's train writers, and the cache of their pictures
+            batcher_mib=230,
+            rank_mib=350,
+            batch_mib_per_state=0.4 * area,
+            activation_mib_per_state=10 * area,
+        )
 
     def hidden_matrices(self) -> list[Tensor]:
         return self.mapper.hidden_matrices() + self.looker.hidden_matrices()

@@ -11,6 +11,7 @@ from unrender.contracts.problem import Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
+from unrender.models.footprint import Footprint
 from unrender.models.grid.batches import GridBatches
 from unrender.models.grid.config import GridConfig
 from unrender.models.grid.module import CallScorer, GridTorchInference, grid_losses
@@ -35,6 +36,11 @@ class GridNetwork(Network):
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return GridEpisode(GridTorchInference(self.scorer), self.language.grammar, problem)
+
+    def footprint(self) -> Footprint:
+        return Footprint(
+            explorer_with_network_mib=200, rank_mib=300, batch_mib_per_state=0.03, activation_mib_per_state=6
+        )
 
     def hidden_matrices(self) -> list[Tensor]:
         return muon_matrices(self)

@@ -11,6 +11,7 @@ from unrender.contracts.problem import Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.models.common.muon import muon_matrices
 from unrender.models.common.tensors import as_tensors
+from unrender.models.footprint import Footprint
 from unrender.models.network import Batch, Losses, Network
 from unrender.models.shape.batches import ShapeBatches
 from unrender.models.shape.config import ShapeConfig
@@ -46,6 +47,16 @@ class ShapeNetwork(Network):
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return ShapeEpisode(ShapeTorchInference(self._layers), self.language.grammar, problem)
+
+    def footprint(self) -> Footprint:
+        return Footprint(
+            explorer_mib=80,
+            explorer_with_network_mib=210,
+            batcher_mib=210,
+            rank_mib=300,
+            batch_mib_per_state=0.16,
+            activation_mib_per_state=5,
+        )
 
     def hidden_matrices(self) -> list[Tensor]:
         return muon_matrices(self)

@@ -37,11 +37,12 @@ def test_built_in_files_suit_the_network_of_their_own_language(path, device):
     assert network_config(language, config.model).width >= network_config(language, {}).width
 
 
-def test_another_network_drops_the_files_keys_for_the_default_one(drawing):
-    assert load_config("dual-3090.yaml", language=drawing) == load_config("dual-3090.yaml")
-    config = load_config("dual-3090.yaml", language=load_language("grid"))
+def test_another_network_drops_the_files_keys_for_the_default_one(drawing, tmp_path):
+    (path := tmp_path / "c.yaml").write_text("model: {width: 192, pair_width: 128}\nlearner: {batch_size: 64}")
+    assert load_config(str(path), language=drawing) == load_config(str(path))
+    config = load_config(str(path), language=load_language("grid"))
     assert config.model == {"width": 192}
-    assert config.learner == load_config("dual-3090.yaml").learner
+    assert config.learner == load_config(str(path)).learner
 
 
 @pytest.mark.parametrize(
