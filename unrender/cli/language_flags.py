@@ -126,7 +126,7 @@ def _as_flags(options: dict[str, _Option]) -> list[Any]:
     for name, option in options.items():
         text = f"For {option.owner}. {option.schema.model_fields[name].description or ''}"
         flag = typer.Option("/".join(option.flags), help=text, case_sensitive=False, show_default=False)
-        annotation = Annotated[option.flag_type | None, flag]  # type: ignore[valid-type]
+        annotation = Annotated[option.flag_type | None, flag]  # type: ignore[name-defined]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     app = typer.Typer(add_completion=False)
