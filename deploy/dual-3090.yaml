@@ -1,6 +1,9 @@
 # Sixty explorers and two 24 GB GPUs on one machine. It needs 32 GiB of memory and about 32 hardware threads.
 # To try it with no GPU, give `--set learner.device=cpu`.
 # The sizes and rates for the GPUs are estimates. They have never run on one.
+# The numbers of batchers leave a margin over what `python -m benchmarks.feed` asks for. It assumes that a GPU does
+# 15 TFLOP/s and loses 0.05 s a step, which is 770 traces a second for drawing, 1,200 for grid, 1,600 for shape and 450
+# for diagram. Each language then keeps at most 22 cores busy.
 
 explorers:
   count: 60
@@ -76,7 +79,7 @@ languages:
 
   diagram:
     model: {width: 96, blocks: 1}  # explorers run it on whole pictures, so a larger one starves the GPUs
-    learner: {batchers: 6, batch_size: 64, learning_rate: 0.001, matrix_learning_rate: 0.002, max_gradient_norm: 200}
+    learner: {batchers: 7, batch_size: 64, learning_rate: 0.001, matrix_learning_rate: 0.002, max_gradient_norm: 200}
     # About 12,000 traces at a mean of 44 KB. Some take over 200 KB, as real pictures do.
     replay: {capacity_mib: 512, min_traces: 1000, samples_per_insert: 4}
     explorers: {traces_per_call: 8, simulations: 1, network_share: 0}
