@@ -57,6 +57,7 @@ class BatcherProcess:
         self._timeout_seconds = timeout_seconds
         self._batch_file = create_batch_file()
         self._crashes = 0
+        self._is_set_up = False
         self._start()
 
     @property
@@ -104,7 +105,6 @@ class BatcherProcess:
         self._socket, far_end = socket.socketpair()
         self._socket.settimeout(self._timeout_seconds)
         self._answers = self._socket.makefile("rb")
-        self._is_set_up = False
         with far_end:
             descriptors = far_end.fileno(), self._batch_file
             self._process = subprocess.Popen(
@@ -122,6 +122,7 @@ class BatcherProcess:
     def _replace(self, cause: str) -> None:
         self._stop()
         self._crashes += 1
+        self._is_set_up = False
         self._sampler.record_failure(cause, self._crashes)
         self._start()
 

@@ -72,7 +72,9 @@ def measure(language: Language, config: Config, release: Path | None, seconds: f
             feed = Feed(network, replay, own, torch.device("cpu"), rng, prefetch=True, timeout_seconds=_TIMEOUT_SECONDS)
             return stack.enter_context(closing(feed))
 
-        old = release and stack.enter_context(closing(ReleaseBatcher(release, language.name, explored, sized)))
+        old = None
+        if release:
+            old = stack.enter_context(closing(ReleaseBatcher(release, language.name, explored, sized)))
         one, two = start_feed(1), start_feed(2)
         batches = [process.next_batch() for process in (*one.processes, *two.processes)]  # waits for their start
         batcher, release_batcher = _time_batches_in_turns(one.processes[0], old, 2 * seconds)
