@@ -1,13 +1,15 @@
 """The shared memory through which a batcher process hands a batch to its rank."""
 
+import mmap
 import os
 import tempfile
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from unrender.arrays import Array
 from unrender.models.network import Batch
 
 Layout: TypeAlias = dict[str, tuple[torch.dtype, tuple[int, ...]]]
@@ -27,23 +29,34 @@ def create_batch_file() -> int:
 
 def write_batch(descriptor: int, batch: Batch) -> Layout:
     """Overwrites the last batch, so the file never grows beyond the largest one."""
-    _transfer(os.pwritev, descriptor, [tensor.detach().contiguous() for tensor in batch.values()])
+    offset = 0
+    for tensor in batch.values():
+        remaining = _bytes_of(tensor.detach().contiguous())
+        while remaining.size:
+            written = os.pwrite(descriptor, remaining.data, offset)
+            offset, remaining = offset + written, remaining[written:]
     return {name: (tensor.dtype, tuple(tensor.shape)) for name, tensor in batch.items()}
 
 
-def read_batch(descriptor: int, layout: Layout, pin_memory: bool) -> Batch:
-    """Returns a copy, so that the batcher may go on. For a GPU this is the copy into pinned memory that it needs."""
-    batch = {name: torch.empty(shape, dtype=dtype, pin_memory=pin_memory) for name, (dtype, shape) in layout.items()}
-    _transfer(os.preadv, descriptor, list(batch.values()))
-    return batch
+class BatchReader:
+    """It keeps the file mapped, since copying from a mapping takes less CPU time than reading the file."""
+
+    def __init__(self, descriptor: int, pin_memory: bool) -> None:
+        self._descriptor = descriptor
+        self._pin_memory = pin_memory
+        self._mapped: Array = np.zeros(0, np.uint8)
+
+    def read(self, layout: Layout) -> Batch:
+        """Returns a copy, so that the batcher may go on. For a GPU it is the copy into pinned memory that it needs."""
+        batch, offset = {}, 0
+        for name, (dtype, shape) in layout.items():
+            batch[name] = tensor = torch.empty(shape, dtype=dtype, pin_memory=self._pin_memory)
+            if (end := offset + tensor.nbytes) > self._mapped.size:
+                self._mapped = np.frombuffer(mmap.mmap(self._descriptor, 0, access=mmap.ACCESS_READ), np.uint8)
+            _bytes_of(tensor)[:] = self._mapped[offset:end]  # NumPy releases the GIL for this
+            offset = end
+        return batch
 
 
-def _transfer(move: Callable[[int, list[Any], int], int], descriptor: int, tensors: list[Tensor]) -> None:
-    """Reads or writes the contiguous tensors end to end. The system calls release the GIL."""
-    offset = 0
-    for tensor in tensors:
-        remaining = tensor.as_strided((tensor.numel(),), (1,)).view(torch.uint8).numpy()
-        while remaining.size:
-            if not (moved := move(descriptor, [remaining], offset)):
-                raise EOFError("the batch is shorter than its layout")
-            offset, remaining = offset + moved, remaining[moved:]
+def _bytes_of(contiguous: Tensor) -> Array:
+    return contiguous.as_strided((contiguous.numel(),), (1,)).view(torch.uint8).numpy()

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from unrender.errors import UnrenderError
-from unrender.learner.batch_file import create_batch_file, read_batch
+from unrender.learner.batch_file import BatchReader, create_batch_file
 from unrender.learner.batcher import BatchSampler
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import Batch, Network
@@ -52,10 +52,10 @@ class BatcherProcess:
     ) -> None:
         self._setup = network.language, network.config.model_dump(), config.states_per_trace
         self._sampler = sampler
-        self._pin_memory = config.device == "cuda"
         self._rng = rng
         self._timeout_seconds = timeout_seconds
         self._batch_file = create_batch_file()
+        self._reader = BatchReader(self._batch_file, pin_memory=config.device == "cuda")
         self._crashes = 0
         self._is_set_up = False
         self._start()
@@ -93,7 +93,7 @@ class BatcherProcess:
             # Each batch gets a random stream of its own, so a new process never repeats the noise of an old one.
             layout = self._ask((records, self._rng.spawn(1)[0]))
             self._crashes = 0
-            return read_batch(self._batch_file, layout, self._pin_memory) or None
+            return self._reader.read(layout) or None
 
     def _ask(self, request: object) -> Any:
         self._socket.sendall(pickle.dumps(request))

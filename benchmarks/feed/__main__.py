@@ -51,7 +51,7 @@ def main() -> None:
         configs[name] = load_config(_CLUSTER, options.set, language)
         costs[name] = measure(language, configs[name], options.release, options.seconds)
     checks: dict[str, bool] = {}
-    for name, sampling_seconds in _time_sampling_through_ray(costs).items():
+    for name, sampling_seconds in _time_sampling_through_ray(costs, configs).items():
         own = _report(name, costs[name], sampling_seconds)
         cost = costs[name]
         own |= report_sizing(configs[name], cost.explorer, cost.batcher, cost.flops, options.gpu_speed)
@@ -84,7 +84,7 @@ def _positive(text: str) -> float:
     return value
 
 
-def _time_sampling_through_ray(costs: Mapping[str, Costs]) -> dict[str, float]:
+def _time_sampling_through_ray(costs: Mapping[str, Costs], configs: Mapping[str, Config]) -> dict[str, float]:
     """Returns, by language, the CPU seconds that a rank spends on getting one trace from a shard in a Ray actor.
 
     Ray runs only for this, since its own processes would take from the two batchers' cores.
@@ -100,8 +100,10 @@ def _time_sampling_through_ray(costs: Mapping[str, Costs]) -> dict[str, float]:
             shard.started.result()
             replay = ReplayBuffer([backend.shard_client(spec)])
             replay.push([Record(data, 1) for data in own.records], preferred_shard=0)
+            count = configs[name].learner.batch_size // configs[name].learner.ranks
+            replay.sample(count, rng)  # the first call also connects
             started = time.process_time()
-            traces = sum(len(replay.sample(own.batch_traces, rng)) for _ in range(_SHARD_CALLS))
+            traces = sum(len(replay.sample(count, rng)) for _ in range(_SHARD_CALLS))
             seconds[name] = (time.process_time() - started) / traces
             shard.stop()
     return seconds

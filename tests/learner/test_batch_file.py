@@ -3,7 +3,7 @@ import os
 import pytest
 import torch
 
-from unrender.learner.batch_file import create_batch_file, read_batch, write_batch
+from unrender.learner.batch_file import BatchReader, create_batch_file, write_batch
 
 
 @pytest.mark.parametrize("has_memfd", [True, False])
@@ -21,7 +21,9 @@ def test_any_tensors_come_back_equal_and_outlast_the_next_batch(monkeypatch, has
         "with a gradient": torch.ones(2, requires_grad=True),
     }
     descriptor = create_batch_file()
-    received = read_batch(descriptor, write_batch(descriptor, batch), pin_memory=False)
+    reader = BatchReader(descriptor, pin_memory=False)
+    assert reader.read(write_batch(descriptor, {"small": torch.tensor(1)})) == {"small": 1}
+    received = reader.read(write_batch(descriptor, batch))
     size = os.fstat(descriptor).st_size
     write_batch(descriptor, {"next": torch.zeros(size, dtype=torch.uint8)})
     assert os.fstat(descriptor).st_size == size
