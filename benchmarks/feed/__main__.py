@@ -4,7 +4,9 @@ It needs two idle cores and no GPU. It exits with status 1 if a target is missed
 """
 
 import argparse
+import ctypes
 import math
+import platform
 import tempfile
 import time
 from collections.abc import Mapping
@@ -36,12 +38,14 @@ _MAX_RATIO_TO_RELEASE = 1.0
 _MIN_SPEED_UP = 1.6
 _MIN_BUSY_SHARE = 0.7
 _SHARD_CALLS = 64
+_M_ARENA_MAX = -8
+"""A parameter number of glibc's `mallopt`."""
 
 
 def main() -> None:
     options, started = _parse_options(), time.monotonic()
     cv2.setNumThreads(1)
-    hardware.tune_process(LearnerConfig())  # memory is then reused, as a GPU's pinned memory is
+    _reuse_memory()
     if not options.release:
         print(f"The comparison with {RELEASE} is skipped. To make it, give --release with a clone of that commit.")
     configs, costs = {}, {}
@@ -58,6 +62,13 @@ def main() -> None:
         checks |= {f"{name}: {claim}": holds for claim, holds in own.items()}
     print(f"\nIt took {time.monotonic() - started:.0f} s.")
     verdict(checks)
+
+
+def _reuse_memory() -> None:
+    """A rank with a GPU copies each batch into pinned memory that torch reuses, so it pays for no page faults."""
+    hardware.tune_process(LearnerConfig())
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # the arenas of threads give memory back whatever the thresholds
 
 
 def _parse_options() -> argparse.Namespace:
