@@ -24,7 +24,9 @@ from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.schedule import Schedule
 from unrender.learner.starting_point import starting_point
-from unrender.models.network import network_config
+from unrender.models.network import guide_share, network_config
+from unrender.replay import snapshot
+from unrender.replay.codec import decode
 from unrender.replay.redis_shard import PASSWORD_VARIABLE, RedisShard
 from unrender.replay.shard import ShardUnavailableError
 
@@ -66,6 +68,7 @@ class Launch:
                 _log.warning("%s", warning)
             _log.info("%s %s", f"Resuming step {progress.step} of" if progress.step else "Starting", self.run_dir)
             self._log_differences(start)
+            self._set_aside_unguided_traces(start)
             self._train(plan, start, schedule, interrupts, show)
             return interrupts.signal
 
@@ -79,6 +82,13 @@ class Launch:
         if start.progress.step and (before := recorded_options(self.run_dir)) not in (None, config.options):
             before_text, now_text = before or "the defaults", config.options or "the defaults"
             _log.warning("The language's options were %s in the last launch, but are now %s.", before_text, now_text)
+
+    def _set_aside_unguided_traces(self, start: Checkpoint) -> None:
+        """A network that guides every example learns only from a trace's arrays, which older traces may lack."""
+        if guide_share(self.language, start.model.config) < 1:
+            return
+        if count := snapshot.set_aside(self.run_dir / "replay", lambda data: not decode(data).arrays):
+            _log.warning("%d saved traces would teach this network nothing, and were moved to replay/unused-*.", count)
 
     def _prepare(self, saved: Checkpoint | None) -> tuple[Plan, Checkpoint]:
         """Returns the plan, and the checkpoint that training starts from."""

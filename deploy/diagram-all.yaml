@@ -1,4 +1,4 @@
-# Trains the whole `diagram` network from nothing, in one run on two cores.
+# Trains the whole `diagram` network from nothing on two cores, but has not yet been run to a usable model.
 # Give `--set explorers.data=HDBPMN` to learn from handwriting as well.
 
 language: diagram

@@ -1,4 +1,5 @@
 # Sixty explorers and two 24 GB GPUs on one machine. It needs 32 GiB of memory and about 32 hardware threads.
+# With `explorers.data`, diagram needs 40 GiB.
 # To try it with no GPU, give `--set learner.device=cpu`.
 # The sizes and rates for the GPUs are estimates. They have never run on one.
 # The numbers of batchers leave a margin over what `python -m benchmarks.feed` asks for. It assumes that a GPU does

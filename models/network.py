@@ -103,9 +103,9 @@ def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:
     return validated(_network_class(language).Config, dict(values), prefix="model.")
 
 
-def needs_guide(language: Learning, values: Mapping[str, Any]) -> bool:
-    """Whether the network with these `model` keys learns from its `guide`, for which explorers need its weights."""
-    return _network_class(language).guide_share(network_config(language, values)) > 0
+def guide_share(language: Learning, values: Mapping[str, Any]) -> float:
+    """The `guide_share` of the network with these `model` keys. Above 0, explorers need its weights."""
+    return _network_class(language).guide_share(network_config(language, values))
 
 
 def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:

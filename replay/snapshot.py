@@ -7,7 +7,7 @@ oldest on, and nil to close it.
 import logging
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import msgpack
@@ -51,7 +51,7 @@ def read(path: Path) -> Iterator[Record]:
 
 def reshard(folder: Path, shards: int) -> None:
     """Spreads the saved records over that many files, if a resumed run has another number of shards."""
-    old = [path for path in sorted(folder.glob("*")) if re.fullmatch(r"shard-\d+\.msgpack", path.name)]
+    old = _snapshots_in(folder)
     new = [path_of(folder, index) for index in range(shards)]
     if old and set(old) != set(new):
         records = [record for path in old for record in read(path)]
@@ -59,3 +59,23 @@ def reshard(folder: Path, shards: int) -> None:
             write(new[index], records[index::shards])
         for path in set(old) - set(new):
             path.unlink()
+
+
+def set_aside(folder: Path, is_unused: Callable[[bytes], bool]) -> int:
+    """Moves the saved records whose data `is_unused` to a file beside each snapshot, and returns their number."""
+    count = 0
+    for path in _snapshots_in(folder):
+        kept: list[Record] = []
+        unused: list[Record] = []
+        for record in read(path):
+            (unused if is_unused(record.data) else kept).append(record)
+        if unused:
+            aside = path.with_name(f"unused-{path.name}")
+            write(aside, [*read(aside), *unused])  # first, so that a crash here loses nothing
+            write(path, kept)
+        count += len(unused)
+    return count
+
+
+def _snapshots_in(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.glob("*")) if re.fullmatch(r"shard-\d+\.msgpack", path.name)]

@@ -219,7 +219,8 @@ def test_a_run_of_the_choices_resumes_on_traces_of_version_1(tmp_path):
     before = train(1, init=ROOT / "models" / "weights" / "diagram.safetensors")
     shutil.copy(V2 / "diagram-replay-of-v1-traces.msgpack", tmp_path / "replay" / "shard-0.msgpack")
     after = train(5)
-    old, *new = (decode(record.data) for record in snapshot.read(tmp_path / "replay" / "shard-0.msgpack"))
+    new = [decode(record.data) for record in snapshot.read(tmp_path / "replay" / "shard-0.msgpack")]
+    (old,) = (decode(record.data) for record in snapshot.read(tmp_path / "replay" / "unused-shard-0.msgpack"))
     assert not old.arrays and new and all(trace.arrays for trace in new)
     assert after.progress.step == 5
     assert not np.array_equal(*(checkpoint.model.weights["chooser.edge.0.weight"] for checkpoint in (before, after)))

@@ -21,7 +21,7 @@ from unrender.deploy.plan import Plan
 from unrender.errors import UnrenderError
 from unrender.learner.checkpoint import Checkpoint
 from unrender.learner.schedule import Schedule
-from unrender.models.network import needs_guide
+from unrender.models.network import guide_share
 
 _log = logging.getLogger(__name__)
 _WAIT_SECONDS = 0.2
@@ -66,7 +66,7 @@ class Supervisor:
         self._learner = learner = LearnerCoordinator(language, config, run_dir, start, schedule, replay, *services)
         # On a cluster some explorers may wait for a node, and must not keep the others from starting.
         max_starting = (config.explorers.count or 1) if config.ray.address else 2 * plan.machine.cores
-        needs_weights = config.explorers.use_network or needs_guide(language, start.model.config)
+        needs_weights = config.explorers.use_network or guide_share(language, start.model.config) > 0
         self._explorers = ExplorerCoordinator(language, config, needs_weights, max_starting, replay, learner, *services)
         self._evaluator = EvaluatorCoordinator(language, config.evaluator, learner, *services)
         self._progress = learner.progress

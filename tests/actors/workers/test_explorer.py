@@ -10,7 +10,7 @@ from unrender.deploy.config import ExplorersConfig
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.language import Diagram
 from unrender.models.model_file import Model
-from unrender.models.network import build_network, needs_guide
+from unrender.models.network import build_network, guide_share
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
 from unrender.replay.memory import MemoryShard
@@ -51,7 +51,7 @@ def test_it_searches_with_the_networks_guide_on_its_share(shards, trains, networ
 
 @pytest.mark.parametrize(("trains", "expected"), [("all", True), ("choices", True), ("maps", False)])
 def test_explorers_of_diagrams_need_weights_unless_only_the_maps_learn(trains, expected):
-    assert needs_guide(Diagram(), {"trains": trains}) == expected
+    assert guide_share(Diagram() > 0, {"trains": trains}) == expected
 
 
 def test_successive_calls_go_to_successive_shards(drawing, shards):
