@@ -51,7 +51,7 @@ def test_it_searches_with_the_networks_guide_on_its_share(shards, trains, networ
 
 @pytest.mark.parametrize(("trains", "expected"), [("all", True), ("choices", True), ("maps", False)])
 def test_explorers_of_diagrams_need_weights_unless_only_the_maps_learn(trains, expected):
-    assert guide_share(Diagram() > 0, {"trains": trains}) == expected
+    assert (guide_share(Diagram(), {"trains": trains}) > 0) == expected
 
 
 def test_successive_calls_go_to_successive_shards(drawing, shards):
