@@ -15,64 +15,37 @@ class ExplorersConfig(Settings):
     """Explorers sample examples and turn them into traces to train on."""
 
     count: int | None = Field(
-        default=None,
-        ge=1,
-        le=5000,
-        description="The run has this many explorers. If it is unset, the number is chosen from the machine's cores.",
+        default=None, ge=1, le=5000, description="The number of explorers. If unset, it is chosen from the cores."
     )
-    traces_per_call: int = Field(
-        default=16, ge=1, description="An explorer is handed this many examples at a time, and makes one trace of each."
-    )
-    simulations: int = Field(
-        default=2, ge=1, description="The guided search follows this many orderings of each example's program."
-    )
+    traces_per_call: int = Field(default=16, ge=1, description="Examples handed to an explorer at a time.")
+    simulations: int = Field(default=2, ge=1, description="Orders of a program that the guided search follows.")
     network_share: float = Field(
         default=0.1,
         ge=0,
         le=1,
-        description="On this share of the examples, an explorer also follows the network to find its mistakes. At 0, a"
-        " supervised explorer never imports torch, unless the network has a `guide`, which sets a least share.",
+        description="The share of examples on which an explorer also follows the network. At 0 it needs no torch, "
+        "unless the network has a `guide`.",
     )
     supervised: bool = Field(
         default=True,
-        description="If this is false, explorers do not see the examples' programs, and the learner trains on what the"
-        " network's own search finds.",
+        description="If false, training uses what the network's search finds, and not the examples' programs.",
     )
     search_simulations: int = Field(
-        default=16,
-        ge=1,
-        description="If `explorers.supervised` is false, the network's search runs this many simulations on each "
-        "problem.",
+        default=16, ge=1, description="Simulations of that search, if `explorers.supervised` is false."
     )
     search_depth: int | None = Field(
-        default=None,
-        ge=1,
-        description="If `explorers.supervised` is false, the network's search writes at most this many statements. If "
-        "it is unset, the language's limit applies.",
+        default=None, ge=1, description="Its longest program. If unset, the language's limit."
     )
     mistake_priority: int = Field(
-        default=4,
-        ge=1,
-        le=1000,
-        description="A trace with a mistake of the network is drawn this many times as often as another trace.",
+        default=4, ge=1, le=1000, description="The sampling weight of a trace with a mistake; others have 1."
     )
-    data: str | None = Field(
-        default=None,
-        description="Training also takes examples from this folder of real inputs with their ground truth, if the "
-        "language supports that.",
-    )
+    data: str | None = Field(default=None, description="A folder of labelled inputs to train on as well.")
     data_share: float = Field(
-        default=0.5, gt=0, le=1, description="This share of the examples comes from `explorers.data`, if that is set."
+        default=0.5, gt=0, le=1, description="The share of examples that come from `explorers.data`."
     )
-    max_weight_age_steps: int = Field(
-        default=100,
-        ge=1,
-        description="An explorer never starts a call with weights that are more than this many steps old.",
-    )
+    max_weight_age_steps: int = Field(default=100, ge=1, description="No call starts with weights older than this.")
     cpus: float = Field(
-        default=0,
-        ge=0,
-        description="Each explorer reserves this many of Ray's CPUs. At 0, explorers may outnumber the cores.",
+        default=0, ge=0, description="Ray CPUs reserved by each explorer. At 0, explorers may outnumber the cores."
     )
 
     @property
@@ -85,37 +58,28 @@ class EvaluatorConfig(Settings):
     """The evaluator measures the newest weights on problems that training never sees."""
 
     problems: int = Field(
-        default=100,
-        ge=0,
-        description="Each evaluation solves this many unseen problems, which are the same every time. At 0, there is "
-        "no evaluator.",
+        default=100, ge=0, description="Unseen problems to solve, the same each time. At 0 there is no evaluator."
     )
-    interval_steps: int = Field(
-        default=400, ge=1, description="The learner takes this many steps between two evaluations."
-    )
+    interval_steps: int = Field(default=400, ge=1, description="Steps between two evaluations.")
 
 
 class FaultsConfig(Settings):
     """These keys set how often the run saves, when it restarts a worker, and when it gives up."""
 
     checkpoint_seconds: float = Field(
-        default=120,
-        gt=0,
-        description="A checkpoint and a snapshot of the replay buffer are saved at intervals of this many seconds.",
+        default=120, gt=0, description="The time between checkpoints, each with a snapshot of replay."
     )
     start_timeout_seconds: float = Field(
-        default=300, gt=0, description="A worker that takes more than this many seconds to start is restarted."
+        default=300, gt=0, description="A worker that takes longer to start is restarted."
     )
     call_timeout_seconds: float = Field(
-        default=180, gt=0, description="A worker that does not answer a call within this many seconds is restarted."
+        default=180, gt=0, description="A worker that takes longer to answer is restarted."
     )
-    stall_seconds: float = Field(
-        default=900, gt=0, description="The run stops if the learner takes no step for this many seconds."
-    )
+    stall_seconds: float = Field(default=900, gt=0, description="The run stops after this long with no learner step.")
     max_crashes: int = Field(
         default=8,
         ge=1,
-        description="The run stops if one worker dies this many times with no work between, or the learner with no "
+        description="The run stops when a worker dies this often with no work between, or the learner with no "
         "checkpoint between.",
     )
 
@@ -123,22 +87,11 @@ class FaultsConfig(Settings):
 class MetricsConfig(Settings):
     """The run serves its metrics to Prometheus and writes them to `metrics.jsonl`."""
 
-    host: str = Field(
-        default="127.0.0.1", description="The Prometheus endpoint listens on this address. It has no password."
-    )
+    host: str = Field(default="127.0.0.1", description="The address of the Prometheus endpoint, which has no password.")
     port: int | None = Field(
-        default=None,
-        ge=0,
-        le=65535,
-        description="The Prometheus endpoint listens on this port, and 0 means any free one. If it is unset, the port "
-        "is 9464, or any if that is taken.",
+        default=None, ge=0, le=65535, description="Its port; 0 takes any. If unset, 9464, or any if that is taken."
     )
-    interval_seconds: float = Field(
-        default=5,
-        gt=0,
-        description="A line is added to `metrics.jsonl` at intervals of this many seconds. Rates and means cover one "
-        "interval.",
-    )
+    interval_seconds: float = Field(default=5, gt=0, description="The time between lines of `metrics.jsonl`.")
 
 
 class DashboardConfig(Settings):
@@ -148,8 +101,7 @@ class DashboardConfig(Settings):
         default=None,
         ge=0,
         le=65535,
-        description="The dashboard of a local Ray listens on this port, and 0 means any free one. If it is unset, the "
-        "port is 8265, or any if that is taken.",
+        description="The port of a local Ray's dashboard; 0 takes any. If unset, 8265, or any if that is taken.",
     )
 
 
@@ -159,43 +111,26 @@ class RayConfig(Settings):
     address: str | None = Field(
         default=None,
         pattern=r"^[^/\s]+:\d{1,5}$",
-        description="The run joins the Ray cluster at this HOST:PORT. If it is unset, the run starts a local Ray.",
+        description="HOST:PORT of a cluster to join. If unset, a local Ray is started.",
     )
     token_file: str | None = Field(
-        default=None,
-        description="This file holds the token of the cluster at `ray.address`. If it is unset, Ray looks in its usual"
-        " places.",
+        default=None, description="That cluster's token. If unset, Ray looks in its usual places."
     )
-    object_store_mib: int = Field(
-        default=256,
-        ge=80,
-        description="A local Ray has an object store of this many MiB, which carries weights and batches between "
-        "workers.",
-    )
+    object_store_mib: int = Field(default=256, ge=80, description="The size of a local Ray's object store.")
 
 
 class Config(Settings):
     """A cluster file holds these keys and groups of keys."""
 
     language: str | None = Field(
-        default=None,
-        description="The run trains the built-in language of this name, unless `--language` is given. If both are "
-        "unset, it trains the default language.",
+        default=None, description="The built-in language to train, unless `--language` is given."
     )
-    options: dict[str, Any] = Field(
-        default={}, description="These keys set the language's options. A flag wins over the key of its name."
-    )
+    options: dict[str, Any] = Field(default={}, description="The language's options. A flag wins over its key.")
     mode: Literal["ray", "serial"] = Field(
-        default="ray",
-        description="With `ray`, each worker runs in a Ray actor. With `serial`, all take turns in one process, "
-        "without Ray.",
+        default="ray", description="`serial` runs all workers in one process, without Ray."
     )
-    seed: int = Field(
-        default=0, ge=0, lt=2**63, description="The seed decides the initial weights and every training example."
-    )
-    model: dict[str, Any] = Field(
-        default={}, description="These keys configure the language's network, and each network has its own."
-    )
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Decides the initial weights and every example.")
+    model: dict[str, Any] = Field(default={}, description="The keys of the language's network.")
     explorers: ExplorersConfig = ExplorersConfig()
     replay: ReplayConfig = ReplayConfig()
     learner: LearnerConfig = LearnerConfig()

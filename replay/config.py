@@ -11,29 +11,17 @@ class ReplayConfig(Settings):
     """The replay buffer holds traces on their way from the explorers to the learner."""
 
     url: str | None = Field(
-        default=None,
-        description="The shards are kept on the Redis server at this URL. If it is unset, the run keeps them in its "
-        "own processes.",
+        default=None, description="A Redis server to hold the shards. If unset, the run's own processes do."
     )
-    shards: int = Field(
-        default=1,
-        ge=1,
-        le=256,
-        description="The buffer is split into this many shards, which share its capacity equally.",
-    )
+    shards: int = Field(default=1, ge=1, le=256, description="Shards, which share the capacity equally.")
     capacity_mib: float = Field(
-        default=64,
-        ge=0.1,
-        description="The shards together hold this many MiB of traces. The oldest traces are dropped first.",
+        default=64, ge=0.1, description="The size of all shards together. The oldest traces are dropped first."
     )
     min_traces: int = Field(
-        default=256, ge=1, description="The learner waits until the buffer holds this many traces, or is full."
+        default=256, ge=1, description="The learner waits until the buffer holds this many, or is full."
     )
     samples_per_insert: float = Field(
-        default=2,
-        ge=0.01,
-        description="The learner draws each trace this many times, on average. Whichever side is ahead waits for the "
-        "other.",
+        default=2, ge=0.01, description="How often a trace is drawn, on average. The side that is ahead waits."
     )
 
     @field_validator("url")
