@@ -40,7 +40,7 @@ class Status(NamedTuple):
     seconds_left: float
     waiting_for: str
     """What holds the learner up. It is empty while the learner takes steps."""
-    reading: MetricsLine
+    metrics: MetricsLine
     """The newest line of `metrics.jsonl`. It is empty until this launch has written one."""
     bottleneck: Bottleneck | None
     """The role that limited the speed in the last interval with a step."""
@@ -183,6 +183,6 @@ class Supervisor:
             seconds_done=trained_seconds - self._trained_seconds_at_start,
             seconds_left=self._schedule.seconds_left(step, trained_seconds),
             waiting_for=self._waiting_for() if is_waiting else "",
-            reading=self._recorder.last_line,
+            metrics=self._recorder.last_line,
             bottleneck=None if is_waiting else self._bottleneck,
         )

@@ -80,7 +80,7 @@ class _ProgressPrinter:
     def show(self, status: Status) -> None:
         """A line that is due waits for a new line of `metrics.jsonl`, which has the loss."""
         self._trained_seconds = seconds = status.seconds_done
-        step, loss = status.reading.get("step", 0), status.reading.get("loss")
+        step, loss = status.metrics.get("step", 0), status.metrics.get("loss")
         if seconds >= self._next_line_seconds and step > self._reported_step and loss is not None:
             self._next_line_seconds, self._reported_step = seconds + self._interval_seconds, step
             print(f"  {seconds:4.0f} s, step {step}: loss {loss:.3f}", file=sys.stderr)

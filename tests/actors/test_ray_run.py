@@ -32,7 +32,8 @@ def test_new_weights_reach_both_explorers_and_no_worker_is_lost(run):
 
     last = run.until(both_have_trained_weights, "new weights in both explorers", 60)
     assert sum(last["restarts_total"].values()) == 0
-    assert re.search(r"step \d+ \| loss [\d.]+ \| accuracy .* states/s \| .* left", run.output)
+    progress = re.compile(r"step \d+ \| loss [\d.]+ \| accuracy .* states/s \| .* left")
+    assert wait_for(lambda: progress.search(run.output), "a line of progress, which is printed after the metrics")
 
 
 def test_the_dashboard_lists_named_actors_to_those_with_the_token(run):

@@ -34,8 +34,13 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
 
     def show(status: Status) -> None:
         nonlocal shown_at, shown_phase
-        # The start or end of a wait, the first loss and the end of the launch are shown at once.
-        phase = bool(status.waiting_for), "loss" in status.reading, status.seconds_left == 0
+        # The start or end of a wait, the first loss, the first estimate of the time left and the end are shown at once.
+        phase = (
+            bool(status.waiting_for),
+            "loss" in status.metrics,
+            status.seconds_left is None,
+            status.seconds_left == 0,
+        )
         if phase == shown_phase and time.monotonic() - shown_at < interval_seconds:
             return
         shown_at, shown_phase = time.monotonic(), phase
@@ -55,7 +60,7 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
 
 
 def _summary_line(status: Status) -> str:
-    fields, metrics = [f"step {status.step}"], status.reading
+    fields, metrics = [f"step {status.step}"], status.metrics
     if "loss" in metrics:
         fields.append(f"loss {metrics['loss']:.3f}")
         if accuracies := metrics.get("head_accuracy", {}).values():
@@ -78,10 +83,10 @@ def _bottleneck_lines(status: Status) -> list[str]:
 def _panel(status: Status) -> RenderableType:
     total = status.seconds_done + status.seconds_left
     bar = ProgressBar(total if 0 < total < math.inf else None, status.seconds_done, width=72)
-    if "loss" not in status.reading:
+    if "loss" not in status.metrics:
         return Group(_summary_line(status), bar)
     tables = Table.grid(padding=(0, 1))
-    tables.add_row(_heads_table(status.reading), _roles_table(status.reading))
+    tables.add_row(_heads_table(status.metrics), _roles_table(status.metrics))
     return Group(_summary_line(status), bar, "", tables, *_bottleneck_lines(status))
 
 
