@@ -38,7 +38,7 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
         phase = (
             bool(status.waiting_for),
             "loss" in status.metrics,
-            status.seconds_left is None,
+            math.isfinite(status.seconds_left),
             status.seconds_left == 0,
         )
         if phase == shown_phase and time.monotonic() - shown_at < interval_seconds:
