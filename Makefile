@@ -10,7 +10,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 run: setup
 	$(BIN)/python launch.py --cluster local.yaml --run-dir $(RUN_DIR) --minutes $(MINUTES)
 	$(BIN)/unrender export $(RUN_DIR) -o $(RUN_DIR)/model.safetensors
-	$(BIN)/unrender solve examples/sketch.png --model $(RUN_DIR)/model.safetensors --show --overlay $(RUN_DIR)/overlay.png
+	$(BIN)/unrender solve examples/sketch.png --model $(RUN_DIR)/model.safetensors --show --overlay $(RUN_DIR)/overlay.png --force
 	@echo "The result over its input is in $(RUN_DIR)/overlay.png"
 
 test: setup

@@ -1,4 +1,4 @@
-"""Installs the top-level folders as subpackages of `unrender`. pyproject.toml has everything else."""
+"""Says which files the full install and lite/ both hold. The top-level folders become subpackages of `unrender`."""
 
 from setuptools import find_packages, setup
 
@@ -8,4 +8,12 @@ beside = find_packages(include=[pattern for folder in TOP_LEVEL for pattern in (
 setup(
     packages=[*find_packages(include=["unrender", "unrender.*"]), *(f"unrender.{name}" for name in beside)],
     package_dir={"unrender": "unrender", **{f"unrender.{folder}": folder for folder in TOP_LEVEL}},
+    package_data={
+        "unrender": ["py.typed"],
+        "unrender.deploy": ["*.yaml", "monitoring/*"],
+        "unrender.evaluation": ["templates/*"],
+        "unrender.languages.diagram.writing": ["fonts/*"],
+        "unrender.models": ["weights/*"],
+        "unrender.serve": ["static/*"],
+    },
 )

@@ -1,19 +1,18 @@
-"""A launch's hold on its run directory: the lock, the log file, and the record of the config."""
+"""A launch's hold on its run directory: the lock, the log file, and what an earlier run left."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-import yaml
 from filelock import FileLock, Timeout
 
-from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
-from unrender.files import naming, write_atomically
-from unrender.replay.redis_shard import without_password
+from unrender.files import naming
 
+_log = logging.getLogger(__name__)
 _MAX_LOG_BYTES = 8 << 20
 
 
@@ -48,18 +47,12 @@ def logging_into(run_dir: Path) -> Iterator[None]:
             handler.close()
 
 
-def recorded_options(run_dir: Path) -> object:
-    """The language's options in `config.yaml`, or None if that file does not say."""
-    try:
-        values = yaml.safe_load((run_dir / "config.yaml").read_bytes())
-    except (OSError, yaml.YAMLError):
-        return None
-    return values.get("options") if isinstance(values, dict) else None
-
-
-def write_config(run_dir: Path, config: Config) -> None:
-    """Writes `config.yaml`, with the value of every key but without the Redis password."""
-    values = config.model_dump()
-    if config.replay.url:
-        values["replay"]["url"] = without_password(config.replay.url)
-    write_atomically(run_dir / "config.yaml", yaml.safe_dump(values, sort_keys=False).encode())
+def set_aside_metrics(run_dir: Path) -> None:
+    """Moves the metrics of an earlier run to `earlier-N/`, so that a new run does not continue its curves."""
+    with naming(run_dir):
+        if paths := [path for name in ("metrics.jsonl", "tensorboard") if (path := run_dir / name).exists()]:
+            aside = next(path for n in itertools.count(1) if not (path := run_dir / f"earlier-{n}").exists())
+            aside.mkdir()
+            for path in paths:
+                path.rename(aside / path.name)
+            _log.warning("The metrics of an earlier run, which has no checkpoint, were moved to %s.", aside)

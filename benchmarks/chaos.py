@@ -1,7 +1,6 @@
-"""Kills a worker every minute or two. Checks that learning goes on, and that memory is flat once replay is full."""
+"""Kills workers of every role in turn. Checks that learning goes on, and that memory is flat once replay is full."""
 
 import argparse
-import itertools
 import math
 import random
 import tempfile
@@ -14,13 +13,25 @@ import numpy as np
 
 from benchmarks.runs import Run, kill, verdict
 
-SETTINGS = ("explorers.count=3", "learner.ranks=2", "learner.batchers=1", "replay.capacity_mib=16")
+SETTINGS = (
+    "explorers.network_share=0.05",
+    "explorers.count=3",
+    "learner.ranks=2",
+    "learner.batchers=1",
+    "replay.capacity_mib=4",
+    "metrics.interval_seconds=1",
+)
 ROLES = ("batcher", "explorer", "shard", "learner", "evaluator")
 _MAX_MEMORY_GROWTH = 0.05
+_KILLING_SHARE = 0.85
+"""The kills are spread over this first share of the run."""
 
 
 class MemoryReading(NamedTuple):
-    """Taken while replay is full and both ranks and their batchers are up."""
+    """Taken while replay is full, all workers are up, and a learner is the next to be killed.
+
+    A worker that has just started holds hundreds of MiB less, so only readings at one point of the round compare.
+    """
 
     seconds: float
     """Since the launch."""
@@ -31,39 +42,46 @@ class MemoryReading(NamedTuple):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=20)
-    parser.add_argument("--pause", type=float, default=60, help="the least seconds between two kills (default: 60)")
+    parser.add_argument("--minutes", type=float, default=20, help="of training, without outages (default: 20)")
+    parser.add_argument("--kills", type=int, default=100, help="how many, spread over that time (default: 100)")
     options = parser.parse_args()
+    # Each rank's death takes the run back to a checkpoint, so there must be some between two of them.
+    saving = f"faults.checkpoint_seconds={min(120, options.minutes * 60 / options.kills)}"
     with (
         tempfile.TemporaryDirectory() as folder,
-        Run(Path(folder, "run"), "local.yaml", *SETTINGS, minutes=options.minutes) as run,
+        Run(Path(folder, "run"), "local.yaml", *SETTINGS, saving, minutes=options.minutes) as run,
     ):
-        run.until(lambda line: line["step"], "the first step")
-        kills, memory = _kill_workers_until_the_end(run, options.pause)
+        run.until(lambda line: line["step"], "the first step", 600)
+        kills, memory = _kill_workers_until_the_end(run, options.kills)
         lines = [line for line in run.lines() if "loss" in line]
         if run.process.returncode:
             raise SystemExit(run.output)
-    verdict(_report(lines, kills, memory))
+    verdict({f"{options.kills} kills": kills == options.kills, **_report(lines, kills, memory)})
 
 
-def _kill_workers_until_the_end(run: Run, pause_seconds: float) -> tuple[int, list[MemoryReading]]:
-    """Kills one worker of each role in turn. Returns the number of kills, and the readings of memory between them."""
-    rng, roles = random.Random(0), itertools.cycle(ROLES)
+def _kill_workers_until_the_end(run: Run, wanted: int) -> tuple[int, list[MemoryReading]]:
+    """Kills a worker when the last kill has been recovered from. Returns their number, and the readings of memory."""
+    rng = random.Random(0)
     kills, memory = 0, []
-    next_kill = time.monotonic() + rng.uniform(1, 2) * pause_seconds
+    seconds_at_start = run.lines()[-1]["seconds_left"]
+    killed_at = 0.0
     while run.process.poll() is None:
-        line, total_mib = run.lines()[-1], run.memory_mib()
-        all_up = line["learner_ranks"] == line["batchers_alive"] == 2
-        if min(line["replay_fill"].values()) > 0.99 and all_up and line["seconds_left"] > 15:
-            never_killed = list(set(run.processes()).difference(*map(run.workers, ROLES)))
-            memory.append(MemoryReading(line["time"] - run.started, total_mib, run.memory_mib(never_killed)))
-        if time.monotonic() > next_kill and all_up and line["seconds_left"] > 45:
-            role = next(roles)
-            kill([rng.choice(run.workers(role))])
-            kills += 1
-            next_kill = time.monotonic() + rng.uniform(1, 2) * pause_seconds
-            print(f"step {line['step']}, loss {line['loss']:.2f}, {total_mib:.0f} MiB: killed one {role}", flush=True)
-        time.sleep(5)
+        line = run.lines()[-1]
+        role_counts = (line["learner_ranks"], line["batchers_alive"], line["explorers_alive"])
+        recovered = line["time"] > killed_at and sum(line["restarts_total"].values()) >= kills
+        fill = min(line["replay_fill"].values(), default=0)  # 0 while a shard is down
+        all_up = role_counts == (2, 2, 3) and fill > 0 and all(map(run.workers, ROLES))
+        if recovered and all_up and line["seconds_left"] > 5:
+            total_mib, role = run.memory_mib(), ROLES[kills % len(ROLES)]
+            if role == "learner" and fill > 0.99:
+                never_killed = list(set(run.processes()).difference(*map(run.workers, ROLES)))
+                memory.append(MemoryReading(line["time"] - run.started, total_mib, run.memory_mib(never_killed)))
+            if kills < min(wanted, wanted * (1 - line["seconds_left"] / seconds_at_start) / _KILLING_SHARE):
+                kill([rng.choice(run.workers(role))])
+                kills, killed_at = kills + 1, time.time()
+                state = f"step {line['step']}, {total_mib:.0f} MiB, replay {fill:.1%} full"
+                print(f"{kills}: {state}: killed one {role}", flush=True)
+        time.sleep(rng.uniform(1, 3))
     return kills, memory
 
 

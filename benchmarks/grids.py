@@ -19,7 +19,7 @@ from unrender.languages.registry import built_in_language
 def _evaluate(*arguments: object) -> dict[str, Any]:
     command = [sys.executable, "-m", "unrender", "evaluate", "--language", "grid", "--format", "json"]
     scores = json.loads(subprocess.check_output([*command, *map(str, arguments)]))
-    print(*arguments, {key: value for key, value in scores.items() if key != "missed"}, flush=True)
+    print(*arguments, {key: value for key, value in scores.items() if key not in ("missed", "results")}, flush=True)
     return scores
 
 

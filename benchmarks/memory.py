@@ -9,6 +9,7 @@ import re
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from unrender.languages.registry import BUILT_IN, load_language
 from unrender.replay.buffer import ReplayBuffer
 from unrender.replay.codec import decode
 from unrender.replay.memory import MemoryShard
+
+if TYPE_CHECKING:
+    from unrender.models.model_file import Model
 
 _TRACES = 32
 _TIMEOUT_SECONDS = 900
@@ -85,15 +89,23 @@ def main() -> None:
             _report(load_language(name), options.set)
 
 
+def _explorers_model(language: Language) -> "Model":
+    """The shipped weights, if there are any, without the value that a fresh network lacks."""
+    from unrender.learner.starting_point import starting_point
+
+    if language.name not in BUILT_IN:
+        return starting_point(language, {}, 0, None, None).model
+    shipped = Path(__file__).parents[1] / "models" / "weights" / f"{language.name}.safetensors"
+    return starting_point(language, {"value_width": 0}, 0, None, shipped).model
+
+
 def _report(language: Language, overrides: list[str]) -> None:
     from unrender.actors.backends.ray.backend import RayBackend
-    from unrender.learner.starting_point import starting_point
 
     config = load_config("local.yaml", overrides, language)
     if config.explorers.data:
         language = language.with_data(Path(config.explorers.data).absolute(), config.explorers.data_share)
-    shipped = Path(__file__).parents[1] / "models" / "weights" / f"{language.name}.safetensors"
-    model = starting_point(language, {}, 0, None, shipped if language.name in BUILT_IN else None).model
+    model = _explorers_model(language)
     spec = WorkerSpec("explorer", 0, partial(Probe, language, config))
     figures = {}
     explorer = RayBackend().start(spec)

@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import yaml
 
 from unrender.contracts.language import Language, Learning
-from unrender.deploy.config import Config
+from unrender.deploy.config import Config, KeySources
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
 from unrender.languages.language_file import NAME_PATTERN
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, built_in_language
-from unrender.settings import validated
+from unrender.learner.config import RATE_KEYS
+from unrender.settings import flattened, validated
 
 _log = logging.getLogger(__name__)
 _BUILT_IN_FOLDER = Path(__file__).parent
 _MAX_DEPTH = 8
+_GROUP_KEYS = tuple(key for key, value in Config().model_dump().items() if isinstance(value, dict))
 
 
 class _Group(NamedTuple):
@@ -44,13 +46,20 @@ def load_config(cluster: str, overrides: Sequence[str] = (), language: Learning 
     name = language.name if language else named_language(cluster, overrides)
     _check_groups(general, groups, name)
     own = groups.get(name, _EMPTY_GROUP)
-    config = validated(Config, _merged(general.values, own.values, *changes))
-    if config.learner.device == "cpu":
-        config = validated(Config, _merged(general.values, own.values, general.on_cpu, own.on_cpu, *changes))
+    layers = [general.values, own.values]
+    if validated(Config, _merged(*layers, *changes)).learner.device == "cpu":
+        layers += [general.on_cpu, own.on_cpu]
+    config = validated(Config, _merged(*layers, *changes))
     overridden = _merged(*changes).get("model", {})
     if language:
         config = _without_inapplicable_keys(config, language, _merged(*own).get("model", {}), overridden)
-    return config.model_copy(update={"language": name}).with_model_keys_from_file(config.model.keys() - overridden)
+    is_built_in = find_cluster_file(cluster).resolve().parent == _BUILT_IN_FOLDER.resolve()
+    sources = KeySources(
+        model_keys_from_file=frozenset(config.model.keys() - overridden),
+        exact_rates=_exact_rates(_merged(*layers), _merged(*changes)),
+        given_keys=frozenset(dict(flattened(_merged(*changes) if is_built_in else _merged(*layers, *changes)))),
+    )
+    return config.model_copy(update={"language": name}).with_sources(sources)
 
 
 def named_language(cluster: str, overrides: Sequence[str] = ()) -> str:
@@ -60,9 +69,18 @@ def named_language(cluster: str, overrides: Sequence[str] = ()) -> str:
     return validated(Config, {"language": name}).language or DEFAULT_LANGUAGE
 
 
+def _exact_rates(*sources: dict[str, Any]) -> frozenset[str]:
+    """The learning rates that were given with no `fine_tuning_share` beside them or in a later source."""
+    exact: frozenset[str] = frozenset()
+    for source in sources:
+        keys = source.get("learner", {})
+        exact = frozenset() if "fine_tuning_share" in keys else exact | RATE_KEYS.intersection(keys)
+    return exact
+
+
 def _read(cluster: str) -> tuple[_Group, dict[str, _Group]]:
     """Returns the file's top level, and its groups by the name of their language."""
-    path = _find(cluster)
+    path = find_cluster_file(cluster)
     text = read_text(path)
     with naming(path):
         values = _parse_yaml(text)
@@ -144,7 +162,7 @@ def _without_inapplicable_keys(
     return config.model_copy(update={"model": {key: value for key, value in config.model.items() if key not in unused}})
 
 
-def _find(cluster: str) -> Path:
+def find_cluster_file(cluster: str) -> Path:
     """Returns the file at that path, or else the built-in one called NAME, NAME.yaml or deploy/NAME.yaml."""
     built_in = {path.name: path for path in sorted(_BUILT_IN_FOLDER.glob("*.yaml"))}
     if Path(cluster).exists():
@@ -174,12 +192,15 @@ def _merged(*layers: dict[str, Any]) -> dict[str, Any]:
         for key, value in layer.items():
             both_groups = isinstance(value, dict) and isinstance(merged.get(key), dict)
             merged[key] = _merged(merged[key], value) if both_groups else value
-    # A group whose keys are all commented out reads as null.
+    # A null unsets a key, which gives a group its defaults.
     return {key: value for key, value in merged.items() if value is not None or key not in Config.model_fields}
 
 
 class _Loader(yaml.SafeLoader):
-    """Reads 3e-4 as a number, and refuses a key given twice, where PyYAML would keep the last in silence."""
+    """Reads 3e-4 as a number, and refuses a key given twice, where PyYAML would keep the last in silence.
+
+    A group with nothing under it, as when all its keys are commented out, has no keys. PyYAML would read it as null.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -187,7 +208,9 @@ class _Loader(yaml.SafeLoader):
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        mapping = super().construct_mapping(node, deep)
+        empty = [key.value for key, value in node.value if value.tag.endswith(":null") and not value.value]
+        return mapping | {key: {} for key in empty if key in _GROUP_KEYS}
 
 
 _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")

@@ -1,12 +1,12 @@
 """The schema of a cluster file. The reference of keys in the docs is generated from the descriptions."""
 
-from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
+from unrender.deploy.adapt_config import AdaptConfig
 from unrender.languages.language_file import NAME_PATTERN
-from unrender.learner.config import LearnerConfig, ScheduleConfig
+from unrender.learner.config import RATE_KEYS, LearnerConfig, ScheduleConfig
 from unrender.replay.config import ReplayConfig
 from unrender.settings import Settings
 
@@ -20,18 +20,18 @@ class ExplorersConfig(Settings):
     traces_per_call: int = Field(default=16, ge=1, description="Examples handed to an explorer at a time.")
     simulations: int = Field(default=2, ge=1, description="Orders of a program that the guided search follows.")
     network_share: float = Field(
-        default=0.1,
+        default=0,
         ge=0,
         le=1,
-        description="The share of examples on which an explorer also follows the network. At 0 it needs no torch, "
-        "unless the network has a `guide`.",
+        description="The share of examples on which an explorer also follows the network, which teaches it OOF and "
+        "gives a value its attempts. At 0 it needs no torch, unless the network has a `guide`.",
     )
     supervised: bool = Field(
         default=True,
         description="If false, training uses what the network's search finds, and not the examples' programs.",
     )
     search_simulations: int = Field(
-        default=16, ge=1, description="Simulations of that search, if `explorers.supervised` is false."
+        default=16, ge=1, description="Simulations of that search, and of the search for a value's attempts."
     )
     search_depth: int | None = Field(
         default=None, ge=1, description="Its longest program. If unset, the language's limit."
@@ -58,8 +58,11 @@ class EvaluatorConfig(Settings):
     """The evaluator measures the newest weights on problems that training never sees."""
 
     problems: int = Field(
-        default=100, ge=0, description="Unseen problems to solve, the same each time. At 0 there is no evaluator."
+        default=100,
+        ge=0,
+        description="Unseen problems to solve, the same each time. With 0 and no folder, there is no evaluator.",
     )
+    data: str | None = Field(default=None, description="A folder of inputs to score on as well. `--validate` sets it.")
     interval_steps: int = Field(default=400, ge=1, description="Steps between two evaluations.")
 
 
@@ -68,6 +71,9 @@ class FaultsConfig(Settings):
 
     checkpoint_seconds: float = Field(
         default=120, gt=0, description="The time between checkpoints, each with a snapshot of replay."
+    )
+    keep_checkpoints: int = Field(
+        default=3, ge=2, description="How many of the newest checkpoints stay. Finished and best weights stay as well."
     )
     start_timeout_seconds: float = Field(
         default=300, gt=0, description="A worker that takes longer to start is restarted."
@@ -79,8 +85,8 @@ class FaultsConfig(Settings):
     max_crashes: int = Field(
         default=8,
         ge=1,
-        description="The run stops when a worker dies this often with no work between, or the learner with no "
-        "checkpoint between.",
+        description="The run stops when a worker dies this often, starting or at work, with no work finished between, "
+        "or the learner with no checkpoint between.",
     )
 
 
@@ -92,6 +98,7 @@ class MetricsConfig(Settings):
         default=None, ge=0, le=65535, description="Its port; 0 takes any. If unset, 9464, or any if that is taken."
     )
     interval_seconds: float = Field(default=5, gt=0, description="The time between lines of `metrics.jsonl`.")
+    tensorboard: bool = Field(default=True, description="Whether the run also writes TensorBoard files.")
 
 
 class DashboardConfig(Settings):
@@ -119,6 +126,17 @@ class RayConfig(Settings):
     object_store_mib: int = Field(default=256, ge=80, description="The size of a local Ray's object store.")
 
 
+class KeySources(NamedTuple):
+    """What a launch needs to know about where a config's values came from."""
+
+    model_keys_from_file: frozenset[str] = frozenset()
+    """The `model` keys that no override gave. Where a run starts from weights, their size replaces these."""
+    exact_rates: frozenset[str] = frozenset()
+    """The `learner` rates that `learner.fine_tuning_share` does not apply to."""
+    given_keys: frozenset[str] = frozenset()
+    """The dotted keys of the overrides, and of a cluster file that is not built in."""
+
+
 class Config(Settings):
     """A cluster file holds these keys and groups of keys."""
 
@@ -132,6 +150,7 @@ class Config(Settings):
     seed: int = Field(default=0, ge=0, lt=2**63, description="Decides the initial weights and every example.")
     model: dict[str, Any] = Field(default={}, description="The keys of the language's network.")
     explorers: ExplorersConfig = ExplorersConfig()
+    adapt: AdaptConfig = AdaptConfig()
     replay: ReplayConfig = ReplayConfig()
     learner: LearnerConfig = LearnerConfig()
     schedule: ScheduleConfig = ScheduleConfig()
@@ -140,17 +159,28 @@ class Config(Settings):
     metrics: MetricsConfig = MetricsConfig()
     dashboard: DashboardConfig = DashboardConfig()
     ray: RayConfig = RayConfig()
-    _model_keys_from_file: frozenset[str] = PrivateAttr(default=frozenset())
+    _sources: KeySources = PrivateAttr(default=KeySources())
 
     @property
     def model_keys_from_file(self) -> frozenset[str]:
-        """The `model` keys that no override gave. Where a run starts from weights, their size replaces these."""
-        return self._model_keys_from_file
+        return self._sources.model_keys_from_file
 
-    def with_model_keys_from_file(self, keys: Iterable[str]) -> Self:
+    def is_given(self, key: str) -> bool:
+        """Whether the user set this dotted key, and not a default or a built-in file."""
+        return key in self._sources.given_keys or key.startswith("options.")
+
+    def with_sources(self, sources: KeySources) -> Self:
         marked = self.model_copy()
-        marked._model_keys_from_file = frozenset(keys)
+        marked._sources = sources
         return marked
+
+    def for_fine_tuning(self) -> Self:
+        """Returns the config with the learning rates of a run that starts from trained weights."""
+        factor = self.learner.new_data_factor if self.adapt.folder or self.explorers.data else 1
+        share = min(1, factor * self.learner.fine_tuning_share)
+        lowered = RATE_KEYS - self._sources.exact_rates
+        rates = {key: float(f"{share * getattr(self.learner, key):.12g}") for key in lowered}
+        return self.model_copy(update={"learner": self.learner.model_copy(update={**rates, "fine_tuning_share": 1.0})})
 
     @field_validator("language")
     @classmethod

@@ -12,6 +12,7 @@ learner:
   batch_size: 6
   learning_rate: 0.0015
   matrix_learning_rate: 0.003
+  fine_tuning_share: 0.01
   max_gradient_norm: 200
 
 schedule:

@@ -13,6 +13,7 @@ learner:
   batch_size: 24
   states_per_trace: 1
   learning_rate: 0.003
+  fine_tuning_share: 1
   max_gradient_norm: 10
 
 schedule:

@@ -12,6 +12,7 @@ learner:
   threads: 1
   batch_size: 16
   matrix_learning_rate: 0.007
+  fine_tuning_share: 0.01
 
 schedule:
   steps: 24000

@@ -24,6 +24,7 @@ learner:
   batch_size: 512
   learning_rate: 0.001
   matrix_learning_rate: 0.002
+  fine_tuning_share: 0.01
   steps_per_call: 10
 
 model:

@@ -8,6 +8,7 @@ learner:
   threads: 1
   batch_size: 24
   matrix_learning_rate: 0.007
+  fine_tuning_share: 0.01
 
 schedule:
   steps: 3000

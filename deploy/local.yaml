@@ -4,14 +4,12 @@
 learner:
   device: cpu
   batch_size: 16
+  fine_tuning_share: 0.01
 
 replay:
   shards: 2
   capacity_mib: 64
   samples_per_insert: 2
-
-explorers:
-  network_share: 0.05  # a busier explorer slows the learner on a small machine
 
 languages:
   diagram:  # as in diagram-all.yaml; its losses are sums over pixels, so its gradients are large

@@ -23,6 +23,7 @@ learner:
   batch_size: 512
   learning_rate: 0.001
   matrix_learning_rate: 0.002
+  fine_tuning_share: 0.01
   steps_per_call: 10
 
 model: {width: 192, target_blocks: 6, state_blocks: 4, pair_width: 128}

@@ -59,7 +59,9 @@ def make_plan(config: Config, machine: Machine, network: Network) -> Plan:
     parts = _parts(config, network)
     obstacles = [*_gpu_obstacles(config, machine), *_memory_obstacles(config, machine, parts)]
     learner = config.learner
-    busy_threads = (config.explorers.count or 1) + learner.ranks * ((learner.threads or 1) + (learner.batchers or 0))
+    busy_threads = sum(config.adapt.split(config.explorers.count or 1)) + learner.ranks * (
+        (learner.threads or 1) + (learner.batchers or 0)
+    )
     if config.mode == "ray" and not config.ray.address and busy_threads > machine.cores:
         warnings.append(f"{busy_threads} busy threads will share {machine.cores} cores, so the run will be slower")
     return Plan(config, machine, parts, obstacles, warnings)
@@ -128,10 +130,11 @@ def _parts(config: Config, network: Network) -> list[PlanRow]:
     traces_mib = 0 if replay.url else 1.1 * replay.capacity_mib
     if config.mode == "serial":
         return [PlanRow("all parts", 1, f"this process, learning on {learner.device}", round(mib.rank + traces_mib))]
-    explorers, batchers = config.explorers.count or 1, learner.ranks * (learner.batchers or 0)
+    explorers, solvers = config.adapt.split(config.explorers.count or 1)
+    batchers = learner.ranks * (learner.batchers or 0)
     here, on_cluster = "this machine", bool(config.ray.address)
     shards_mib = 0 if replay.url else replay.shards * _SHARD_MIB + traces_mib
-    explorers_mib = 0 if on_cluster else explorers * mib.explorer
+    explorers_mib = 0 if on_cluster else explorers * mib.explorer + solvers * mib.evaluator
     devices = "one GPU each" if learner.device == "cuda" else f"{learner.threads} CPU thread(s) each"
     batching = f"{here}, {learner.batchers} for each rank" if batchers else "each rank makes its own batches"
     parts = [
@@ -139,9 +142,9 @@ def _parts(config: Config, network: Network) -> list[PlanRow]:
         PlanRow("learner ranks", learner.ranks, f"{here}, {devices}", round(learner.ranks * mib.rank)),
         PlanRow(_BATCHERS, batchers, batching, round(batchers * mib.batcher)),
         PlanRow("replay shards", replay.shards, "Redis" if replay.url else here, round(shards_mib)),
-        PlanRow(_EXPLORERS, explorers, "any node" if on_cluster else here, round(explorers_mib)),
+        PlanRow(_EXPLORERS, explorers + solvers, "any node" if on_cluster else here, round(explorers_mib)),
     ]
-    if config.evaluator.problems:
+    if config.evaluator.problems or config.evaluator.data:
         parts.append(PlanRow("evaluator", 1, here, round(mib.evaluator)))
     if not on_cluster:
         parts.append(PlanRow("Ray and its object store", 1, here, _RAY_MIB + config.ray.object_store_mib))

@@ -9,6 +9,7 @@ learner:
   batch_size: 32
   learning_rate: 0.002
   matrix_learning_rate: 0.004
+  fine_tuning_share: 0.01
 
 schedule:
   steps: 4500

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ class BatcherReport:
 
     sampled_traces: int = 0
     """Drawn from the replay buffer, whether the rank has trained on them, will do so, or lost them with a batcher."""
+    sampled_by_table: Counter[str] = field(default_factory=Counter)
+    """The same traces, by the name of their table."""
     batched_traces: int = 0
     busy_seconds: float = 0.0
     """Summed over the batchers."""
@@ -45,9 +48,11 @@ class BatchSampler:
     def sample(self, rng: np.random.Generator) -> list[bytes]:
         """Returns the encoded traces of the rank's share of a batch, or none while the buffer has nothing to give."""
         with self._replay_lock:
-            records = self._replay.sample(self._count, rng)
+            drawn = self._replay.sample_by_table(self._count, rng)
+        records = [data for table in drawn.values() for data in table]
         with self._report_lock:
             self._report.sampled_traces += len(records)
+            self._report.sampled_by_table.update({name: len(table) for name, table in drawn.items()})
         return records
 
     @contextmanager

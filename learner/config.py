@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from unrender.settings import Settings
 
+RATE_KEYS = frozenset({"learning_rate", "matrix_learning_rate"})
+
 
 class LearnerConfig(Settings):
     """The learner trains the network on batches of traces from the replay buffer."""
@@ -35,6 +37,19 @@ class LearnerConfig(Settings):
     learning_rate: float = Field(default=0.003, gt=0, description="The peak rate of AdamW.")
     matrix_learning_rate: float = Field(
         default=0.01, ge=0, description="The peak rate of Muon. At 0, AdamW trains everything."
+    )
+    fine_tuning_share: float = Field(
+        default=0.01,
+        gt=0,
+        le=1,
+        description="With `--init`, both rates are multiplied by this. A rate that a file or `--set` gives without "
+        "this key is used as it is.",
+    )
+    new_data_factor: float = Field(
+        default=15,
+        ge=1,
+        description="With `--adapt` or `explorers.data` there is more to learn, so `learner.fine_tuning_share` is "
+        "multiplied by this, up to 1.",
     )
     weight_decay: float = Field(default=0.05, ge=0, description="Applies only to the matrices that Muon trains.")
     max_gradient_norm: float = Field(default=2, gt=0, description="Larger gradients are scaled down to this norm.")

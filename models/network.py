@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +18,8 @@ from unrender.contracts.problem import Example, Problem, Reflection
 from unrender.contracts.trace import Trace
 from unrender.errors import UnrenderError
 from unrender.models.footprint import Footprint
+from unrender.models.value.config import ValueConfig, names_a_value, with_value_keys
+from unrender.program.statements import Program
 from unrender.settings import Settings, validated
 
 Batch: TypeAlias = dict[str, Tensor]
@@ -39,6 +41,16 @@ class Losses(NamedTuple):
     """The loss to minimise. Its divisor must be equal in all batches, so that ranks average to one large batch."""
     heads: dict[str, Tensor]
     """For each head that the batch used, a tensor with the fields of `Score`. They are only reported."""
+
+
+class InferenceFunction(NamedTuple):
+    """A function from tensors to tensors through which a policy reaches the weights."""
+
+    compute: Callable[..., Tensor | tuple[Tensor, ...]]
+    examples: tuple[Tensor, ...]
+    """Arguments to trace it with. A free axis must stay longer than 1 in every layer."""
+    free_axes: tuple[int, ...] = (0,)
+    """The axes of each argument that may have another length."""
 
 
 class Network(nn.Module, ABC):
@@ -69,6 +81,10 @@ class Network(nn.Module, ABC):
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         """Starts work on one problem, as `Policy.begin` describes."""
 
+    def inference_functions(self) -> dict[str, InferenceFunction]:
+        """What `unrender export` turns into ONNX graphs, if the registry gives the language an `onnx_policy`."""
+        return {}
+
     @classmethod
     def guide_share(cls, config: Any) -> float:
         """The least share of the examples that explorers search with `guide`, given an instance of `Config`.
@@ -80,6 +96,10 @@ class Network(nn.Module, ABC):
     def guide(self, example: Example, rng: np.random.Generator) -> Guide:
         """Does the work on a training example that needs the weights. An explorer calls it on its own copy."""
         raise UnrenderError(f"{type(self).__name__} has a `guide_share`, so it must define `guide`")
+
+    def writable(self, program: Program) -> Program:
+        """The nearest program that the network can write, to train on in place of one that a refiner made."""
+        return program
 
     def footprint(self) -> Footprint:
         """What the workers that train this network hold in memory. A launch is planned from it."""
@@ -100,7 +120,8 @@ class Network(nn.Module, ABC):
 
 def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:
     """Checks the `model` keys of a config against the language's network."""
-    return validated(_network_class(language).Config, dict(values), prefix="model.")
+    schema = _network_class(language).Config
+    return validated(with_value_keys(schema) if names_a_value(schema, values) else schema, dict(values), "model.")
 
 
 def guide_share(language: Learning, values: Mapping[str, Any]) -> float:
@@ -116,8 +137,16 @@ def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:
 
 def build_network(language: Learning, values: Mapping[str, Any]) -> Network:
     """The language's network with random weights, from the `model` keys of a config."""
-    network_class = _network_class(language)
-    return network_class(language, validated(network_class.Config, dict(values), prefix="model."))
+    network_class, config = _network_class(language), network_config(language, values)
+    if not isinstance(config, ValueConfig):
+        return network_class(language, config)
+    if config.value_width:
+        from unrender.models.value.network import with_value  # it imports this module
+
+        return with_value(network_class)(language, config)
+    if config.value_only:
+        raise UnrenderError("model.value_only is set, but the network has no value; set model.value_width")
+    return build_network(language, {key: values[key] for key in values if key not in ValueConfig.model_fields})
 
 
 def _network_class(language: Learning) -> type[Network]:

@@ -5,8 +5,10 @@ The metadata holds `format`, `format_version`, `crc32`, and the kind's own field
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
@@ -25,22 +27,34 @@ def write_tensors(path: Path, kind: str, version: int, tensors: Mapping[str, Arr
 
 def read_tensors(path: Path, kind: str, newest_version: int) -> tuple[dict[str, Array], dict[str, str]]:
     """Returns the tensors and the metadata. Raises `UnrenderError` for a file that is damaged, newer or not `kind`."""
+    with _opened(path, kind, newest_version) as (file, metadata):
+        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if metadata.pop("crc32", None) != _checksum(tensors, metadata):
+            raise UnrenderError("damaged: its checksum is wrong")
+        return tensors, metadata
+
+
+def read_metadata(path: Path, kind: str, newest_version: int) -> dict[str, str]:
+    """Reads only the header, so the checksum is not checked."""
+    with _opened(path, kind, newest_version) as (_, metadata):
+        return metadata
+
+
+@contextmanager
+def _opened(path: Path, kind: str, newest_version: int) -> Iterator[tuple[Any, dict[str, str]]]:
     with naming(path):
         path.open("rb").close()  # safetensors gives a poor message for a missing or unreadable file
         try:
             with safe_open(path, "numpy") as file:
                 metadata = file.metadata() or {}
                 if (found := metadata.get("format")) != f"unrender-{kind}":
-                    hint = "; make one from its run with `unrender export`" if found == "unrender-checkpoint" else ""
+                    hint = "; make one from it with `unrender export`" if found == "unrender-checkpoint" else ""
                     raise UnrenderError(f"not an Unrender {kind} file{hint}")
                 version = metadata.get("format_version", "")
                 check_version(kind, int(version) if version.isdecimal() else version, newest_version)
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+                yield file, metadata
         except (SafetensorError, TypeError) as error:
             raise UnrenderError(f"damaged, or not a safetensors file ({error})") from None
-        if metadata.pop("crc32", None) != _checksum(tensors, metadata):
-            raise UnrenderError("damaged: its checksum is wrong")
-        return tensors, metadata
 
 
 def _checksum(tensors: Mapping[str, Array], metadata: Mapping[str, str]) -> str:

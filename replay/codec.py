@@ -4,8 +4,9 @@ A trace is the msgpack array [format version, target, start, statements, program
 is [dtype, shape, zlib bytes]. `statements` holds the program, then the visits' other statements; a visit is
 [state, children], both as indices into it. A call is [function, values] and a loop is [control, repeats, step, body].
 
-`details` maps the names of the other fields of `Trace` to their values, and `arrays` there maps names to arrays. A
-field with its default value is left out, and so is an empty `details`. Version 1 is the same with no `details`.
+`details` maps the names of the other fields of `Trace` to their values, and `arrays` there maps names to arrays. Each
+of its `attempts` is a list of statements. A field with its default value is left out, and so is an empty `details`.
+Version 1 is the same with no `details`.
 """
 
 import zlib
@@ -19,6 +20,7 @@ from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import SAMPLED_TABLE, Trace, Visit
 from unrender.files import check_version
 from unrender.program.statements import Call, Loop, Program, Statement
+from unrender.replay.shard import Record
 
 FORMAT_VERSION = 2
 _DETAIL_DEFAULTS: dict[str, Any] = {
@@ -27,6 +29,7 @@ _DETAIL_DEFAULTS: dict[str, Any] = {
     "table": SAMPLED_TABLE,
     "input_name": "",
     "fit": None,
+    "attempts": (),
 }
 
 
@@ -47,6 +50,11 @@ def encode(trace: Trace) -> bytes:
     start = None if problem.start is None else _pack_array(problem.start)
     fields = FORMAT_VERSION, _pack_array(problem.target), start, statements, len(program), visit_rows
     return msgpack.packb((*fields, details) if (details := _pack_details(trace)) else fields)
+
+
+def record_of(trace: Trace, priority: int = 1) -> Record:
+    """The trace as the replay buffer takes it, bound for its own table."""
+    return Record(encode(trace), priority, trace.table)
 
 
 def decode(data: bytes) -> Trace:
@@ -74,7 +82,10 @@ def _pack_details(trace: Trace) -> dict[str, Any]:
 
 
 def _unpack_details(details: dict[str, Any]) -> dict[str, Any]:
-    return details | {"arrays": {name: _unpack_array(*array) for name, array in details.get("arrays", {}).items()}}
+    return details | {
+        "arrays": {name: _unpack_array(*array) for name, array in details.get("arrays", {}).items()},
+        "attempts": tuple(tuple(map(_statement, rows)) for rows in details.get("attempts", ())),
+    }
 
 
 def _pack_array(array: Array) -> tuple[str, tuple[int, ...], bytes]:

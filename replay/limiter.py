@@ -25,6 +25,10 @@ class RateLimiter:
     def sampled(self, count: int) -> None:
         self._credit -= count
 
+    def drop_debt(self) -> None:
+        """For a table that the learner does not wait for, and so may draw from more often than the ratio says."""
+        self._credit = max(self._credit, 0)
+
     def drop_excess_credit(self) -> None:
         """Drops credit above the cap, so that the traces which first fill the buffer do not buy a burst of steps."""
         self._credit = min(self._credit, self._max_credit)

@@ -1,58 +1,25 @@
-"""A shard on a Redis server.
-
-Its records are the members of a sorted set, each scored by the running sum of priorities at its end and prefixed
-with that sum to keep equal records apart. A hash beside it holds the totals. Lua scripts keep the two in step.
-
-In the hash, `first` and `last` are the running sums at the start of the oldest record and at the end of the newest.
-"""
+"""A shard on a Redis server. `redis_scripts.py` says how it is stored."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import redis
 
-from unrender.replay.shard import Record, ShardStats, ShardUnavailableError
+from unrender.contracts.trace import SAMPLED_TABLE
+from unrender.replay import redis_scripts
+from unrender.replay.redis_scripts import PREFIX_BYTES
+from unrender.replay.shard import Record, ShardStats, ShardUnavailableError, TableStats
+from unrender.replay.tables import ONE_TABLE, Table, capacities
 
 FORMAT_VERSION = 1
 PASSWORD_VARIABLE = "UNRENDER_REDIS_PASSWORD"
 _TIMEOUT_SECONDS = 5
-_PREFIX_BYTES = 8
-"""The length of the running sum, a packed double, that each member starts with."""
-
-# Every script starts with this.
-_PRELUDE = """
-local records, totals = KEYS[1], KEYS[2]
-if redis.call('EXISTS', records, totals) == 1 then redis.call('DEL', records, totals) end -- the server evicted one
-local saved = redis.call('HMGET', totals, 'first', 'last', 'bytes', 'evicted')
-local first, last, bytes, evicted = saved[1] or 0, saved[2] or 0, saved[3] or 0, saved[4] or 0
-local function stats() return {redis.call('ZCARD', records), bytes + 0, last - first, evicted + 0} end
-"""
-# ARGV holds the capacity in bytes, then the data and the priority of each record.
-_PUSH = """
-for i = 2, #ARGV, 2 do
-    last, bytes = last + ARGV[i + 1], bytes + #ARGV[i]
-    redis.call('ZADD', records, last, struct.pack('d', last) .. ARGV[i])
-end
-while bytes + 0 > ARGV[1] + 0 do
-    local oldest = redis.call('ZPOPMIN', records)
-    first, bytes, evicted = oldest[2], bytes - (#oldest[1] - 8), evicted + 1
-end
-redis.call('HSET', totals, 'first', first, 'last', last, 'bytes', bytes, 'evicted', evicted)
-return stats()
-"""
-# ARGV holds the positions.
-_SAMPLE = """
-local found = {}
-for i = 1, last - first > 0 and #ARGV or 0 do
-    local position = first + math.floor(ARGV[i] * (last - first)) + 1
-    found[i] = redis.call('ZRANGEBYSCORE', records, position, '+inf', 'LIMIT', 0, 1)[1]
-end
-return found
-"""
+RECORDS_PER_PAGE = 128
 
 
 def without_password(url: str) -> str:
@@ -60,26 +27,25 @@ def without_password(url: str) -> str:
     return re.sub(r"(?<=://).*@", "", url).partition("?")[0]
 
 
-class RedisShard:
-    """A client, which may be copied to other processes. It never retries: a retried push could insert twice."""
+def key_prefix(namespace: str) -> str:
+    """All keys of one run directory start with this. `INDEX:` follows, and then `TABLE:` unless it is the sampled."""
+    return f"unrender:v{FORMAT_VERSION}:{namespace}:"
 
-    def __init__(self, capacity_bytes: int, url: str, run_id: str, index: int) -> None:
-        self._capacity_bytes = capacity_bytes
+
+class RedisConnection:
+    """It may be copied to other processes. It never retries: a retried push could insert twice."""
+
+    def __init__(self, url: str) -> None:
         self._url = url
         self._password = os.environ.get(PASSWORD_VARIABLE)
-        self._keys = [f"unrender:v{FORMAT_VERSION}:{run_id}:{index}:{kind}" for kind in ("records", "totals")]
 
-    def push(self, records: Sequence[Record]) -> ShardStats:
-        return ShardStats(*self._run(_PUSH, self._capacity_bytes, *chain.from_iterable(records)))
-
-    def sample(self, positions: Sequence[float]) -> list[bytes]:
-        return [member[_PREFIX_BYTES:] for member in self._run(_SAMPLE, *positions)]
-
-    def stats(self) -> ShardStats:
-        return ShardStats(*self._run("return stats()"))
-
-    def save(self) -> None:
-        """Does nothing, since the server's own persistence keeps the records."""
+    @contextmanager
+    def client(self) -> Iterator[Any]:
+        """Yields the `redis.Redis`, and turns its failures into `ShardUnavailableError`."""
+        try:
+            yield self._client
+        except (redis.RedisError, ValueError, TypeError) as error:  # the last two come from a wrong URL
+            raise ShardUnavailableError(f"Redis at {without_password(self._url)}: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy opens a connection of its own."""
@@ -91,8 +57,60 @@ class RedisShard:
             self._url, password=self._password, socket_timeout=_TIMEOUT_SECONDS, socket_connect_timeout=_TIMEOUT_SECONDS
         )
 
-    def _run(self, script: str, *arguments: Any) -> Any:
-        try:
-            return self._client.register_script(_PRELUDE + script)(self._keys, arguments)
-        except (redis.RedisError, ValueError, TypeError) as error:  # the last two come from a wrong URL
-            raise ShardUnavailableError(f"Redis at {without_password(self._url)}: {error}") from None
+
+class RedisShard:
+    """A client, which may be copied to other processes. Its sizes in bytes include the server's overhead."""
+
+    def __init__(
+        self, capacity_bytes: int, url: str, namespace: str, index: int, tables: Sequence[Table] = ONE_TABLE
+    ) -> None:
+        self._connection = RedisConnection(url)
+        self._prefix = f"{key_prefix(namespace)}{index}:"
+        sizes = capacities(tables, capacity_bytes)
+        self._limits = {table.name: (sizes[table.name], table.credit_per_insert) for table in tables}
+
+    def push(self, records: Sequence[Record]) -> ShardStats:
+        return self._add(redis_scripts.PUSH, records)
+
+    def sample(self, positions: Sequence[float], table: str = SAMPLED_TABLE) -> list[bytes]:
+        return [member[PREFIX_BYTES:] for member in self._run(redis_scripts.SAMPLE, [table], *positions)]
+
+    def stats(self) -> ShardStats:
+        return self._stats_after(redis_scripts.STATS)
+
+    def save(self) -> None:
+        """Does nothing, since the server's own persistence keeps the records."""
+
+    def pages(self, table: str, remove: bool = False) -> Iterator[list[Record]]:
+        """Yields the table's records from the oldest on, a few at a time, and no more than it held at first."""
+        read_to = 0
+        for left in range(self.stats().tables[table].records, 0, -RECORDS_PER_PAGE):
+            found, read_to = self._run(redis_scripts.READ, [table], read_to, min(left, RECORDS_PER_PAGE), int(remove))
+            page = []
+            for member, score in zip(found[::2], map(int, found[1::2]), strict=True):
+                page.append(Record(member[PREFIX_BYTES:], score - read_to, table))
+                read_to = score
+            yield page
+
+    def put_back(self, records: Sequence[Record]) -> ShardStats:
+        """Pushes records that `pages` has just removed. They need no new room, so a full server takes them too."""
+        return self._add(redis_scripts.PUT_BACK, records)
+
+    def delete_if_empty(self, table: str) -> None:
+        self._run(redis_scripts.DELETE_IF_EMPTY, [table])
+
+    def _add(self, script: str, records: Sequence[Record]) -> ShardStats:
+        numbers = {name: number for number, name in enumerate(self._limits, start=1)}
+        rows = ((numbers[record.table], record.data, record.priority) for record in records)
+        return self._stats_after(script, *chain.from_iterable(rows))
+
+    def _stats_after(self, script: str, *arguments: Any) -> ShardStats:
+        rows = self._run(script, list(self._limits), *arguments)
+        return ShardStats.of({name: TableStats(*row) for name, row in zip(self._limits, rows, strict=True)})
+
+    def _run(self, script: str, tables: Sequence[str], *arguments: Any) -> Any:
+        stems = [self._prefix if table == SAMPLED_TABLE else f"{self._prefix}{table}:" for table in tables]
+        keys = [stem + kind for stem in stems for kind in ("records", "totals")]
+        limits = [limit for table in tables for limit in self._limits[table]]
+        with self._connection.client() as client:
+            return client.register_script(script)(keys, [*limits, *arguments])

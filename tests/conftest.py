@@ -38,6 +38,12 @@ def pytest_runtest_setup(item):
                 give_up(f"{program} is not installed")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """Keeps the log of written files out of the developer's home."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def drawing():
     return load_language("drawing")

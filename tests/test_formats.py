@@ -16,6 +16,7 @@ from unrender.actors.launch import Launch
 from unrender.contracts.policy import Request
 from unrender.contracts.problem import Problem
 from unrender.deploy.cluster_file import load_config
+from unrender.deploy.run_settings import recorded_settings
 from unrender.errors import UnrenderError
 from unrender.evaluation.curves import read_curves
 from unrender.files import NewerFormatError
@@ -24,11 +25,13 @@ from unrender.languages.drawing.grammar import circle, line
 from unrender.languages.program_files import read_program
 from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
+from unrender.learner.export import choose_checkpoint
 from unrender.models.model_file import load_model
 from unrender.models.network import build_network
 from unrender.models.tensor_file import write_tensors
 from unrender.replay import snapshot
 from unrender.replay.codec import decode
+from unrender.replay.owner import read_owner
 
 V1 = Path(__file__).parent / "stored" / "v1"
 V2 = V1.with_name("v2")
@@ -66,6 +69,17 @@ def test_a_stored_run_resumes(drawing, tmp_path):
     assert (before.step, after.step, after.run_id) == (200, 202, before.run_id)
 
 
+def test_a_stored_run_of_version_2_keeps_its_records():
+    run = V2 / "run"
+    newest, best = choose_checkpoint(run), choose_checkpoint(run, best=True)
+    assert (newest.progress.step, newest.progress.finished, best.score.measure) == (14, True, "solve_rate")
+    assert [step for step, _ in read_curves(run / "metrics.jsonl")["synthetic.mean_fit"][""]] == [12, 14]
+    assert read_owner(run / "replay").run_id == newest.progress.run_id
+    origin = load_model(V2 / "model.safetensors").origin
+    assert origin == newest.model.origin == best.model.origin
+    assert (origin.run_id, origin.seed, origin.settings) == (newest.progress.run_id, 3, recorded_settings(run))
+
+
 @pytest.mark.parametrize("name", ["program.txt", "program.json"])
 def test_a_stored_program_opens(name):
     assert read(V1 / name) == [*(circle((x, 2), 1) for x in (2, 6, 10)), line((3, 2), (5, 2), arrow=True)]
@@ -78,7 +92,7 @@ def test_json_may_spell_whole_numbers_with_a_point(tmp_path):
 
 def test_newer_files_ask_for_an_upgrade(tmp_path):
     write_tensors(tmp_path / "model", "model", 2, {}, {})
-    write_tensors(tmp_path / "checkpoints" / "step-000000001.safetensors", "checkpoint", 2, {}, {})
+    write_tensors(tmp_path / "checkpoints" / "step-000000001.safetensors", "checkpoint", 3, {}, {})
     (tmp_path / "text").write_text("# unrender drawing program, format 2\n")
     (tmp_path / "json").write_text('{"format_version": 2, "calls": []}')
     for opener, name in [

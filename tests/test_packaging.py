@@ -2,27 +2,19 @@
 
 import os
 import re
-import shutil
 import site
-import subprocess
 import sys
 import venv
 
 import pytest
 
 from tests.support.helpers import ROOT, TINY, sketch
-
-
-def check(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=300, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+from tests.support.packaging import check, commit, copy_of_source
 
 
 @pytest.fixture
 def source(tmp_path):
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "runs")
-    return shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
+    return copy_of_source(tmp_path)
 
 
 def install(requirement, folder):
@@ -63,18 +55,18 @@ def test_a_wheel_built_from_the_source_archive(source, tmp_path):
 @pytest.mark.slow
 @pytest.mark.needs("git")
 def test_a_git_url(source, tmp_path):
-    for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m."]):
-        check("git", *step, cwd=source)
+    commit(source)
     train_and_solve(f"git+{source.as_uri()}", tmp_path, "schedule.steps=4", "mode=serial")
 
 
 @pytest.mark.ray
 @pytest.mark.slow
 def test_the_tutorial_from_a_wheel(source, tmp_path):
-    """Each block of commands after the install, as it is written, but with a number of steps for the minutes."""
+    """Each block of commands of part one after the install, as written, but with a number of steps for the minutes."""
     check(sys.executable, "-m", "build", "--no-isolation", source)
     options = install(next((source / "dist").glob("*.whl")), tmp_path)
-    page = (ROOT / "docs" / "tutorial.md").read_text().replace("--minutes 2", "--set schedule.steps=200")
+    page = (ROOT / "docs" / "tutorial.md").read_text().partition("## Part two")[0]
+    page = page.replace("--minutes 2", "--set schedule.steps=200")
     (tmp_path / "garden.py").write_text(re.findall(r"(?s)```python\n(.*?)```", page)[0])
     blocks = re.findall(r"(?s)```sh\n(.*?)```", page)[1:]
     *_, solved, _, scores = (check("sh", "-ec", f". env/bin/activate\n{block}", **options) for block in blocks)

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from unrender.deploy.config import Config
 from unrender.languages.registry import BUILT_IN, built_in_language
 from unrender.models.network import network_config
+from unrender.models.value.config import ValueConfig
 from unrender.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -58,6 +59,7 @@ def _model_key_rows() -> Iterator[tuple[str, ...]]:
     for name in BUILT_IN:
         schema = type(network_config(built_in_language(name), {}))
         yield from ((f"`{name}`", *row) for row in key_rows(schema, "model."))
+    yield from (("any", *row) for row in key_rows(ValueConfig, "model."))
 
 
 def _allowed_values(field: FieldInfo) -> Iterator[str]:

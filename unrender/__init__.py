@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unrender.errors import CancelledError, UnrenderError
+from unrender.version import VERSION
 
 if TYPE_CHECKING:
     from unrender.api.result import Result
     from unrender.api.solving import solve, solve_all
 
 __all__ = ["CancelledError", "Result", "UnrenderError", "solve", "solve_all"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # A wheel has actors/, deploy/, learner/, models/ and replay/ inside this package. A clone has them beside it.
 if (_clone := Path(__file__).parent.parent).joinpath("launch.py").is_file() and _clone.joinpath("actors").is_dir():

@@ -1,6 +1,7 @@
 """The base of every component's config."""
 
 import difflib
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -47,3 +48,12 @@ def _keys(schema: type[Settings]) -> list[str]:
         if isinstance(field.default, Settings):
             keys += [f"{name}.{key}" for key in _keys(type(field.default))]
     return keys
+
+
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yields each value of nested groups with its dotted key."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

@@ -4,7 +4,7 @@ A worker (an explorer, a learner rank, the evaluator or a replay shard) is a pla
 process it is in. A backend builds it in some process and carries method calls to it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Generic, Literal, Protocol, TypeAlias, TypeVar, TypeVarTuple
@@ -30,6 +30,10 @@ class WorkerSpec(Generic[Worker_co]):
     cpus: float = 0
     gpus: int = 0
     """The GPUs of the whole role. Each of its workers sees them all, in one order. Start the one at index 0 first."""
+    restarts: int = 0
+    """How many workers have had its place before, in this launch."""
+    restart_cause: str = ""
+    """What ended the last of them."""
 
     @property
     def name(self) -> str:
@@ -57,6 +61,9 @@ class WorkerHandle(Protocol[Worker_co]):
     def ping(self) -> Future[None]:
         """Makes a call that does nothing, to see that the worker still answers."""
 
+    def show(self, status: str, warnings: Sequence[str]) -> None:
+        """Puts a line on the worker's state, and any warnings, where a user looks for that worker. It does not wait."""
+
     def stop(self) -> None:
         """Ends the worker without waiting for its calls."""
 
@@ -81,3 +88,8 @@ class Backend(Protocol):
 def invoke(worker: Worker, method: Callable[[Worker, *Arguments], Returned], *arguments: *Arguments) -> Returned:
     """Runs the worker's own version of `method`, which may have been taken from a base class or a protocol."""
     return getattr(worker, method.__name__)(*arguments)
+
+
+def first_line(cause: str) -> str:
+    """The short form of why a worker was lost."""
+    return cause.strip().partition("\n")[0][:200]

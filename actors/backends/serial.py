@@ -1,6 +1,6 @@
 """The serial backend: every worker runs in the supervisor's process, in an order that is the same every time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, Generic
 
@@ -27,6 +27,9 @@ class InProcessHandle(Generic[Worker]):
         future: Future[None] = Future()
         future.set_result(None)
         return future
+
+    def show(self, status: str, warnings: Sequence[str]) -> None:
+        """The worker has no log and no process title of its own."""
 
     def stop(self) -> None:
         """There is no process to end."""

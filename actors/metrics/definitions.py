@@ -60,7 +60,13 @@ class Metrics:
             "mistake_share", "Share of the examples on which a followed network went wrong.", initial=_UNKNOWN
         )
 
-        # The evaluator.
+        # Adaptation to a folder of unlabelled inputs.
+        self.adapt_inputs = gauge("adapt_inputs", "The folder's inputs: all, tried or skipped.", ["state"])
+        self.adapt_best_fit = gauge("adapt_best_fit", "The mean fit of each input's best program.", initial=_UNKNOWN)
+
+        # The evaluator. These hold its newest result, which is of the weights of `scored_step`.
+        self.scored_step = gauge("scored_step", "The step of the weights that were last scored.", initial=_UNKNOWN)
+        self.score = gauge("score", "A measure of those weights, on synthetic or validation data.", ["data", "measure"])
         self.solve_rate = gauge("solve_rate", "Share of unseen problems that greedy search solves.", initial=_UNKNOWN)
 
         # The replay buffer.
@@ -69,6 +75,11 @@ class Metrics:
         self.replay_bytes = gauge("replay_bytes", "Bytes of traces that the shard holds.", ["shard"])
         self.replay_traces = gauge("replay_traces", "Traces that the shard holds.", ["shard"])
         self.replay_fill = gauge("replay_fill", "Share of the shard's capacity that is in use.", ["shard"])
+        self.replay_table_bytes = gauge("replay_table_bytes", "Bytes of traces in the table.", ["table"])
+        self.replay_table_batch_share = gauge(
+            "replay_table_batch_share", "The table's share of the batches.", ["table"]
+        )
+        self.replay_table_traces = gauge("replay_table_traces", "Traces in the table, over all shards.", ["table"])
 
     def _gauge(self, name: str, meaning: str, labels: Sequence[str] = (), initial: float = 0) -> Gauge:
         """A gauge with labels has no `initial` value, since it has no series until one is set."""

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -16,8 +17,11 @@ FORMAT_VERSION = 1
 MetricsLine: TypeAlias = dict[str, Any]
 """One line of the file. Names have no prefix, and a value that is not known yet is left out.
 
-A metric with labels is a map whose keys are the labels' values, joined by dots.
+A metric with labels is a map whose keys are the labels' values, joined by dots. `evaluations` lists those
+that have ended since the line before, each with its own `step`.
 """
+Scores: TypeAlias = Mapping[str, Mapping[str, float]]
+"""The measures of one evaluation, by data (`synthetic` or `validation`) and name. Each set's main measure is first."""
 
 
 class MetricsFile:
@@ -30,12 +34,21 @@ class MetricsFile:
                 if file.read(1) != b"\n":
                     file.write(b"\n")
 
-    def append(self, step: int, registry: CollectorRegistry) -> MetricsLine:
-        """Writes a line with the registry's current values, and returns it."""
+    def append(self, step: int, registry: CollectorRegistry, evaluations: Sequence[tuple[int, Scores]]) -> MetricsLine:
+        """Writes a line with the registry's current values, and returns it. Each evaluation comes with its step."""
         line = {"format_version": FORMAT_VERSION, "step": step, "time": round(time.time(), 3), **_values(registry)}
+        if evaluations:
+            line["evaluations"] = [_evaluation(*evaluation) for evaluation in evaluations]
         with naming(self._path), self._path.open("a") as file:
             file.write(json.dumps(line, separators=(",", ":")) + "\n")
         return line
+
+
+def _evaluation(step: int, scores: Scores) -> dict[str, Any]:
+    return {"step": step} | {
+        data: {name: _rounded(float(value)) for name, value in measures.items() if math.isfinite(value)}
+        for data, measures in scores.items()
+    }
 
 
 def _values(registry: CollectorRegistry) -> MetricsLine:

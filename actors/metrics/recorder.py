@@ -1,8 +1,10 @@
 """Sets the metrics that `definitions.py` declares, from the workers' reports and the supervisor's events."""
 
+import math
 import time
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -11,9 +13,10 @@ from prometheus_client import Gauge
 
 from unrender.actors.backends.backend import Role
 from unrender.actors.metrics.definitions import Metrics
-from unrender.actors.metrics.jsonl import MetricsFile, MetricsLine
-from unrender.actors.workers.evaluator import EvaluatorReport
+from unrender.actors.metrics.jsonl import MetricsFile, MetricsLine, Scores
+from unrender.actors.metrics.tensorboard import TensorBoardFile
 from unrender.actors.workers.explorer import ExplorerReport
+from unrender.deploy.config import MetricsConfig
 from unrender.learner.checkpoint import Progress
 from unrender.learner.learner import LearnerReport
 from unrender.replay.shard import ShardStats
@@ -54,19 +57,23 @@ class _IntervalTotals:
     """Like `loss`, this is summed over the ranks."""
     heads: dict[str, _HeadTotals] = field(default_factory=lambda: defaultdict(_HeadTotals))
     sampled_traces: int = 0
+    sampled_by_table: Counter[str] = field(default_factory=Counter)
     followed_examples: int = 0
     mistakes: int = 0
     weight_ages: list[int] = field(default_factory=list)
+    evaluations: list[tuple[int, Scores]] = field(default_factory=list)
 
 
 class MetricsRecorder:
     """Counts and current values are set as they are recorded. Rates and means are set by `report`."""
 
-    def __init__(self, path: Path, progress: Progress) -> None:
+    def __init__(self, path: Path, progress: Progress, tensorboard: TensorBoardFile | None = None) -> None:
         """`path` is the run's `metrics.jsonl`, and `progress` is where this launch starts."""
         self.metrics = metrics = Metrics()
         self.last_line: MetricsLine = {}
         self._file = MetricsFile(path)
+        self._tensorboard = tensorboard
+        self._scored_step = math.nan
         self._interval = _IntervalTotals(time.monotonic())
         self._last_trained_at = time.monotonic()
         self._ranks_alive = self._batchers_alive = self._explorers_alive = 0
@@ -79,6 +86,17 @@ class MetricsRecorder:
 
     def record_restart(self, role: Role) -> None:
         self.metrics.restarts.labels(role).inc()
+
+    def record_rollback(self, step: int) -> None:
+        """Takes back what was recorded of later steps, since the learner has returned to this one's checkpoint."""
+        if self._scored_step > step:
+            self._set_scores(math.nan, {})
+        interval = self._interval
+        interval.loss, interval.rank_steps = 0.0, 0
+        interval.heads.clear()
+        interval.evaluations = [evaluation for evaluation in interval.evaluations if evaluation[0] <= step]
+        if self._tensorboard:
+            self._tensorboard.return_to(step)
 
     def record_checkpoint(self) -> None:
         self.metrics.checkpoint_time_seconds.set_to_current_time()
@@ -111,6 +129,7 @@ class MetricsRecorder:
         self._set_batchers_alive(sum(report.batchers.alive for report in reports))
         for report in reports:
             interval.sampled_traces += report.batchers.sampled_traces
+            interval.sampled_by_table.update(report.batchers.sampled_by_table)
             interval.batchers.items += report.batchers.batched_traces
             interval.batchers.busy_seconds += report.batchers.busy_seconds
             interval.batch_wait_seconds += report.waited_seconds / len(reports)
@@ -135,19 +154,36 @@ class MetricsRecorder:
             self.metrics.explorer_weights_step.labels(explorer).set(report.weights_step)
             interval.weight_ages.append(step_at_start - report.weights_step)
 
-    def record_evaluation(self, report: EvaluatorReport) -> None:
-        self._interval.evaluator.items += report.problems
-        self._interval.evaluator.busy_seconds += report.busy_seconds
-        if report.solve_rate is not None:
-            self.metrics.solve_rate.set(report.solve_rate)
+    def record_adaptation(self, inputs: int, tried: int, skipped: int, mean_best_fit: float | None) -> None:
+        """Records the present totals of the folder that the run adapts to."""
+        for state, count in {"all": inputs, "tried": tried, "skipped": skipped}.items():
+            self.metrics.adapt_inputs.labels(state).set(count)
+        self.metrics.adapt_best_fit.set(math.nan if mean_best_fit is None else mean_best_fit)
+
+    def record_scoring(self, problems: int, busy_seconds: float) -> None:
+        """Records one call of the evaluator."""
+        self._interval.evaluator.items += problems
+        self._interval.evaluator.busy_seconds += busy_seconds
+
+    def record_scores(self, step: int, scores: Scores, pictures: Mapping[str, Sequence[bytes]] | None = None) -> None:
+        """Records a whole evaluation of the weights of that step. `pictures` holds PNG files, by a title."""
+        self._set_scores(step, scores)
+        self._interval.evaluations.append((step, scores))
+        if self._tensorboard:
+            self._tensorboard.add_evaluation(step, scores, pictures or {})
+
+    def record_table(self, name: str, traces: int, size_bytes: int) -> None:
+        """Records what a table of the replay buffer holds, over all shards."""
+        self.metrics.replay_table_traces.labels(name).set(traces)
+        self.metrics.replay_table_bytes.labels(name).set(size_bytes)
 
     def record_shard(self, index: int, stats: ShardStats | None, capacity_bytes: int) -> None:
         """`stats` is None if the shard does not answer."""
-        held = stats or ShardStats(records=0, bytes=0, priority=0, evicted=0)
+        traces, size = (stats.records, stats.bytes) if stats else (0, 0)
         self.metrics.replay_up.labels(index).set(stats is not None)
-        self.metrics.replay_bytes.labels(index).set(held.bytes)
-        self.metrics.replay_traces.labels(index).set(held.records)
-        self.metrics.replay_fill.labels(index).set(held.bytes / capacity_bytes)
+        self.metrics.replay_bytes.labels(index).set(size)
+        self.metrics.replay_traces.labels(index).set(traces)
+        self.metrics.replay_fill.labels(index).set(size / capacity_bytes)
 
     def report(self, step: int, seconds_left: float) -> None:
         """Ends the interval: sets its rates and means, and appends a line to the file."""
@@ -166,7 +202,24 @@ class MetricsRecorder:
         self._set_rates("explorer", ended.explorers, seconds, self._explorers_alive)
         self._set_rates("evaluator", ended.evaluator, seconds, workers=1)
         self._set_means(ended)
-        self.last_line = self._file.append(step, self.metrics.registry)
+        self.last_line = self._file.append(step, self.metrics.registry, ended.evaluations)
+        if self._tensorboard and ended.rank_steps:  # an interval with no step would only repeat the last point
+            self._tensorboard.add_line(self.last_line)
+
+    def report_scores(self) -> None:
+        """Appends a line for the evaluations since the last report, if any. It keeps that report's rates and means."""
+        if evaluations := self._interval.evaluations:
+            self._interval.evaluations = []
+            self.last_line = self._file.append(self.last_line["step"], self.metrics.registry, evaluations)
+
+    def _set_scores(self, step: float, scores: Scores) -> None:
+        self._scored_step = step
+        self.metrics.score.clear()
+        for data, measures in scores.items():
+            for name, value in measures.items():
+                self.metrics.score.labels(data, name).set(value)
+        self.metrics.solve_rate.set(scores.get("synthetic", {}).get("solve_rate", math.nan))
+        self.metrics.scored_step.set(step)
 
     def _set_batchers_alive(self, count: int) -> None:
         self._batchers_alive = count
@@ -181,6 +234,10 @@ class MetricsRecorder:
         _set_mean(metrics.loss, interval.loss, interval.rank_steps)
         _set_mean(metrics.mistake_share, interval.mistakes, interval.followed_examples)
         _set_mean(metrics.samples_per_insert, interval.sampled_traces, interval.explorers.items)
+        if interval.sampled_by_table:
+            metrics.replay_table_batch_share.clear()
+        for table, count in interval.sampled_by_table.items():
+            _set_mean(metrics.replay_table_batch_share.labels(table), count, interval.sampled_by_table.total())
         for name, head in interval.heads.items():
             if head.choices:
                 module_and_head = name.split(".", 1)
@@ -188,6 +245,14 @@ class MetricsRecorder:
                 _set_mean(metrics.head_accuracy.labels(*module_and_head), head.right, head.choices)
         if interval.weight_ages:
             metrics.weight_age_steps.set(max(interval.weight_ages))
+
+
+@contextmanager
+def recording(run_dir: Path, config: MetricsConfig, progress: Progress) -> Iterator[MetricsRecorder]:
+    """Yields a recorder that writes the run's `metrics.jsonl` and, unless it is turned off, its `tensorboard/`."""
+    opened = closing(TensorBoardFile(run_dir / "tensorboard", progress.step)) if config.tensorboard else nullcontext()
+    with opened as tensorboard:
+        yield MetricsRecorder(run_dir / "metrics.jsonl", progress, tensorboard)
 
 
 def _set_mean(gauge: Gauge, total: float, count: float) -> None:

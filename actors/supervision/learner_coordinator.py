@@ -3,6 +3,7 @@
 import logging
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from unrender.actors.backends.backend import Backend, WorkerSpec
 from unrender.actors.metrics.recorder import MetricsRecorder
+from unrender.actors.save_request import SaveRequest
 from unrender.actors.supervision.pool import Slot, WorkerPool
 from unrender.actors.supervision.replay_coordinator import ReplayCoordinator
 from unrender.contracts.language import Language
@@ -18,6 +20,7 @@ from unrender.errors import UnrenderError
 from unrender.learner.batcher import BatcherReport
 from unrender.learner.checkpoint import Checkpoint, Checkpoints
 from unrender.learner.learner import Learner, LearnerReport
+from unrender.learner.origin import origin_of
 from unrender.learner.ranks import RankInfo
 from unrender.learner.schedule import Schedule
 from unrender.models.model_file import Model
@@ -34,7 +37,10 @@ class Broadcast(NamedTuple):
 
 
 class LearnerCoordinator:
-    """It owns the run's `progress`, and `broadcast`, the newest weights for the explorers and the evaluator."""
+    """It owns the run's `progress`, and `broadcast`, the newest weights for the explorers and the evaluator.
+
+    `published_model` holds those same weights in this process.
+    """
 
     def __init__(
         self,
@@ -51,7 +57,10 @@ class LearnerCoordinator:
         self._language = language
         self._config = config
         self._run_dir = run_dir
-        self._checkpoints = Checkpoints(run_dir)
+        settings = config.model_dump(mode="json") | {"model": start.model.config}
+        self.origin = origin_of(run_dir, start.progress.run_id, settings, start.progress.init_digest)
+        self._checkpoints = Checkpoints(run_dir, config.faults.keep_checkpoints, self.origin)
+        self._save_request = SaveRequest(run_dir)
         self._schedule = schedule
         self._replay = replay
         self._backend = backend
@@ -60,6 +69,8 @@ class LearnerCoordinator:
         self.slots = [Slot(spec, backend.start, on_lost=self._on_lost) for spec in self._new_specs()]
         self.progress = start.progress
         self.saved_step = start.progress.step
+        self.on_rollback: Callable[[int], None] = lambda step: None
+        """Called with the step of the checkpoint that the learner has gone back to."""
         self._restarts_since_save = 0
         self._held_since: float | None = None  # while only the rate limiter keeps the ranks from training
         self._publish(start.model)
@@ -72,8 +83,14 @@ class LearnerCoordinator:
     def ready(self) -> bool:
         return all(slot.ready for slot in self.slots)
 
+    @property
+    def save_requested(self) -> bool:
+        """Whether `unrender export` waits for a checkpoint of the present step."""
+        return self.progress.step != self.saved_step and self._save_request.pending
+
     def tick(self) -> None:
         """Starts the ranks if they are down, and has them take their next steps once the rate limiter allows."""
+        self.clear_met_save_request()
         if all(slot.needs_start for slot in self.slots):
             self._start_ranks()
         self._recorder.record_ranks_alive(sum(slot.ready for slot in self.slots))
@@ -89,15 +106,28 @@ class LearnerCoordinator:
 
     def save(self) -> None:
         """Has rank 0 write a checkpoint. Call it only while idle, when the counters here match the weights there."""
-        progress = replace(self.progress)
+        finished = not self._schedule.steps_left(self.progress.step, self.progress.trained_seconds)
+        progress = replace(self.progress, finished=finished)
 
         def on_saved(_: None) -> None:
             if progress.step > self.saved_step:  # saving the same step again is no way out of a loop of restarts
                 self._restarts_since_save = 0
             self.saved_step = progress.step
             self._recorder.record_checkpoint()
+            self._save_request.clear()
 
         self._pool.call(self.slots[0], Learner.save, progress, then=on_saved)
+
+    def clear_met_save_request(self) -> None:
+        """Lets `unrender export` go on at once if the present step is saved already."""
+        if self.progress.step == self.saved_step and self._save_request.pending:
+            self._save_request.clear()
+
+    def saved_model(self) -> Model:
+        """Reads the model of the newest checkpoint."""
+        checkpoint = self._checkpoints.latest()
+        assert checkpoint is not None
+        return checkpoint.model
 
     def _new_specs(self) -> list[WorkerSpec[Learner]]:
         """Returns a spec for each rank. They share a new rendezvous file, which serves for one start only."""
@@ -150,7 +180,8 @@ class LearnerCoordinator:
 
     def _on_batcher_report(self, rank: int, report: BatcherReport) -> None:
         """Charges the rate limiter with all that was drawn, and counts the batchers that the rank has replaced."""
-        self._replay.sampled(report.sampled_traces)
+        for table, count in report.sampled_by_table.items():
+            self._replay.sampled(count, table)
         if report.crashes >= self._config.faults.max_crashes:
             raise UnrenderError(
                 f"a batcher of learner-{rank} died {report.crashes} times with no batch between. Last:\n"
@@ -161,6 +192,7 @@ class LearnerCoordinator:
             self._recorder.record_restart("batcher")
 
     def _publish(self, model: Model) -> None:
+        self.published_model = model
         self.broadcast = Broadcast(model.steps, self._backend.share(model))
 
     def _on_lost(self, lost: Slot[Learner]) -> None:
@@ -179,3 +211,4 @@ class LearnerCoordinator:
         self.progress.trained_seconds = checkpoint.progress.trained_seconds
         self.saved_step = checkpoint.progress.step
         self._publish(checkpoint.model)
+        self.on_rollback(checkpoint.progress.step)

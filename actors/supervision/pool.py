@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple
 
 from unrender.actors.backends.backend import (
@@ -18,6 +18,7 @@ from unrender.actors.backends.backend import (
     WorkerHandle,
     WorkerLostError,
     WorkerSpec,
+    first_line,
 )
 from unrender.deploy.config import FaultsConfig
 from unrender.errors import UnrenderError
@@ -61,9 +62,12 @@ class Slot(Generic[Worker]):
     """When the worker last answered, or was called while idle. Times are those of `time.monotonic`."""
     restart_at: float = 0.0
     crashes: int = 0
-    """How many of its workers have died since one last finished any work."""
+    """How many of its workers have died, starting or working, since one last finished any work."""
     last_failure: str = ""
     """Why its last worker was lost."""
+    starts: int = 0
+    restart_cause: str = ""
+    """Why it is empty. That is `last_failure`, unless its owner has stopped the worker."""
 
     @property
     def idle(self) -> bool:
@@ -98,10 +102,11 @@ class WorkerPool:
         """Starts a worker in an empty slot."""
         self._slots[slot] = None
         try:
-            slot.handle = slot.start_worker(slot.spec)
+            slot.handle = slot.start_worker(replace(slot.spec, restarts=slot.starts, restart_cause=slot.restart_cause))
         except WorkerLostError as error:
             self._lose_worker(slot, str(error), crashed=True)
             return
+        slot.starts += 1
 
         def started(_: None) -> None:
             slot.ready = True
@@ -139,6 +144,7 @@ class WorkerPool:
         """Stops the slot's worker and forgets its pending calls."""
         if slot.handle:
             slot.handle.stop()
+            slot.restart_cause = "it was stopped along with a lost worker"
         slot.handle, slot.ready = None, False
         slot.pending.clear()
 
@@ -146,6 +152,9 @@ class WorkerPool:
         for slot in self._slots:
             if slot not in kept:
                 self.stop(slot)
+
+    def ready_workers(self) -> list[tuple[WorkerSpec[Any], WorkerHandle[Any]]]:
+        return [(slot.spec, slot.handle) for slot in self._slots if slot.handle and slot.ready]
 
     def _track(self, slot: Slot[Worker], call: _PendingCall) -> None:
         if not slot.pending:
@@ -163,7 +172,8 @@ class WorkerPool:
         except ShardUnavailableError as error:
             callback, outcome = call.if_unavailable, error
         except WorkerLostError as error:
-            self._lose_worker(slot, str(error), crashed=True)
+            # A worker that a ping finds dead had no work, and so no way to clear its count of crashes.
+            self._lose_worker(slot, str(error), crashed=call.is_work or not slot.ready)
             return
         except UnrenderError:
             self.failed_slot = slot
@@ -191,13 +201,15 @@ class WorkerPool:
 
     def _lose_worker(self, slot: Slot[Worker], cause: str, crashed: bool) -> None:
         """Empties the slot. The pause before its restart doubles with each crash, and too many end the run."""
-        self.stop(slot)
+        if slot.handle or not slot.restart_cause:  # a start that is refused does not hide what ended the last worker
+            self.stop(slot)
+            slot.restart_cause = cause
         slot.crashes, slot.last_failure = slot.crashes + crashed, cause
         if slot.crashes >= self._config.max_crashes:
             self.failed_slot = slot
             raise UnrenderError(f"{slot.spec.name} died {slot.crashes} times with no work between. Last:\n{cause}")
         slot.restart_at = time.monotonic() + min(_MAX_BACKOFF_SECONDS, 2.0 ** (slot.crashes - 2))
-        _log.warning("%s was lost and will be restarted: %s", slot.spec.name, cause.strip().splitlines()[0][:200])
+        _log.warning("%s was lost and will be restarted: %s", slot.spec.name, first_line(cause))
         _log.debug("%s", cause)
         self._on_restart(slot.spec.role)
         slot.on_lost(slot)

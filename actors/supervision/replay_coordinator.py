@@ -9,13 +9,16 @@ from unrender.actors.backends.backend import Backend, WorkerSpec
 from unrender.actors.backends.serial import InProcessHandle
 from unrender.actors.metrics.recorder import MetricsRecorder
 from unrender.actors.supervision.pool import Slot, WorkerPool
+from unrender.contracts.trace import SAMPLED_TABLE
 from unrender.deploy.config import Config
 from unrender.replay import snapshot
 from unrender.replay.buffer import PushReceipt, ReplayBuffer
 from unrender.replay.limiter import RateLimiter
 from unrender.replay.memory import MemoryShard
+from unrender.replay.owner import read_owner, replay_folder
 from unrender.replay.redis_shard import RedisShard
-from unrender.replay.shard import Shard, ShardStats, ShardUnavailableError
+from unrender.replay.shard import Shard, ShardStats, ShardUnavailableError, TableStats, total_of
+from unrender.replay.tables import tables_of
 
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 2.0
@@ -30,23 +33,28 @@ class ReplayCoordinator:
         self._config = replay = config.replay
         self._pool = pool
         self._recorder = recorder
-        snapshot_dir = run_dir / "replay"
-        snapshot.reshard(snapshot_dir, replay.shards)
+        tables = tables_of(config.adapt.shares, replay.samples_per_insert)
+        snapshot_dir = replay_folder(run_dir)
+        namespace = owner.namespace if (owner := read_owner(snapshot_dir)) else run_id
+        for table in tables:
+            snapshot.reshard(snapshot.folder_of(snapshot_dir, table.name), replay.shards)
         self.slots: list[Slot[Shard]] = []
         clients: list[Shard] = []
         for index in range(replay.shards):
             spec: WorkerSpec[Shard]
             if replay.url:  # a Redis client needs no process of its own
-                spec = WorkerSpec("shard", index, partial(RedisShard, replay.shard_bytes, replay.url, run_id, index))
+                build = partial(RedisShard, replay.shard_bytes, replay.url, namespace, index, tables)
+                spec = WorkerSpec("shard", index, build)
                 self.slots.append(Slot(spec, InProcessHandle, on_ready=self._poll, on_lost=self._mark_down))
                 clients.append(spec.build())
             else:
                 path = snapshot.path_of(snapshot_dir, index)
-                spec = WorkerSpec("shard", index, partial(MemoryShard, replay.shard_bytes, path))
+                spec = WorkerSpec("shard", index, partial(MemoryShard, replay.shard_bytes, path, tables))
                 self.slots.append(Slot(spec, backend.start, on_ready=self._poll, on_lost=self._mark_down))
                 clients.append(backend.shard_client(spec))
-        self.buffer = ReplayBuffer(clients)
-        self._limiter = RateLimiter(replay.samples_per_insert, _explorers_lead(config))
+        self.buffer = ReplayBuffer(clients, tables, config.learner.ranks)
+        lead = _explorers_lead(config)
+        self._limiters = {table.name: RateLimiter(replay.samples_per_insert, lead) for table in tables}
         self._stats: dict[int, ShardStats] = {}  # by index, for the shards that answer
         self._polled_at = 0.0
         self._poll_error = self._push_error = ""
@@ -68,24 +76,32 @@ class ReplayCoordinator:
                     self._poll(slot)
             self._polled_at = time.monotonic()
 
-    def may_insert(self, in_flight: int) -> bool:
-        """Whether another explorer may set to work, while others are making `in_flight` traces.
+    def may_insert(self, in_flight: int, table: str = SAMPLED_TABLE) -> bool:
+        """Whether another explorer may set to work for the table, while others are making `in_flight` traces for it.
 
         After a failed push, one explorer at a time tries again, with a pause between.
         """
         if self._push_error and (in_flight or time.monotonic() - self._push_failed_at < _POLL_SECONDS):
             return False
-        return bool(self._stats) and (not self._has_min_traces(in_flight) or self._limiter.may_insert(in_flight))
+        if not self._stats:
+            return False
+        if table == SAMPLED_TABLE:
+            needs_traces = not self._has_min_traces(in_flight)
+        else:  # its traces may have been lost with a shard, and then no draw would ever release the limiter
+            needs_traces = not in_flight and self._held(table).credit <= 0
+        return needs_traces or self._limiters[table].may_insert(in_flight)
 
     def may_sample(self, count: int) -> bool:
-        return self._has_min_traces() and self._limiter.may_sample(count)
+        """Whether the learner may draw that many. The sampled table must be able to give them all."""
+        return self._has_min_traces() and self._limiters[SAMPLED_TABLE].may_sample(count)
 
-    def inserted(self, count: int, receipt: PushReceipt) -> None:
-        """Notes that an explorer has pushed that many traces."""
+    def pushed(self, receipt: PushReceipt) -> None:
+        """Notes that a shard has taken an explorer's traces."""
         self._push_error = ""
-        self._limiter.inserted(count)
+        for table, count in receipt.counts.items():
+            self._limiters[table].inserted(count)
         if not self._has_min_traces():
-            self._limiter.drop_excess_credit()
+            self._limiters[SAMPLED_TABLE].drop_excess_credit()
         if receipt.shard in self._stats:  # only a poll brings back a shard that is down
             self._on_stats(receipt.shard, receipt.stats)
 
@@ -95,9 +111,11 @@ class ReplayCoordinator:
             _log.warning("the replay buffer takes no traces: %s", cause)
         self._push_error, self._push_failed_at = cause, time.monotonic()
 
-    def sampled(self, count: int) -> None:
+    def sampled(self, count: int, table: str = SAMPLED_TABLE) -> None:
         """Notes that the learner has drawn that many traces, including those for batches that it makes ahead."""
-        self._limiter.sampled(count)
+        self._limiters[table].sampled(count)
+        if table != SAMPLED_TABLE:
+            self._limiters[table].drop_debt()
 
     def save(self) -> None:
         for slot in self.slots:
@@ -105,9 +123,13 @@ class ReplayCoordinator:
                 self._pool.call(slot, Shard.save)
 
     def _has_min_traces(self, in_flight: int = 0) -> bool:
-        """Whether the buffer holds `replay.min_traces`, or is full with fewer."""
-        is_full = any(stats.evicted for stats in self._stats.values())
-        return is_full or self._traces_held() + in_flight >= self._config.min_traces
+        """Whether the sampled table holds `replay.min_traces`, or is full with fewer."""
+        held = [stats.tables[SAMPLED_TABLE] for stats in self._stats.values()]
+        is_full = any(stats.evicted for stats in held)
+        return is_full or sum(stats.records for stats in held) + in_flight >= self._config.min_traces
+
+    def _held(self, table: str) -> TableStats:
+        return total_of([stats.tables[table] for stats in self._stats.values()])
 
     def _traces_held(self) -> int:
         return sum(stats.records for stats in self._stats.values())
@@ -119,6 +141,7 @@ class ReplayCoordinator:
     def _on_stats(self, index: int, stats: ShardStats) -> None:
         self._stats[index] = stats
         self._recorder.record_shard(index, stats, self._config.shard_bytes)
+        self._record_tables()
         if self._poll_error and len(self._stats) == len(self.slots):
             _log.info("the replay buffer is back, with %d traces", self._traces_held())
             self._poll_error = ""
@@ -132,6 +155,12 @@ class ReplayCoordinator:
     def _mark_down(self, slot: Slot[Shard]) -> None:
         self._stats.pop(slot.spec.index, None)
         self._recorder.record_shard(slot.spec.index, None, self._config.shard_bytes)
+        self._record_tables()
+
+    def _record_tables(self) -> None:
+        for table in self._limiters:
+            held = self._held(table)
+            self._recorder.record_table(table, held.records, held.bytes)
 
 
 def _explorers_lead(config: Config) -> float:

@@ -101,10 +101,10 @@ def measure(language: Language, config: Config, release: Path | None, seconds: f
 
 
 def _shipped_like(model: Model, language: Language) -> Model | None:
-    """The shipped weights, if their network has the size of this model's."""
+    """The shipped weights, if their network has the size of this model's. They keep their value only if it has one."""
     path = Path(str(files("unrender.models") / "weights" / f"{language.name}.safetensors"))
     try:
-        return starting_point(language, model.config, 0, None, path).model
+        return starting_point(language, {"value_width": 0} | model.config, 0, None, path).model
     except UnrenderError:
         return None
 

@@ -1,84 +1,85 @@
-"""Does it help that explorers follow the network? Trains with and without, for equal time and with several seeds."""
+"""Does it help that explorers follow the network? Trains small networks for equal steps, with several seeds."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
-
 from benchmarks.paper.harness import Experiment, argument_parser
-from unrender.evaluation.scoring import Scores
 from unrender.languages.registry import load_language
-from unrender.search.solver import Solver
+from unrender.search.ranking import search_and_rank
 from unrender.seeds import Stream, random_state
 
-NETWORK_SHARES = (0.0, 0.2)
-_TIME_SHARES = {"drawing": 1.0, "grid": 0.33}
-"""Each language's share of `--minutes`. The grid network learns in a fraction of the time."""
+_SETTINGS = {
+    "grid": ("model={width: 24, blocks: 2}",),
+    "drawing": ("model={width: 32, target_blocks: 1, pair_width: 32}", "learner.batch_size=8"),
+}
+_STEPS = {"grid": 150, "drawing": 300}
+_SPARE_STATEMENTS = 4
+"""An answer may be this much longer than the example's program."""
 
 
-class Condition(NamedTuple):
-    language: str
+class Following(NamedTuple):
     network_share: float
+    mistake_priority: int
+
+
+_CONDITIONS = (Following(0, 1), Following(0.2, 4), Following(0.2, 1))
 
 
 class SeedResult(NamedTuple):
-    states_trained: int
-    percent_right: float
+    """The share and the mean are over the problems."""
+
+    right: float
+    fit: float
+    cpu_seconds: float
+    """Of training. It is too low for a run that was resumed."""
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, minutes=2)
+    parser = argument_parser(__doc__, minutes=1)
+    parser.add_argument("--languages", nargs="+", choices=_SETTINGS, default=list(_SETTINGS))
     parser.add_argument("--seeds", type=int, default=3, help="runs of each kind, from --seed up")
-    parser.add_argument("--problems", type=int, default=200)
+    parser.add_argument("--problems", type=int, default=100)
+    parser.add_argument("--length", type=int, default=1, help="multiplies the steps; --minutes has no effect")
     options = parser.parse_args()
-    conditions = itertools.starmap(Condition, itertools.product(_TIME_SHARES, NETWORK_SHARES))
-    results: dict[Condition, list[SeedResult]] = {condition: [] for condition in conditions}
-    for seed, condition in itertools.product(range(options.seed, options.seed + options.seeds), results):
-        experiment = Experiment("exploration", options.out, options.minutes * _TIME_SHARES[condition.language], seed)
-        key = f"{condition.language} {condition.network_share} {options.problems}"
-        measure = partial(_measure, experiment, condition, options.problems)
-        results[condition].append(experiment.cached(key, SeedResult, measure))
+    results: dict[tuple[str, Following], list[SeedResult]] = {}
+    seeds = range(options.seed, options.seed + options.seeds)
+    for name, seed, following in itertools.product(options.languages, seeds, _CONDITIONS):
+        experiment, steps = Experiment("exploration", options.out, 1, seed), options.length * _STEPS[name]
+        row = f"{name} {steps} {following.network_share} {following.mistake_priority}"
+        measure = partial(_measure, experiment, row, name, steps, following, options.problems)
+        result = experiment.cached(f"{row} {options.problems}", SeedResult, measure)
+        results.setdefault((name, following), []).append(result)
     experiment.write_table(
-        ["language", "minutes", "`network_share`", "states trained", "right", "by seed"],
-        [_table_row(condition, by_seed, options.minutes) for condition, by_seed in results.items()],
+        ["language", "`network_share`", "`mistake_priority`", "right, by seed", "fit, by seed", "CPU seconds"],
+        [[name, *following, *_cells(by_seed)] for (name, following), by_seed in results.items()],
         f"The greedy answer, on {options.problems} unseen problems of the kinds that each language trains on.",
     )
-    experiment.save_plot(_plot(results))
 
 
-def _measure(experiment: Experiment, condition: Condition, problems: int) -> SeedResult:
-    language, scores = load_language(condition.language), Scores()
-    settings = [f"explorers.network_share={condition.network_share}", "explorers.max_weight_age_steps=20"]
-    trained = experiment.train(f"{condition.language} {condition.network_share}", language, settings)
-    solver = Solver(language, trained.network, simulations=1, reflect=False, tune=False)
-    for number in range(problems):
-        scores.add(solver, language.sample(random_state(0, Stream.EVALUATION, number)))
-    return SeedResult(trained.states, 100 * scores.within(1) / problems)
+def _measure(experiment: Experiment, row: str, name: str, steps: int, following: Following, count: int) -> SeedResult:
+    language, started = load_language(name), time.process_time()
+    settings = [*_SETTINGS[name], f"schedule={{minutes: null, steps: {steps}}}", "explorers.max_weight_age_steps=20"]
+    settings += [f"explorers.{key}={value}" for key, value in following._asdict().items()]
+    network = experiment.train(row, language, settings).network
+    cpu_seconds, right, fits = time.process_time() - started, [], []
+    for number in range(count):
+        problem, program = example = language.sample(random_state(0, Stream.EVALUATION, number))
+        best = search_and_rank(language, network.begin(problem), problem, 1, len(program) + _SPARE_STATEMENTS)[0]
+        right.append(language.is_right(example, best.program))
+        fits.append(best.fit)
+    return SeedResult(fmean(right), fmean(fits), cpu_seconds)
 
 
-def _table_row(condition: Condition, by_seed: Sequence[SeedResult], minutes: float) -> list[object]:
+def _cells(by_seed: Sequence[SeedResult]) -> list[str]:
     return [
-        condition.language,
-        f"{minutes * _TIME_SHARES[condition.language]:.2g}",
-        condition.network_share,
-        f"{fmean(result.states_trained for result in by_seed):,.0f}",
-        f"{fmean(result.percent_right for result in by_seed):.1f}%",
-        ", ".join(f"{result.percent_right:.1f}" for result in by_seed),
+        ", ".join(f"{result.right:.0%}" for result in by_seed),
+        ", ".join(f"{result.fit:.3f}" for result in by_seed),
+        f"{fmean(result.cpu_seconds for result in by_seed):.0f}",
     ]
-
-
-def _plot(results: Mapping[Condition, Sequence[SeedResult]]) -> Figure:
-    figure = Figure(figsize=(7, 3.2), layout="constrained")
-    panels = dict(zip(_TIME_SHARES, figure.subplots(1, len(_TIME_SHARES)), strict=True))
-    for (language, network_share), by_seed in results.items():
-        panels[language].plot([f"{network_share:g}"] * len(by_seed), [result.percent_right for result in by_seed], "o")
-        panels[language].set(
-            title=language, xlabel="explorers.network_share", ylabel="right, %", xlim=(-0.5, len(NETWORK_SHARES) - 0.5)
-        )
-    return figure
 
 
 if __name__ == "__main__":

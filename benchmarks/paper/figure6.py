@@ -1,4 +1,4 @@
-"""Figure 6: the five searches on one policy, the shipped weights. It trains nothing."""
+"""Figure 6: the five searches, on the shipped weights with their value if they have one. It trains nothing."""
 
 import itertools
 import time
@@ -40,9 +40,11 @@ Curve: TypeAlias = dict[int, CurvePoint]
 def main() -> None:
     parser = argument_parser(__doc__, minutes=1.5)
     parser.add_argument("--problems", type=int, default=60, help="of each language")
+    parser.add_argument("--languages", nargs="+", choices=_MIN_CALLS, default=list(_MIN_CALLS))
+    parser.add_argument("--searches", nargs="+", choices=SEARCHES, default=list(SEARCHES))
     options = parser.parse_args()
     experiment = Experiment("figure6", options.out, options.minutes, options.seed)
-    curves = {name: _curves(experiment, name, options.problems) for name in _MIN_CALLS}
+    curves = {name: _curves(experiment, name, options.searches, options.problems) for name in options.languages}
     experiment.write_table(
         ["language", "search", "simulations", "CPU seconds a problem", "top-1", "top-100"],
         [
@@ -56,11 +58,11 @@ def main() -> None:
     experiment.save_plot(_plot(curves))
 
 
-def _curves(experiment: Experiment, name: str, problems: int) -> dict[str, Curve]:
+def _curves(experiment: Experiment, name: str, searches: Sequence[str], problems: int) -> dict[str, Curve]:
     """Gives each search ever larger budgets, until it has used the experiment's minutes."""
     language, policy = load_policy(name, None)
     examples = _long_examples(language, problems, experiment.seed)
-    curves: dict[str, Curve] = {search: {} for search in SEARCHES}
+    curves: dict[str, Curve] = {search: {} for search in searches}
     for search, curve in curves.items():
         for budget in (1,) if search == "greedy" else BUDGETS:
             solver = Solver(language, policy, simulations=budget, reflect=False, search=search, tune=False)
@@ -85,8 +87,9 @@ def _measure(solver: Solver[Language], examples: Sequence[Example]) -> CurvePoin
 
 
 def _plot(curves: Mapping[str, Mapping[str, Curve]]) -> Figure:
-    figure = Figure(figsize=(11, 3.6), layout="constrained")
-    for axes, (name, k) in zip(figure.subplots(1, len(_PANELS)), _PANELS, strict=True):
+    panels = [(name, k) for name, k in _PANELS if name in curves]
+    figure = Figure(figsize=(3.7 * len(panels), 3.6), layout="constrained")
+    for axes, (name, k) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         for search, curve in curves[name].items():
             percentages = [100 * (point.top_1 if k == 1 else point.top_100) for point in curve.values()]
             axes.plot([point.cpu_seconds for point in curve.values()], percentages, "o-", label=search)

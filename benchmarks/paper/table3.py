@@ -16,7 +16,8 @@ from benchmarks.rivals.paper_drawing import PaperDrawing
 from benchmarks.rivals.reward import call_f1
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Example
-from unrender.evaluation.examples import labelled_examples, unseen_example
+from unrender.evaluation.data_sets import open_data_set
+from unrender.evaluation.examples import unseen_example
 from unrender.evaluation.scoring import TOP_KS, Scores
 from unrender.languages.drawing.language import Drawing
 from unrender.search.solver import Solver
@@ -119,7 +120,8 @@ def _example_sets(scenes: int, seed: int, data: Path | None) -> dict[str, list[E
         "unseen": [unseen_example(drawing, number) for number in range(scenes)],
     }
     if data:
-        example_sets["hand"] = [read() for read in labelled_examples(drawing, data).values()]
+        cases = open_data_set(drawing, data).cases(drawing)
+        example_sets["hand"] = [Example(case.problem, case.label) for case in cases if case.label is not None]
     return example_sets
 
 

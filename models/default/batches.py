@@ -8,10 +8,8 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.contracts.language import Learning
 from unrender.contracts.trace import Trace, Visit
-from unrender.errors import UnrenderError
 from unrender.models.default.config import ModularConfig
-from unrender.models.default.representation import OWN_NETWORK_ADVICE, representation_of
-from unrender.program.statements import Loop
+from unrender.models.default.representation import representation_of
 
 _CALLS_PER_STATE = 4
 """The parameter modules learn from this many of a state's good calls. The transition module learns from all."""
@@ -56,18 +54,14 @@ class ModularBatches:
         self.representation = representation_of(language)
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> dict[str, Array]:
-        if any(isinstance(statement, Loop) for trace in traces for statement in trace.example.program):
-            raise UnrenderError(
-                "the default network predicts no loops; let `sample` give grammar.unroll(program), "
-                + OWN_NETWORK_ADVICE
-            )
         representation, functions = self.representation, self.representation.functions
         visits = [
             (trace.example.problem, trace.visits[index])
             for trace in traces
             for index in np.resize(rng.permutation(len(trace.visits)), states_per_trace)
         ]
-        canvases, marks = representation.state_arrays([(problem, visit.state) for problem, visit in visits])
+        states = [(problem, representation.as_written(visit.state)) for problem, visit in visits]
+        canvases, marks = representation.state_arrays(states)
         anchors = np.zeros((len(visits), len(functions), representation.anchor_count), np.float32)
         queries = []
         for row, (_, visit) in enumerate(visits):
@@ -90,7 +84,8 @@ class ModularBatches:
         """The visit's children, in every spelling."""
         calls = self._grammar.unroll(visit.children or ())
         spellings = (spelling for call in calls for spelling in self._grammar.spellings(call))
-        return [_GoodCall(spelling.function, self.representation.choices(spelling)) for spelling in spellings]
+        written = self.representation.as_written(tuple(spellings))
+        return [_GoodCall(call.function, self.representation.choices(call)) for call in written]
 
     def _query_arrays(self, function: str, queries: Sequence[_Query]) -> dict[str, Array]:
         heads, rows = len(self.representation.head_names[function]), len(queries) + -len(queries) % _QUERY_MULTIPLE

@@ -15,12 +15,28 @@ from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pas
 from unrender.models.default.representation import Representation
 from unrender.program.statements import Call, Program
 
-_ANCHORS_PER_STATE = 8
-_BEAM_WIDTH = 16
-_CUTOFF = 0.002
-"""A partial call is dropped if its probability is below this share of the likeliest one's."""
+
+class _Breadth(NamedTuple):
+    """How many calls the beam looks for in a state."""
+
+    anchors: int
+    calls_per_function: int
+    cutoff: float
+    """A partial call is dropped if its probability is below this share of the likeliest one's."""
+
+    def pruned(self, beam: Beam) -> Beam:
+        return beam.where(beam.scores >= self.cutoff * beam.best_scores())
+
+
+_USUAL = _Breadth(8, 16, 0.002)
+_WIDE = _Breadth(16, 32, 0.0001)
+"""With `lookahead`, since the fit may then prefer a call that the network finds unlikely."""
 _MAX_PROBABILITY = 1 - 1e-4
 """Of a call or of OOF, so that the search can always try something else."""
+_LEAST_GAIN = 0.001
+"""With `lookahead`, this is added to every gain in fit. It is all that the end has, or a call that gains nothing."""
+_LEAST_END = 0.002
+"""With `lookahead`, the end keeps these odds, so that the ranking may stop a program short of a call that spoils it."""
 
 
 class EncodedStates(NamedTuple):
@@ -66,7 +82,8 @@ class ModularEpisode:
     """It proposes bare calls only, and repeats no call if that would leave the state's key as it is.
 
     The network gives each call a probability of being good, apart from the others. That is averaged over the problem
-    and its reflections, and `take_or_pass` makes one distribution of it.
+    and its reflections, and `take_or_pass` makes one distribution of it. With the language's `lookahead`, a call's
+    share is instead its probability times a power of its gain in fit.
     """
 
     def __init__(
@@ -78,7 +95,10 @@ class ModularEpisode:
     ) -> None:
         self._inference = inference
         self._representation = representation
+        self._language = representation.language
         self._grammar = representation.language.grammar
+        self._problem = problem
+        self._breadth = _WIDE if self._language.lookahead else _USUAL
         self._state_key = partial(representation.language.state_key, problem)
         self._views = [Reflection(problem, lambda call: call), *reflections]
         planes = [representation.planes(view.problem.target) for view in self._views]
@@ -118,7 +138,8 @@ class ModularEpisode:
         """Probabilities by row of `encoded` and call. A call that is found in several spellings gets their mean."""
         rows, _, anchor_count = encoded.anchor_probabilities.shape
         anchors = Beam.start(np.ones(rows, np.float32))
-        anchors = _pruned(anchors.extended(encoded.anchor_probabilities.reshape(rows, -1), _ANCHORS_PER_STATE))
+        anchors = anchors.extended(encoded.anchor_probabilities.reshape(rows, -1), self._breadth.anchors)
+        anchors = self._breadth.pruned(anchors)
         functions, places = np.divmod(anchors.choices[:, 0], anchor_count)
         anchors = Beam(anchors.searches, places[:, None], anchors.scores, anchors.parents)
         found: dict[tuple[int, Call], list[float]] = defaultdict(list)
@@ -138,7 +159,9 @@ class ModularEpisode:
         context = inference.first_context(function, partial_calls(beam))
         for head in range(heads):
             probabilities, embeddings = inference.score_options(function, head, partial_calls(beam), context)
-            beam = _pruned(beam.extended(beam.scores[:, None] * probabilities, _BEAM_WIDTH))
+            probabilities = self._representation.pooled(function, head, probabilities)
+            beam = beam.extended(beam.scores[:, None] * probabilities, self._breadth.calls_per_function)
+            beam = self._breadth.pruned(beam)
             if head < heads - 1:
                 chosen = embeddings[beam.parents, beam.choices[:, -1]]
                 context = inference.next_context(function, head, context[beam.parents], chosen)
@@ -153,15 +176,27 @@ class ModularEpisode:
         useful = [
             (call, min(_MAX_PROBABILITY, probability))
             for call, probability in calls.items()
-            if call not in written or self._state_key((*state, call)) != self._state_key(state)
+            if (call not in written or self._state_key((*state, call)) != self._state_key(state))
+            and self._language.may_follow(self._problem, state, call)
         ]
         useful.sort(key=lambda pair: -pair[1])
-        candidates = (Candidate(call.function, [(call, probability)]) for call, probability in useful)
+        candidates: Iterator[Candidate[Call]] = (
+            Candidate(call.function, [(call, probability)]) for call, probability in useful
+        )
+        if self._language.lookahead:
+            candidates = self._looking_ahead(state, useful)
         return take_or_pass(candidates, functions=self._grammar.functions, oof=oof)
 
-
-def _pruned(beam: Beam) -> Beam:
-    return beam.where(beam.scores >= _CUTOFF * beam.best_scores())
+    def _looking_ahead(self, state: Program, calls: list[tuple[Call, float]]) -> Iterator[Candidate[Call]]:
+        """Candidates whose chances of being taken, and that of the end, are in proportion to their weights."""
+        before, *after = self._language.fits(self._problem, [state, *((*state, call) for call, _ in calls)])
+        gains = np.maximum(np.array(after) - before, 0) + _LEAST_GAIN
+        probabilities = np.array([probability for _, probability in calls])
+        weights = probabilities * (gains / _LEAST_GAIN) ** self._language.lookahead
+        end = max(np.prod(1 - probabilities), _LEAST_END * weights.sum())
+        left = end + np.cumsum(weights[::-1])[::-1]
+        for (call, _), share in zip(calls, (weights / left).tolist(), strict=True):
+            yield Candidate(call.function, [(call, share)])
 
 
 def _sigmoid(logits: Array) -> Array:

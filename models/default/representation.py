@@ -1,9 +1,10 @@
 """How the default network sees a language: a call as a list of numbered choices, and a state as arrays."""
 
+import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import cv2
 import numpy as np
@@ -12,8 +13,9 @@ from unrender.arrays import Array
 from unrender.contracts.language import Learning
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
+from unrender.models.default.pooling import pooled_levels, pooled_places
 from unrender.program.grammar import Function
-from unrender.program.parameters import Category, Integer, Point
+from unrender.program.parameters import Category, Integer, Point, Real
 from unrender.program.statements import Call, Program, Value
 
 OWN_NETWORK_ADVICE = "or give the language a `network` of its own"
@@ -23,10 +25,13 @@ _MAX_OPTIONS = 1024
 _MAX_LATTICE = 20
 """The tables of strokes grow with the sixth power of a lattice's size."""
 
+Chosen: TypeAlias = Integer | Category | Real
+"""A field whose value one head chooses among its `options`."""
+
 
 class StateArrays(NamedTuple):
     canvases: Array
-    """uint8 [state, channel, row, column]: what each state draws."""
+    """uint8 [state, channel, row, column]: what each state draws, and then the language's `state_planes`."""
     marks: Array
     """float32 [state, ..., mark]: which calls each state holds, since different calls can draw the same."""
 
@@ -43,6 +48,12 @@ class Representation(ABC):
         self.language = language
         self.functions = list(language.grammar.functions)
         self.planes_shape = planes_shape
+        self.extra_channels = 0
+        """The channels of the language's `state_planes`."""
+        if type(language).state_planes is not Learning.state_planes:
+            problem = language.sample(np.random.default_rng(0)).problem
+            extra = language.state_planes(problem, (), language.execute([], problem.start))
+            self.extra_channels = 0 if extra is None else max(len(np.atleast_1d(extra)), 1)
 
     def planes(self, canvas: Array) -> Array:
         """The language's `planes` of a target or a canvas, which must always have the same shape."""
@@ -52,6 +63,50 @@ class Representation(ABC):
                 f"{self.planes_shape}; pad them in `planes`, {OWN_NETWORK_ADVICE}"
             )
         return planes
+
+    def _drawn(self, problem: Problem, calls: Sequence[Call]) -> Array:
+        """A state's planes."""
+        canvas = self.language.execute(calls, problem.start)
+        if not self.extra_channels:
+            return self.planes(canvas)
+        extra = np.asarray(self.language.state_planes(problem, tuple(calls), canvas))
+        rows, columns = self.planes_shape[1:]
+        if extra.shape != (self.extra_channels, rows, columns) or extra.dtype not in (np.uint8, bool):
+            raise UnrenderError(
+                f"`state_planes` must give uint8 or bool [channel, {rows}, {columns}], with as many channels for "
+                f"every state, not {extra.dtype} {list(extra.shape)}"
+            )
+        return np.concatenate([self.planes(canvas), extra * np.uint8(255) if extra.dtype == bool else extra])
+
+    def as_written(self, state: Program) -> tuple[Call, ...]:
+        """The state as the network would have written it: with no loops, and each `Real` at one of its levels."""
+        return tuple(self.at_levels(call) or call for call in self.language.grammar.unroll(state))
+
+    def at_levels(self, call: Call) -> Call | None:
+        """The nearest call that the constraints allow with each `Real` at the level below or above it, if any."""
+        function = self.language.grammar.functions[call.function]
+        if not any(function.tolerances):
+            return call
+        if function.allows((nearest := self.call(call.function, self.choices(call))).values):
+            return nearest
+        around: list[Sequence[Value]] = [
+            field.levels_around(cast(float, value)) if isinstance(field, Real) else (value,)
+            for field, value in zip(function.fields.values(), call.values, strict=True)
+        ]
+
+        def distance(values: Sequence[Value]) -> float:
+            rows: Iterable[Any] = zip(values, call.values, function.tolerances, strict=True)
+            return math.hypot(*((a - b) / tolerance for a, b, tolerance in rows if a != b))
+
+        allowed = [values for values in itertools.product(*around) if function.allows(values)]
+        return Call(call.function, min(allowed, key=distance)) if allowed else None
+
+    @abstractmethod
+    def pooled(self, function: str, head: int, probabilities: Array) -> Array:
+        """A head's probabilities [call, option], with those of options that mean nearly the same gathered in one.
+
+        Heads are numbered from 0, after the anchor.
+        """
 
     @abstractmethod
     def choices(self, call: Call) -> tuple[int, ...]:
@@ -75,27 +130,43 @@ def representation_of(language: Learning) -> "LatticeRepresentation | PlainRepre
     if planes.ndim != 3 or planes.dtype != np.uint8:
         raise UnrenderError(f"`planes` must give uint8 [channel, row, column], not {planes.dtype} {planes.shape}")
     _, rows, columns = planes.shape
-    sizes = {point.size for function in functions for point in function.parameters if isinstance(point, Point)}
+    points = [point for function in functions for point in function.parameters if isinstance(point, Point)]
+    sizes = {point.cells for point in points}
     starts_at_points = all(function.parameters and isinstance(function.parameters[0], Point) for function in functions)
     if len(sizes) == 1 and rows == columns and starts_at_points:
         (size,) = sizes
         if size <= _MAX_LATTICE and rows % (4 * size) == 0:  # the target encoder halves the picture twice
             return LatticeRepresentation(language, planes.shape, size)
+    if any(point.cell > 1 for point in points):
+        raise UnrenderError(
+            f"a Point with a `cell` needs the lattice form: every function starts with a Point, all have the same "
+            f"size / cell, of at most {_MAX_LATTICE}, and the planes ({rows} x {columns}) are square with a multiple "
+            "of 4 pixels to a cell"
+        )
     return PlainRepresentation(language, planes.shape)
 
 
 def _check_fields(function: Function) -> None:
     for field in function.fields.values():
-        if not isinstance(field, Integer | Category):
+        if not isinstance(field, Integer | Category | Real):
             raise UnrenderError(
-                f"{function.name}: the default network needs integers, categories and points, but {field.name} is "
+                f"{function.name}: the default network needs numbers, categories and points, but {field.name} is "
                 f"a {type(field).__name__}; make it an Integer or a Category, {OWN_NETWORK_ADVICE}"
             )
-        if field.options[_MAX_OPTIONS:]:
+        if isinstance(field, Real) and not field.has_range:
+            raise UnrenderError(
+                f"{function.name}: {field.name} is a Real with no range, which the default network needs; "
+                f'write Real("{field.name}", low, high), {OWN_NETWORK_ADVICE}'
+            )
+        if field.levels > _MAX_OPTIONS if isinstance(field, Real) else field.options[_MAX_OPTIONS:]:
             raise UnrenderError(
                 f"{function.name}: the default network needs at most {_MAX_OPTIONS} values of {field.name}; "
                 f"split it into two parameters, {OWN_NETWORK_ADVICE}"
             )
+
+
+def _option(field: Chosen, value: Value) -> int:
+    return field.nearest_level(cast(float, value)) if isinstance(field, Real) else field.options.index(cast(int, value))
 
 
 class PlainRepresentation(Representation):
@@ -110,7 +181,7 @@ class PlainRepresentation(Representation):
     def __init__(self, language: Learning, planes_shape: tuple[int, ...]) -> None:
         super().__init__(language, planes_shape)
         self.fields = {
-            name: cast(list[Integer | Category], list(function.fields.values()))
+            name: cast(list[Chosen], list(function.fields.values()))
             for name, function in language.grammar.functions.items()
         }
         self.head_names = {name: ["called", *(field.name for field in fields)] for name, fields in self.fields.items()}
@@ -120,8 +191,10 @@ class PlainRepresentation(Representation):
         self.mark_count = 2 * count
 
     def choices(self, call: Call) -> tuple[int, ...]:
-        arguments = zip(self.fields[call.function], cast(tuple[int, ...], call.values), strict=True)
-        return 0, *(field.options.index(value) for field, value in arguments)
+        return 0, *map(_option, self.fields[call.function], call.values)
+
+    def pooled(self, function: str, head: int, probabilities: Array) -> Array:
+        return pooled_levels(probabilities) if isinstance(self.fields[function][head], Real) else probabilities
 
     def call(self, function: str, choices: Sequence[int]) -> Call:
         chosen = zip(self.fields[function], choices[1:], strict=True)
@@ -132,7 +205,7 @@ class PlainRepresentation(Representation):
         counts, last_call = np.zeros((2, len(states), self.mark_count // 2), np.float32)
         for row, (problem, state) in enumerate(states):
             calls, taken = language.grammar.unroll(state), []
-            canvases.append(self.planes(language.execute(calls, problem.start)))
+            canvases.append(self._drawn(problem, calls))
             for call in calls:
                 taken = np.add(self._first_marks[call.function], self.choices(call)).tolist()
                 counts[row, taken] += 1
@@ -143,6 +216,8 @@ class PlainRepresentation(Representation):
 class LatticeRepresentation(Representation):
     """Each parameter is a choice. A point is the number y * size + x, and a function's first point is its anchor.
 
+    For a point with cells, that is the number of its cell. Its place in the cell is one more choice, after the others.
+
     Marks are [state, y, x, mark], and count the calls that have a point there. Each point of each function has a mark
     for every combination of the function's categories.
     """
@@ -151,38 +226,59 @@ class LatticeRepresentation(Representation):
         super().__init__(language, planes_shape)
         self.size, self.anchor_count = size, size**2
         self.parameters = {
-            name: cast(Sequence[Point | Integer | Category], function.parameters)
+            name: cast(Sequence[Point | Chosen], function.parameters)
             for name, function in language.grammar.functions.items()
         }
-        self._value_places = {name: _value_places(parameters) for name, parameters in self.parameters.items()}
+        self.fine_points = {
+            name: [parameter for parameter in parameters if isinstance(parameter, Point) and parameter.cell > 1]
+            for name, parameters in self.parameters.items()
+        }
         self.head_names, self._first_mark, self.mark_count = {}, {}, 0
         for name, parameters in self.parameters.items():
             self.head_names[name] = [parameter.name for parameter in parameters]
+            self.head_names[name] += [place_head_name(point) for point in self.fine_points[name]]
             self._first_mark[name] = self.mark_count
             categories = [parameter for parameter in parameters if isinstance(parameter, Category)]
             points = sum(isinstance(parameter, Point) for parameter in parameters)
             self.mark_count += points * math.prod(len(category.options) for category in categories)
 
     def choices(self, call: Call) -> tuple[int, ...]:
-        values, choices = cast(tuple[int, ...], call.values), []
-        for index, options in self._value_places[call.function]:
-            value = values[index]
-            choices.append(value + self.size * values[index + 1] if options is None else options.index(value))
-        return tuple(choices)
+        values, choices, places = iter(cast(tuple[int, ...], call.values)), [], []
+        for parameter in self.parameters[call.function]:
+            if not isinstance(parameter, Point):
+                choices.append(_option(parameter, next(values)))
+                continue
+            (column, x), (row, y) = divmod(next(values), parameter.cell), divmod(next(values), parameter.cell)
+            choices.append(row * self.size + column)
+            if parameter.cell > 1:
+                places.append(y * parameter.cell + x)
+        return *choices, *places
 
     def call(self, function: str, choices: Sequence[int]) -> Call:
         values: list[Value] = []
-        for parameter, choice in zip(self.parameters[function], choices, strict=True):
-            values += divmod(choice, self.size)[::-1] if isinstance(parameter, Point) else [parameter.options[choice]]
+        places = iter(choices[len(self.parameters[function]) :])
+        for parameter, choice in zip(self.parameters[function], choices, strict=False):
+            if isinstance(parameter, Point):
+                cell = parameter.cell
+                (row, column), (y, x) = divmod(choice, self.size), divmod(next(places) if cell > 1 else 0, cell)
+                values += column * cell + x, row * cell + y
+            else:
+                values.append(parameter.options[choice])
         return Call(function, tuple(values))
 
+    def pooled(self, function: str, head: int, probabilities: Array) -> Array:
+        parameters = self.parameters[function][1:]
+        if head >= len(parameters):
+            return pooled_places(probabilities)
+        return pooled_levels(probabilities) if isinstance(parameters[head], Real) else probabilities
+
     def state_arrays(self, states: Sequence[tuple[Problem, Program]]) -> StateArrays:
-        language, grammar = self.language, self.language.grammar
+        grammar = self.language.grammar
         canvases, side = [], CANVAS_CELL * self.size
         marked: list[int] = []  # as indices into the flattened marks
         for row, (problem, state) in enumerate(states):
             calls = grammar.unroll(state)
-            planes = self.planes(language.execute(calls, problem.start))
+            planes = self._drawn(problem, calls)
             canvases.append([cv2.resize(plane, (side, side), interpolation=cv2.INTER_AREA) for plane in planes])
             for call in calls:
                 for spelling in grammar.spellings(call):
@@ -195,7 +291,7 @@ class LatticeRepresentation(Representation):
     def _marks(self, call: Call) -> list[tuple[int, int]]:
         """Each point of the call, with the mark that it gets."""
         points, combination = [], 0
-        for parameter, choice in zip(self.parameters[call.function], self.choices(call), strict=True):
+        for parameter, choice in zip(self.parameters[call.function], self.choices(call), strict=False):
             if isinstance(parameter, Point):
                 points.append(choice)
             elif isinstance(parameter, Category):
@@ -204,11 +300,5 @@ class LatticeRepresentation(Representation):
         return [(point, first + index) for index, point in enumerate(points)]
 
 
-def _value_places(parameters: Sequence[Point | Integer | Category]) -> list[tuple[int, Sequence[Value] | None]]:
-    """For each parameter, the index of its first value in a call, and its options unless it is a point."""
-    places: list[tuple[int, Sequence[Value] | None]] = []
-    index = 0
-    for parameter in parameters:
-        places.append((index, None if isinstance(parameter, Point) else parameter.options))
-        index += 2 if isinstance(parameter, Point) else 1
-    return places
+def place_head_name(point: Point) -> str:
+    return f"{point.name}-place"  # no parameter can have this name

@@ -21,6 +21,8 @@ class Maps(NamedTuple):
     scale: float
     class_logits: Array | None = None
     """[node, logit]: the node classifier's output for each of `peaks.solid_nodes`, if it has been run."""
+    clear_nodes: int = 0
+    """`peaks.clear_node_count`, once the scale is chosen. Many of them raise the limits on candidates."""
 
     def at(self, points: Array) -> Array:
         """Returns the fine map's channels [..., channel] under the points."""

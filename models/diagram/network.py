@@ -20,10 +20,9 @@ from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
 from unrender.models.diagram.modules.torch_inference import DiagramTorchInference
-from unrender.models.diagram.policy import DiagramEpisode
-from unrender.models.diagram.scale_search import maps_at_best_scale
+from unrender.models.diagram.policy import begin_episode
 from unrender.models.footprint import Footprint
-from unrender.models.network import Batch, Losses, Network, Weights
+from unrender.models.network import Batch, InferenceFunction, Losses, Network, Weights
 
 _GUIDE_SHARES = {"maps": 0.0, "all": 1 / 16, "choices": 1.0}
 """While the maps learn, few pictures are searched, since a whole one costs as much as a dozen crops."""
@@ -60,7 +59,10 @@ class DiagramNetwork(Network):
         return Losses(summed_loss(heads, start=zero) / batch["states"], detached(heads))
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
-        return DiagramEpisode(self.inference, maps_at_best_scale(self.inference, problem.target))
+        return begin_episode(self.inference, problem)
+
+    def inference_functions(self) -> dict[str, InferenceFunction]:
+        return self.inference.functions()
 
     @classmethod
     def guide_share(cls, config: DiagramConfig) -> float:

@@ -12,6 +12,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
+from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Label
 from unrender.languages.diagram.routes import route_of, simplified, trimmed_to_nodes
 from unrender.languages.diagram.scale import NODE_SIZE
@@ -22,6 +23,7 @@ from unrender.models.diagram.candidates.nodes import NodeCandidates
 from unrender.models.diagram.candidates.strokes import CandidateStrokes, find_strokes
 from unrender.models.diagram.inference import DiagramInference
 from unrender.models.diagram.maps import Maps
+from unrender.models.diagram.scale_search import maps_at_best_scale
 from unrender.program.statements import Call, Program
 
 _MIN_TEXT_CONFIDENCE, _MIN_TEXT_CONFIDENCE_ON_FILL = 0.22, 0.6
@@ -36,8 +38,10 @@ _MIN_DOUBT = 1e-4
 _MAX_SCORED_EDGES = 300_000
 """A few seconds' work, after which every state is a dead end. Clutter could otherwise keep a search busy for minutes.
 
-The limit is twice as high until some state has been likelier to end than to go on.
+The limit is twice as high until some state has been likelier to end than to go on. For a figure with more clear nodes
+than `_LARGE_FIGURE`, it is then higher by the square of the ratio, as is the work of writing that figure once.
 """
+_LARGE_FIGURE = 150
 _CACHED_NODE_SETS = 16
 
 
@@ -79,7 +83,8 @@ class DiagramEpisode:
         return [self._proposals(request.state, request.function) for request in requests]
 
     def _transition(self, state: Program) -> Transition:
-        if self._scored_edges > _MAX_SCORED_EDGES * (1 if self._has_found_end else 2):
+        allowance = 1 if self._has_found_end else 2 * max(1, self._maps.clear_nodes / _LARGE_FIGURE) ** 2
+        if self._scored_edges > _MAX_SCORED_EDGES * allowance:
             return Transition(oof=1.0)
         self._next_steps[state] = take_or_pass(self._candidates(self._choices[state]), negligible=_NEGLIGIBLE)
         transition = self._next_steps[state].transition
@@ -161,6 +166,10 @@ class DiagramEpisode:
     def _in_picture(self, box: Box) -> Box:
         """From the maps' pixels to the picture's."""
         return Box(*(coordinate / self._maps.scale for coordinate in box))
+
+
+def begin_episode(inference: DiagramInference, problem: Problem) -> DiagramEpisode:
+    return DiagramEpisode(inference, maps_at_best_scale(inference, problem.target))
 
 
 def _text_boxes(candidates: NodeCandidates) -> Iterator[Box]:

@@ -9,7 +9,7 @@ from unrender.arrays import Array
 from unrender.languages.diagram.reading.ink import planes_of
 from unrender.languages.diagram.scale import scaled
 from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.peaks import solid_nodes
+from unrender.models.diagram.candidates.peaks import clear_node_count, solid_nodes
 from unrender.models.diagram.inference import DiagramInference, EncoderOutput
 from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
 from unrender.models.diagram.patches import cut_patches
@@ -57,6 +57,7 @@ class ScaledView:
     def classified_maps(self) -> Maps:
         """Returns the maps with the node classifier's logits, which are the mean over a patch and its mirror image."""
         maps = self.maps()
+        maps = maps._replace(clear_nodes=clear_node_count(maps))
         pixels, log_sizes = cut_patches(self._planes, [node.box for node, _ in solid_nodes(maps)])
         classify = self._inference.classify_nodes
         return maps._replace(class_logits=(classify(pixels, log_sizes) + classify(pixels[:, :, ::-1], log_sizes)) / 2)

@@ -1,7 +1,7 @@
 """Turns traces into the arrays that the shape network trains on. It needs no torch and no weights."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from unrender.languages.shape.executor import drawn_bits, voxels_of
 from unrender.languages.shape.parts import kind_of, moved
 from unrender.models.shape.config import ShapeConfig
 from unrender.models.shape.features import AskedQuestion, EarlierAnswers, question_arrays, state_arrays
-from unrender.models.shape.questions import CONTROLS, OPTIONS, questions_and_answers
-from unrender.program.statements import Program
+from unrender.models.shape.questions import CONTROLS, OPTIONS, Question, questions_and_answers
+from unrender.models.shape.writable import writable
+from unrender.program.statements import Program, Statement
 
 _JITTER_PROBABILITY = 0.08
 """That a statement of a state is drawn a voxel out of place, as some of the network's own will be."""
@@ -52,13 +53,14 @@ class ShapeBatches:
         # Statements of one state that begin with the same answers share those questions.
         asked: dict[tuple[object, ...], AskedQuestion] = {}
         answer_shares: dict[tuple[object, ...], list[float]] = defaultdict(lambda: [0.0] * OPTIONS)
-        for state, statements in enumerate(good_by_state):
-            for statement in statements:
+        for state, good in enumerate(good_by_state):
+            statements = list(_with_answers(good))
+            for statement, answers in statements:
                 function_name, control_name = kind_of(statement)
                 function, control = self._functions.index(function_name), CONTROLS.index(control_name)
                 kind_shares[state, control, function] += 1 / len(statements)
                 earlier: EarlierAnswers = ()
-                for question, answer in questions_and_answers(statement):
+                for question, answer in answers:
                     key = state, function, control, earlier
                     asked[key] = AskedQuestion(state, function, control, question, earlier)
                     answer_shares[key][answer] += 1 / len(statements)
@@ -68,6 +70,15 @@ class ShapeBatches:
             arrays |= question_arrays(slices, list(asked.values()))
             arrays["answer_shares"] = np.array(list(answer_shares.values()), np.float32)
         return arrays
+
+
+def _with_answers(statements: Program) -> Iterator[tuple[Statement, list[tuple[Question, int]]]]:
+    """Each statement with its questions and answers. One that the network cannot write gives those that replace it."""
+    for statement in statements:
+        if (answers := questions_and_answers(statement)) is None:
+            yield from _with_answers(writable(statement))
+        else:
+            yield statement, answers
 
 
 def _jittered(state: Program, rng: np.random.Generator) -> Program:

@@ -24,6 +24,8 @@ from unrender.models.shape.module import (
     shape_losses,
 )
 from unrender.models.shape.policy import ShapeEpisode
+from unrender.models.shape.writable import writable
+from unrender.program.statements import Program
 
 
 class ShapeNetwork(Network):
@@ -47,6 +49,9 @@ class ShapeNetwork(Network):
 
     def begin(self, problem: Problem, reflections: Sequence[Reflection] = ()) -> Episode:
         return ShapeEpisode(ShapeTorchInference(self._layers), self.language.grammar, problem)
+
+    def writable(self, program: Program) -> Program:
+        return tuple(dict.fromkeys(part for statement in program for part in writable(statement)))
 
     def footprint(self) -> Footprint:
         return Footprint(

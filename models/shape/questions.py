@@ -24,6 +24,8 @@ from unrender.program.statements import Call, Statement
 
 OPTIONS = SIZE + 1
 """The planes between and around the slices of the grid."""
+MAX_RADIUS = 2
+"""That of the thickest line."""
 CONTROLS = (None, TRANSLATION.name, ROTATION.name)
 QUESTION_NAMES = (
     *(f"{axis}_{end}" for axis in "xyz" for end in ("low", "high", "first", "second", "next", "last")),
@@ -70,8 +72,10 @@ def next_question(kind: StatementKind, answers: Iterable[int]) -> Question | Sta
     return question
 
 
-def questions_and_answers(statement: Statement) -> list[tuple[Question, int]]:
-    """The questions that lead to the statement, as far as its answers are allowed."""
+def questions_and_answers(statement: Statement) -> list[tuple[Question, int]] | None:
+    """The questions that lead to the statement, with their answers. None if the network cannot write it."""
+    if not can_write(*kind_of(statement)):
+        return None
     questionnaire, answers, pairs = _ask_statement(*kind_of(statement)), _answers(statement), []
     try:
         question = next(questionnaire)
@@ -79,9 +83,9 @@ def questions_and_answers(statement: Statement) -> list[tuple[Question, int]]:
             if len(question.allowed) > 1:
                 pairs.append((question, answer))
             question = questionnaire.send(answer)
-    except StopIteration:
-        pass
-    return pairs
+    except StopIteration as end:
+        return pairs if end.value == statement else None
+    return None
 
 
 def _answers(statement: Statement) -> dict[str, int]:
@@ -165,7 +169,7 @@ def _ask_line() -> Generator[Question, int, tuple[Call, VoxelBox]]:
     apart = [y2 for y2 in range(SIZE) if (x, y, z) != (x2, y2, z2)]
     y2 = yield Question("y_second", 1, WHOLE_GRID._replace(x=_around(x2), z=_around(z2)), apart, y)
     window = VoxelBox(_around(x), _around(y), _around(z))
-    r = yield Question("r", 1, window, range(1, 3))
+    r = yield Question("r", 1, window, range(1, MAX_RADIUS + 1))
     return Call("line", (*(place - CENTRE for place in (x, y, z, x2, y2, z2)), r, 0)), window
 
 

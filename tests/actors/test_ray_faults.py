@@ -77,7 +77,5 @@ def test_a_run_waits_for_a_killed_redis_and_refills_it(tmp_path, redis_server):
         redis_server.start()
         last = run.until(lambda line: line["step"] > down["step"] + 50, "training again")
         assert sum(last["restarts_total"].values()) == 0
-        run.processes()  # so that all are known when the launcher has gone
-        run.process.terminate()  # the launcher alone, as the docs ask, since Ray's own processes end on SIGTERM
-        assert run.process.wait(120) == 143
+        assert run.interrupt(signal.SIGTERM) == 143
     assert Checkpoints(run.folder).latest().progress.step >= last["step"]

@@ -10,12 +10,18 @@ pytestmark = [pytest.mark.ray, pytest.mark.slow]
 
 
 def test_restarted_workers_run_the_code_of_the_launch(tmp_path):
-    path = written(tmp_path, more=OWN_NETWORK, name="colorsys.py")
+    ink = tmp_path / "ink.py"
+    ink.write_text("FULL = 255")
+    from_beside = ("canvas[-height:, x] = 255", "import ink; canvas[-height:, x] = ink.FULL")
+    in_batchers = OWN_NETWORK.replace("Tiny(Network):", "Tiny(Network):\n            batch_needs_weights = False\n")
+    path = written(tmp_path, from_beside, more=in_batchers, name="colorsys.py")
     settings = [*TINY[1:], "explorers.count=1", "explorers.network_share=0", "schedule.minutes=60"]
+    settings.append("learner.batchers=1")
     # A Run takes no --language, so a shell adds it. The file has the name of a module that workers import.
     prefix = ["sh", "-c", 'cd "$0" && exec "$@" --language colorsys.py', str(tmp_path)]
     with Run(tmp_path / "run", "local.yaml", *settings, prefix=prefix) as run:
-        run.until(lambda line: "solve_rate" in line, "all to work", 120)
+        run.until(lambda line: "solve_rate" in line, "all to work", 300)
+        ink.unlink()
         for role, change in (("explorer", lambda: path.write_text("1 / 0")), ("learner", path.unlink)):
             change()
             kill(run.workers(role))

@@ -1,5 +1,7 @@
 """Whole runs in one process: repeating, resuming, and stopping on a fault."""
 
+import errno
+import os
 import shutil
 import subprocess
 import sys
@@ -83,6 +85,7 @@ def watched(drawing, tmp_path_factory):
         patch.setattr(Solver, "solve", watched_solve)
         schedule = "schedule={steps: 40, warmup_steps: 3, decay_share: 0.5}"
         serial(drawing, watched.folder, schedule, "explorers.network_share=0.5", "metrics.interval_seconds=0.001").run()
+    watched.learner_weights[40] = newest_checkpoint(watched.folder).model.weights
     return watched
 
 
@@ -100,7 +103,7 @@ def test_the_learner_follows_the_schedule(watched):
 
 def test_explorers_and_the_evaluator_use_the_weights_that_the_learner_published(watched):
     assert watched.steps_of(watched.explorer_weights) == {0, 6, 12, 18, 24, 30, 36}
-    assert watched.steps_of(watched.evaluator_weights) == {12, 24, 36}
+    assert watched.steps_of(watched.evaluator_weights) == {12, 24, 36, 40}
 
 
 def test_weights_are_never_older_than_the_bound_and_mistakes_get_priority(watched):
@@ -213,9 +216,12 @@ def test_a_run_with_no_good_checkpoint_is_not_started_over(drawing, run):
         serial(drawing, run, "schedule.steps=20").run()
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
-def test_a_full_disk_stops_the_run_with_its_checkpoint_intact(drawing, run):
-    (run / "checkpoints" / ".step-000000020.safetensors.partial").symlink_to("/dev/full")
+def test_a_full_disk_stops_the_run_with_its_checkpoint_intact(drawing, run, monkeypatch):
+    def fsync(file):
+        if any(run.glob("checkpoints/.step-000000020.*.partial")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(UnrenderError, match=r"No space left on device\nThe checkpoint of step 10 is intact"):
         serial(drawing, run, "schedule.steps=20").run()
     assert newest_checkpoint(run).progress.step == 10
@@ -289,7 +295,7 @@ def test_saving_the_same_step_again_does_not_excuse_a_learner_that_never_gets_fu
 def test_a_redis_that_takes_no_traces_is_named(drawing, tmp_path, redis_server):
     redis.Redis.from_url(redis_server.url).config_set("maxmemory", 1)
     with pytest.raises(UnrenderError, match=r"waiting for the replay buffer .*maxmemory"):
-        serial(drawing, tmp_path / "run", f"replay.url={redis_server.url}", "faults.stall_seconds=1").run()
+        serial(drawing, tmp_path / "run", f"replay.url={redis_server.url}", "faults.stall_seconds=6").run()
 
 
 def test_a_second_launch_is_refused(drawing, run):

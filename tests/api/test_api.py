@@ -14,7 +14,8 @@ from PIL import Image, ImageDraw
 import unrender
 from tests.support.helpers import DATA, EASY, ROOT, needs_data, sketch
 from tests.support.helpers import unrender as command
-from tests.support.picture_files import FORMS
+from tests.support.picture_files import FORMS, HEIC, TURNED_HEIC
+from unrender.api.loading import one_thread
 from unrender.contracts.answer import Answer, Doubt
 from unrender.languages.drawing.grammar import GRAMMAR, circle, line, rectangle
 from unrender.program.parser import parse
@@ -114,6 +115,8 @@ def test_repeats_come_back_as_loops(tmp_path):
 
 
 SAVED = {name: form for name, form in FORMS.items() if name != "cropped.png"} | {
+    "phone.heic": lambda _, path: path.write_bytes(HEIC.read_bytes()),
+    "turned.heic": lambda _, path: path.write_bytes(TURNED_HEIC.read_bytes()),
     "small.png": lambda picture, path: picture.resize((160, 160), Image.Resampling.LANCZOS).save(path),
     "odd.webp": lambda picture, path: picture.resize((1111, 1111), Image.Resampling.BICUBIC).save(path),
     "coarse.jpg": lambda picture, path: picture.save(path, quality=40),
@@ -133,3 +136,16 @@ def test_the_weights_read_real_hand_drawings():
     scores = json.loads(command("evaluate", "--data", DATA / "drawings", "--format=json").stdout)
     assert scores["top_1"] >= 0.88
     assert scores["top_10"] >= 0.92
+
+
+def test_solves_that_overlap_give_torch_its_threads_back():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    first, second = one_thread(), one_thread()
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    second.__exit__(None, None, None)
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert after == 3

@@ -71,6 +71,14 @@ def test_results_beside_their_pictures_are_taken_neither_for_inputs_nor_for_labe
     assert "is not a label" in unrender("evaluate", "--language", "drawing", "--data", tmp_path, status=1).stderr
 
 
+@pytest.mark.parametrize(
+    "arguments", [[*SOLVE, "a sketch.png", "-o", "a sketch.JSON"], ["render", "a sketch.JSON", "-o", "a sketch.png"]]
+)
+def test_a_label_in_capitals_and_its_picture_are_not_replaced(picture, tmp_path, arguments):
+    picture.with_suffix(".JSON").write_text('{"language": "drawing", "calls": []}')
+    assert "would replace" in unrender(*arguments, status=1, cwd=tmp_path).stderr
+
+
 def test_a_batch_shows_a_bar_on_a_terminal(picture, tmp_path):
     result = unrender(*SOLVE, picture, picture, "-o", tmp_path / "all.jsonl", env={"TTY_COMPATIBLE": "1"})
     assert "2/2" in result.stderr

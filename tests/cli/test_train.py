@@ -36,7 +36,7 @@ def test_the_flag_wins_over_the_recipe_and_the_run_records_the_options(tmp_path)
     assert "--language FILE.py" in train(tmp_path, recorded, status=1).stderr
     assert "options" not in train(tmp_path, recorded, *language, steps=4).stderr.replace(str(tmp_path), "")
     changed = train(tmp_path, "grid.yaml", *language, steps=6).stderr
-    assert "options were {'tall': True} in the last launch, but are now the defaults" in " ".join(changed.split())
+    assert "options.tall was true and is now unset" in " ".join(changed.split())
 
 
 @pytest.mark.parametrize("name", ["bars.py", "bars"])

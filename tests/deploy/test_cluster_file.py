@@ -156,7 +156,7 @@ def test_a_wrong_file_is_refused_with_the_key(tmp_path, text, cause):
         (["--cluster", "local.yaml", "--set", "model.widht=2"], "did you mean model.width"),
         (["--cluster", "local.yaml", "--set", "seed"], "KEY=VALUE"),
         (["--cluster", "local.yaml", "--language", "latin"], "the languages are: drawing"),
-        (["--cluster", "quad.yaml"], "diagram.yaml, drawing.yaml, dual-3090.yaml"),
+        (["--cluster", "quad.yaml"], "diagram.yaml, drawing-value.yaml, drawing.yaml, dual-3090.yaml"),
         (["--cluster", "dual-3090.yaml", "--set", "learner.ranks=64"], "--set learner.device=cpu"),
     ],
 )
@@ -175,3 +175,43 @@ def test_every_key_is_in_the_manual(drawing):
     for name, group in groups.items():
         for key in [f"{name}.{key}" for key in type(group).model_fields] if isinstance(group, Settings) else [name]:
             assert f"| `{key}` |" in manual
+
+
+@pytest.mark.parametrize(
+    "inner",
+    ["on_cpu:\n  {}:\n", "languages:\n  drawing:\n    {}:\n", "languages:\n  drawing:\n    on_cpu:\n      {}:\n"],
+)
+@pytest.mark.parametrize("group", ["learner", "model"])
+def test_a_group_whose_keys_are_all_commented_out_changes_nothing(tmp_path, inner, group):
+    path = tmp_path / "c.yaml"
+    path.write_text("learner: {batch_size: 64}\nmodel: {width: 48}\n" + inner.format(group) + "        # key: 1\n")
+    config = load_config(str(path))
+    assert (config.learner.batch_size, config.model) == (64, {"width": 48})
+    assert load_config(str(path), ["learner=null"]).learner.batch_size == 16
+
+
+@pytest.mark.parametrize(
+    ("keys", "overrides", "rates"),
+    [
+        ("", [], (0.00003, 0.0001)),
+        ("", ["explorers.data=labelled"], (0.00045, 0.0015)),
+        ("", ["adapt.folder=inputs"], (0.00045, 0.0015)),
+        ("fine_tuning_share: 1", ["adapt.folder=inputs"], (0.003, 0.01)),
+        ("learning_rate: 0.002", [], (0.002, 0.0001)),
+        ("learning_rate: 0.002, fine_tuning_share: 0.5", [], (0.001, 0.005)),
+        ("learning_rate: 0.002", ["learner.fine_tuning_share=0.5"], (0.001, 0.005)),
+        ("fine_tuning_share: 0.5", ["learner.matrix_learning_rate=0.004"], (0.0015, 0.004)),
+    ],
+)
+def test_fine_tuning_lowers_the_rates_unless_they_are_given_alone(tmp_path, keys, overrides, rates):
+    (path := tmp_path / "c.yaml").write_text(f"learner: {{{keys}}}")
+    learner = load_config(str(path), overrides).for_fine_tuning().learner
+    assert (learner.learning_rate, learner.matrix_learning_rate) == rates
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "deploy").glob("*.yaml")), ids=lambda path: path.name)
+def test_a_built_in_file_lowers_its_rates_for_init_unless_it_is_written_for_that(path):
+    config = load_config(str(path))
+    share = 1 if "`--init`" in path.read_text() else 0.01
+    rates = [(c.learner.learning_rate, c.learner.matrix_learning_rate) for c in (config, config.for_fine_tuning())]
+    assert rates[1] == pytest.approx([share * rate for rate in rates[0]])

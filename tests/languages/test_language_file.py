@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 import subprocess
 import sys
 import typing
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import ROOT
-from tests.support.language_files import BARS, GARDEN, OWN_NETWORK, loaded, written
+from tests.support.language_files import BARS, CSG, GARDEN, OWN_NETWORK, loaded, written
 from unrender import dsl, solve
 from unrender.errors import UnrenderError
 from unrender.languages.registry import built_in_language, load_language
@@ -27,7 +28,7 @@ X = 'Integer("x", 0, 4)'
         ('name = "bars"', "name = 1 / 0", "line 9: ZeroDivisionError"),
         ('name = "bars"', "raise SystemExit", "line 9: it exits.*__main__"),
         ('name = "bars"', "def __init__(self): {}['key']", "line 9: KeyError"),
-        ("import numpy as np", "import bars", "line 1: ModuleNotFoundError.*a language is one file"),
+        ("import numpy as np", "import nowhere", "line 1: ModuleNotFoundError: No module named 'nowhere'$"),
         ("(Language)", "", "defines no language"),
         ("class Bars", "class Other(Language): pass\nclass Bars", r"2 languages \(Other, Bars\)"),
         ('name = "bars"', "", "Bars has no `name`"),
@@ -57,6 +58,12 @@ X = 'Integer("x", 0, 4)'
         (X, 'Category("x", [1, True])', "given twice"),
         (X, 'Category("x", [(1, 2)])', "an option is a str"),
         (X, 'Point("x", "y", 0)', "size must be"),
+        (X, 'Point("x", "y", 8, cell=3)', "cell must be a whole number that divides 8"),
+        (X, 'Real("x", 1, 0)', "low the smaller"),
+        (X, 'Real("x", 0)', "both low and high"),
+        (X, 'Real("x", 0, 1, levels=1)', "levels must be"),
+        ('"bars"', '"bars"; refine_trials = -1', "refine_trials must be"),
+        ('"bars"', '"bars"; lookahead = "yes"', "lookahead must be"),
         (X, '"x"', "the parameters must be a list of"),
         ("3)])", '3)], defaults={"height": 9})', "the default height=9"),
     ],
@@ -129,7 +136,10 @@ def test_a_language_with_its_own_network_loads_without_torch(tmp_path):
 def test_the_docs_hold_the_example_and_every_public_name():
     from unrender.dsl import network
 
-    assert GARDEN.read_text() in (ROOT / "docs" / "tutorial.md").read_text()
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text()
+    assert GARDEN.read_text() in tutorial
+    _, *excerpts = re.findall(r"(?s)```python\n(.*?)```", tutorial)
+    assert excerpts and all(part in CSG.read_text() for excerpt in excerpts for part in excerpt.split("    ...\n"))
     reference = (ROOT / "docs" / "languages.md").read_text()
     members = [name for name in {*dir(dsl.Language), *typing.get_type_hints(dsl.Language)} if not name.startswith("_")]
     assert [name for name in (*dsl.__all__, *network.__all__, *members) if f"`{name}" not in reference] == []

@@ -13,16 +13,16 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from tests.support.helpers import traces
+from tests.support.helpers import ROOT, traces
 from tests.support.language_files import loaded
 from tests.support.networks import seeded_network
-from unrender.api.loading import load_policy
+from unrender.languages.registry import load_language
 from unrender.learner import hardware
 from unrender.learner.checkpoint import Checkpoint, Checkpoints, Progress
 from unrender.learner.config import LearnerConfig
 from unrender.learner.learner import Learner
 from unrender.learner.ranks import RankInfo
-from unrender.models.model_file import Model
+from unrender.models.model_file import Model, load_model
 from unrender.replay.buffer import ReplayBuffer
 from unrender.search.traces import candidate_trace
 
@@ -67,7 +67,8 @@ def case(request, tmp_path_factory):
     if request.param == "plain":
         network = seeded_network(loaded(tmp_path_factory.mktemp("language")), {})
     else:
-        language, shipped = load_policy(request.param, None)
+        language = load_language(request.param)
+        shipped = load_model(ROOT / "models" / "weights" / f"{request.param}.safetensors").network(language)
         keys = {key: value for key, value in shipped.config.model_dump().items() if key not in shipped.training_keys}
         network = seeded_network(language, keys)
         network.load_weights(shipped.weights())

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from tests.support.drawing_programs import programs
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.grammar import GRAMMAR, circle
-from unrender.program.grammar import Function, Grammar
+from unrender.program.grammar import Control, Function, Grammar
 from unrender.program.parameters import Integer, Real, Reference, Text
 from unrender.program.parser import ParseError, parse
 from unrender.program.printer import to_text
-from unrender.program.statements import Call, written_calls
+from unrender.program.statements import Call, Loop, written_calls
 
 GRAPHS = Grammar(
     [
@@ -90,3 +90,11 @@ def test_a_reference_needs_an_earlier_call():
 def test_size_and_nesting_are_limited(text):
     with pytest.raises(UnrenderError, match="limit"):
         parse(text, GRAMMAR)
+
+
+@pytest.mark.parametrize("control", ["row", "diagonal"])
+def test_a_loop_takes_the_first_control_that_fits(control):
+    dot = Function("dot", [Integer("x", 0, 9), Integer("y", 0, 9)])
+    grammar = Grammar([dot], [Control("row", (("x",),), 3, 8), Control("diagonal", (("x", "y"),), 3, 8)])
+    program = (Loop(control, 3, (1,), (dot(0, 0),)),)
+    assert parse(to_text(program, grammar), grammar) == program

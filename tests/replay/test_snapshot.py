@@ -23,6 +23,13 @@ def test_a_damaged_snapshot_gives_only_records_that_are_whole(tmp_path_factory, 
     assert len(kept) >= at // 52 - 1
 
 
+def test_a_save_removes_what_a_killed_one_left_but_not_another_shards(tmp_path):
+    for name in (".shard-1.msgpack.partial", ".shard-1.msgpack.x2_k.partial", ".shard-10.msgpack.x2_k.partial"):
+        (tmp_path / name).touch()
+    snapshot.write(snapshot.path_of(tmp_path, 1), RECORDS)
+    assert {path.name for path in tmp_path.iterdir()} == {"shard-1.msgpack", ".shard-10.msgpack.x2_k.partial"}
+
+
 def test_a_newer_snapshot_is_refused_not_passed_over(tmp_path):
     (tmp_path / "shard").write_bytes(msgpack.packb({"format_version": 99}))
     with pytest.raises(NewerFormatError, match="upgrade"):

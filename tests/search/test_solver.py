@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.drawing_examples import WRONG, A, B, D, example
+from unrender.api.result import Result
 from unrender.cancellation import raise_if_cancelled
 from unrender.contracts.answer import Doubt
 from unrender.contracts.policy import Proposal, Transition
@@ -62,6 +63,30 @@ def test_a_search_that_never_ends_gives_its_best_partial_program():
     (answer,) = Solver(Shallow(), GuidedPolicy(Shallow(), (B, D)), top=5).solve(example(B, D).problem)
     assert answer.program == (D,)
     assert answer.partial
+
+
+def test_the_warning_names_the_limit_that_cut_a_program_and_its_flag():
+    class Shallow(Drawing):
+        max_statements = 1
+
+    def warning(language, limit):
+        problem = example(A, B, D).problem
+        solver = Solver(language, GuidedPolicy(language, (A, B, D)), max_statements=limit, tune=False)
+        return Result("a.png", language, problem, solver.solve(problem)).warning
+
+    assert warning(Shallow(), None).endswith("limited to 1, which --max-statements raises")
+    assert warning(Shallow(), 2).endswith("limited to 2, which --max-statements raises")
+    assert warning(Drawing(), 2).endswith("limited to 2, which --max-statements raises")
+    assert warning(Shallow(), 3) is None
+
+
+def test_a_program_that_is_partial_for_another_reason_names_no_limit(drawing):
+    class Stuck(OneCircle):
+        def transitions(self, states):
+            return [Transition(oof=1) if state else Transition({"circle": 1}) for state in states]
+
+    (answer,) = Solver(drawing, Stuck(), tune=False).solve(example(A, B).problem)
+    assert (answer.partial, answer.limit) == (True, None)
 
 
 def test_a_limit_counts_statements_as_written_and_drops_the_least_ink(drawing):

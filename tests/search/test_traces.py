@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from tests.support.drawing_examples import WRONG, A, B, C, D, example
+from tests.support.language_files import LOOPS, loaded
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.drawing.grammar import circle
 from unrender.languages.drawing.language import Drawing
@@ -12,7 +13,7 @@ from unrender.program.statements import Loop
 from unrender.search.base import SearchConfig
 from unrender.search.guided import GuidedPolicy
 from unrender.search.h2mcts import H2MCTS
-from unrender.search.traces import candidate_trace, guided_trace, has_wrong_statement, mistake_trace
+from unrender.search.traces import candidate_trace, guided_trace, has_wrong_statement, mistake_trace, wrong_attempts
 
 
 def aliases(language, *program):
@@ -35,9 +36,12 @@ def test_an_alias_keeps_calls_that_must_precede():
     assert set(aliases(CirclesFirst(), A, B, C)) == {(A, B, C), (A, C, B)}
 
 
-def test_a_loop_is_found_under_its_control(drawing):
+def test_a_loop_is_found_under_its_control():
+    class WithLoops(Drawing):
+        writes_loops = True
+
     loop = Loop("translate", 3, (3, 0), (A,))
-    assert set(aliases(drawing, loop, C)) == {(loop, C), (C, loop)}
+    assert set(aliases(WithLoops(), loop, C)) == {(loop, C), (C, loop)}
 
 
 def test_a_full_trace_holds_each_subset_with_all_that_remains(drawing):
@@ -102,3 +106,11 @@ def test_more_simulations_with_a_guide_take_other_orders():
     trace = candidate_trace(FixedGuide({A: 0.1, B: 0.2}), 2)
     assert [visit.state for visit in trace.visits] == [(), (B,), (B, A), (A,)]
     assert not has_wrong_statement(trace)
+
+
+def test_the_calls_of_an_exact_languages_loop_are_no_mistake(tmp_path):
+    language = loaded(tmp_path, *LOOPS, more="    exact = True")
+    looped = language.sample(np.random.default_rng(0))
+    perfect = GuidedPolicy(language, looped.program)
+    assert mistake_trace(language, looped, perfect) is None
+    assert wrong_attempts(language, looped, perfect, 2) == ()

@@ -31,9 +31,9 @@ BUSY = figure(
 FLOWCHART = figure(A, B, C, Edge(1, 2, points=(150 + 70j, 200 + 70j)), Edge(2, 3, points=(250 + 70j, 300 + 70j)))
 
 
-def perfect_maps(drawn):
+def perfect_maps(drawn, side=SIDE):
     """The maps that the encoder is trained to give, with strong ink wherever a connector runs."""
-    targets = map_targets(drawn, SIDE)
+    targets = map_targets(drawn, side)
     return Maps(np.dstack([targets.fine, targets.fine[..., channels.INK].max(2)]), targets.coarse, 1)
 
 

@@ -18,6 +18,7 @@ needs_data = pytest.mark.skipif(not DATA.exists(), reason="the real data is not 
 SMALL = (
     "model={width: 32, target_blocks: 1, state_blocks: 1, pair_width: 16}",
     "replay.min_traces=64",
+    "explorers.network_share=0.05",
     "evaluator={problems: 30, interval_steps: 100}",
     "metrics={interval_seconds: 1, port: 0}",
 )
@@ -27,7 +28,7 @@ TINY = (
     f"model={TINY_MODEL}",
     "learner={batch_size: 4, steps_per_call: 2}",
     "replay.min_traces=8",
-    "explorers={traces_per_call: 4, max_weight_age_steps: 6}",
+    "explorers={traces_per_call: 4, max_weight_age_steps: 6, network_share: 0.05}",
     "evaluator={problems: 2, interval_steps: 12}",
     "metrics={interval_seconds: 0.5, port: 0}",
 )

@@ -4,6 +4,7 @@ from tests.support.helpers import ROOT
 from unrender.languages.registry import load_language
 
 GARDEN = ROOT / "examples" / "garden.py"
+CSG = ROOT / "examples" / "csg.py"
 BARS = """\
 import numpy as np
 
@@ -96,6 +97,27 @@ WITH_DATA = """
 """
 DATA_RESULTS = ("copy.copy(self)", "Mixed()", "self")
 """What `WITH_DATA` may return."""
+
+
+LOOPS = (
+    ("Grammar([bar])", "Grammar([bar], [Control('shift', (('x',),), 3, 5)])"),
+    ("self.execute(program)", "self.execute(self.grammar.unroll(program))"),
+    (
+        "tuple(bar(x, rng.integers(1, 4)) for x in rng.choice(5, 2, replace=False))",
+        "(Loop('shift', 3, (1,), (bar(rng.integers(3), rng.integers(1, 4)),)),)",
+    ),
+)
+"""Changes after which every sample is a loop."""
+REALS = (
+    ('Integer("height", 1, 3)', 'Real("height", 0.5, 3, levels=6)'),
+    ("canvas[-height:, x] = 255", "canvas[:, x] = 255 * np.clip(height - np.arange(3)[::-1], 0, 1)"),
+    ("rng.integers(1, 4)", "rng.uniform(0.5, 3)"),
+    (
+        "float((self.execute(program) == problem.target).mean())",
+        "1 - float(abs(self.execute(program) / 255 - problem.target / 255).mean())",
+    ),
+)
+"""Changes after which a bar's height is any number, and its top pixel is grey."""
 
 
 def written(folder, *changes, more="", name="bars.py"):

@@ -13,6 +13,14 @@ def seeded_network(language, model_keys):
     return build_network(language, model_keys)
 
 
+def policy_alone(network):
+    """A copy without the value. The shipped `drawing` network is as its last run left it, training only that."""
+    policy = build_network(network.language, network.config.model_dump() | {"value_width": 0, "value_only": False})
+    weights = network.weights()
+    policy.load_weights({name: weights[name] for name in policy.weights()})
+    return policy
+
+
 def train(network, batch_at, steps, learning_rate=0.02):
     """Takes that many steps of the learner's optimizer, on the batches that `batch_at(step)` gives."""
     optimizer = Optimizer(network, LearnerConfig(learning_rate=learning_rate), torch.float32)

@@ -1,9 +1,14 @@
 """Ways to save a grey picture that must not change how it is read."""
 
+from pathlib import Path
+
 import numpy as np
-import pillow_heif
 from PIL import ExifTags, Image, ImageOps
 
+HEIC = Path(__file__).parent / "pictures" / "sketch.heic"
+"""examples/sketch.png. It is stored, since the library that reads HEIC has no encoder."""
+TURNED_HEIC = HEIC.with_stem("sketch-turned")
+"""The same on its side, marked to be turned upright, as a phone saves it."""
 _TURN_CLOCKWISE = 6
 
 
@@ -21,13 +26,6 @@ def turned(picture, path):
     picture.rotate(90).save(path, exif=exif, quality=95)
 
 
-def turned_heic(picture, path):
-    pillow_heif.register_heif_opener()
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = _TURN_CLOCKWISE
-    picture.rotate(90).convert("RGB").save(path, exif=exif.tobytes(), quality=95)
-
-
 def grainy(levels, spread):
     """A picture of those grey levels, with Gaussian noise."""
     return Image.fromarray(np.random.default_rng(0).normal(levels, spread).clip(0, 255).astype(np.uint8))
@@ -43,8 +41,7 @@ FORMS = {
     "large.png": lambda picture, path: picture.resize((1536, 1536), Image.Resampling.NEAREST).save(path),
     "cmyk.jpg": lambda picture, path: picture.convert("CMYK").save(path, quality=95),
     "turned.jpg": turned,
-    "phone.heic": lambda picture, path: pillow_heif.from_pillow(picture.convert("RGB")).save(path, quality=95),
-    "turned.heic": turned_heic,
+    "browser.avif": lambda picture, path: picture.save(path, quality=95, speed=10),
     "lossless.webp": lambda picture, path: picture.save(path, lossless=True),
     "pages.tiff": lambda picture, path: picture.save(path, save_all=True, append_images=[picture.rotate(90)]),
     "wrong-suffix.jpg": lambda picture, path: picture.save(path, "PNG"),

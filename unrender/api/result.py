@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from unrender.api.formats import choose_format, encoded
+from unrender.api.saving import save
 from unrender.contracts.answer import Answer
 from unrender.contracts.language import Language, Presenting
 from unrender.contracts.problem import Problem
 from unrender.evaluation.pages import page
-from unrender.files import write_atomically
 from unrender.languages.program_files import FORMAT_VERSION, calls_to_json, header
 from unrender.program.printer import to_text
 from unrender.program.statements import written_calls
@@ -43,6 +43,7 @@ class Result:
         self._language = language
         self._problem = problem
         self._best = answers[0].program
+        self._limit = answers[0].limit
         self.input = source
         self.part = problem.name or None
         self.language = language.name
@@ -71,16 +72,17 @@ class Result:
     @property
     def warning(self) -> str | None:
         """Why the program should not be trusted, if it should not."""
+        cut = f"; statements are limited to {self._limit:,}, which --max-statements raises" if self._limit else ""
         if self.fit < self._language.min_fit:
             if not self._best:
                 return f"nothing was found that the {self._language.name} language can draw"
             partial = " is partial and" if self.programs[0].partial else ""
             cause = f"the input may not be one that the {self.language} language can draw, or not in so few statements"
-            return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}"
+            return f"the program{partial} fits poorly ({self.fit:.2f}); {cause}{cut}"
         if not self.programs[0].partial:
             return None
         cause = "it does not reach the target" if self._language.exact else "the input seems to hold more"
-        return f"the program is partial: {cause}"
+        return f"the program is partial: {cause}{cut}"
 
     @property
     def advice(self) -> str | None:
@@ -96,18 +98,17 @@ class Result:
             line = {"input": self.input, **part, "language": self.language, "format_version": FORMAT_VERSION}
             return json.dumps({**line, "programs": programs}) + "\n"
         if form == "text":
-            # A comment must stay one line, whatever the file is called.
-            name = place_of(self.input, self._problem)
-            name = name if name.isprintable() else ascii(name)
+            name = one_line(place_of(self.input, self._problem))
             return "".join(
                 f"{header(self._language)}\n# {name}: fit {solution.fit:.3f}{_remark(solution)}\n{solution.text}\n"
                 for solution in self.programs
             )
         return self._language.writers[form](self._best, self._problem)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the format that the suffix names."""
-        write_atomically(Path(path), encoded(self.to(choose_format(self._language, None, Path(path)))))
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes the format that the suffix names. Only `force` replaces an edited file, or one not Unrender's."""
+        form = choose_format(self._language, None, Path(path))
+        save(Path(path), encoded(self.to(form)), form, force, flag="force=True")
 
     def overlay(self) -> bytes:
         """A PNG of the program over the input, which marks where they differ."""
@@ -126,6 +127,11 @@ class Result:
 
 def place_of(source: str, problem: Problem) -> str:
     return f"{source}, {problem.name}" if problem.name else source
+
+
+def one_line(name: str) -> str:
+    """A comment must stay one line, whatever the file is called."""
+    return name if name.isprintable() else ascii(name)
 
 
 def _solution(language: Presenting, answer: Answer) -> Solution:

@@ -2,13 +2,12 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeAlias
 
-from unrender.api.loading import load_policy
+from unrender.api.loading import load_policy, one_thread
 from unrender.api.result import Result, place_of
 from unrender.contracts.language import Language
 from unrender.contracts.policy import Policy
@@ -32,6 +31,7 @@ def solve(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
+    value: bool = True,
     cancel: Event | None = None,
     **options: Any,
 ) -> Result:
@@ -42,7 +42,14 @@ def solve(
     """
     chosen, policy = _load(source, language, model, options)
     solver = Solver(
-        chosen, policy, top=top, simulations=simulations, max_statements=max_statements, search=search, tune=tune
+        chosen,
+        policy,
+        top=top,
+        simulations=simulations,
+        max_statements=max_statements,
+        search=search,
+        tune=tune,
+        value=value,
     )
     name, problems = _read(chosen, source)
     if problems[1:]:
@@ -51,7 +58,7 @@ def solve(
 
 
 def solve_all(
-    path: _Path,
+    path: object,
     *,
     language: _Path | None = None,
     model: _Path | None = None,
@@ -60,13 +67,21 @@ def solve_all(
     max_statements: int | None = None,
     search: str = "h2mcts",
     tune: bool = True,
+    value: bool = True,
     cancel: Event | None = None,
     **options: Any,
 ) -> list[Result]:
-    """Solves each problem of a file that holds several. A bad one is skipped with a warning, unless all are bad."""
+    """Solves each problem of a file or an object. A bad one is skipped with a warning, unless all are bad."""
     chosen, policy = _load(path, language, model, options)
     solver = Solver(
-        chosen, policy, top=top, simulations=simulations, max_statements=max_statements, search=search, tune=tune
+        chosen,
+        policy,
+        top=top,
+        simulations=simulations,
+        max_statements=max_statements,
+        search=search,
+        tune=tune,
+        value=value,
     )
     return _results(solver, *_read(chosen, path), cancel)
 
@@ -86,7 +101,7 @@ def _read(language: Language, source: object) -> tuple[str, Sequence[Problem | U
     """The name of the source, and its problems."""
     if isinstance(source, str | os.PathLike):
         return os.fspath(source), problems_in(language, Path(source))
-    return f"<{type(source).__name__}>", [language.convert(source)]
+    return f"<{type(source).__name__}>", language.convert_all(source)
 
 
 def _results(
@@ -100,22 +115,9 @@ def _results(
         if isinstance(problem, UnrenderError):
             warnings.warn(str(problem), stacklevel=3)
             continue
-        with _one_thread():
+        with one_thread():
             result = Result(name, solver.language, problem, solver.solve(problem, cancel))
         if result.warning:
             warnings.warn(f"{place_of(name, problem)}: {result.warning}", stacklevel=3)
         results.append(result)
     return results
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The search's batches are too small to gain from more, and on a busy machine more are many times slower."""
-    import torch
-
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

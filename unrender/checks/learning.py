@@ -1,19 +1,21 @@
 """Checks that a language's network can be built, can learn, and can guide a search."""
 
 import math
+import statistics
 
 import numpy as np
 import torch
 
 from unrender.arrays import Array
 from unrender.checks.samples import Samples, trace_of
+from unrender.contracts.blame import shown
 from unrender.contracts.language import Learning
 from unrender.errors import UnrenderError
 from unrender.learner import hardware
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
 from unrender.models.default.network import ModularNetwork
-from unrender.models.default.representation import LatticeRepresentation
+from unrender.models.default.representation import LatticeRepresentation, Representation
 from unrender.models.network import Batch, Losses, Network, build_network
 from unrender.program.statements import Call
 from unrender.search.solver import Solver
@@ -25,6 +27,8 @@ _STEADY_STEPS = 20
 """Some losses cannot reach 0. Such a network passes once every head has been right for this many steps."""
 _MIN_NEAR_SHARE = 0.75
 """On a lattice, at least this share of the calls must draw near their first point."""
+_MIN_ROUNDED_FIT = 0.5
+"""A program keeps at least this share of its fit when each `Real` goes to its nearest level."""
 
 
 def overfits(samples: Samples) -> str:
@@ -37,8 +41,10 @@ def overfits(samples: Samples) -> str:
     torch.manual_seed(0)
     network = build_network(language, {})
     batch_of(network, samples)  # every example must make a batch, though only a few are trained on
-    if isinstance(network, ModularNetwork) and isinstance(network.representation, LatticeRepresentation):
-        _check_lattice(samples, network.representation)
+    if isinstance(network, ModularNetwork):
+        _check_levels(samples, network.representation)
+        if isinstance(network.representation, LatticeRepresentation):
+            _check_lattice(samples, network.representation)
     summary = _overfit(network, batch_of(network, Samples(language, samples.examples[:_TRACES])), config)
     Solver(language, network.eval(), simulations=1).solve(samples.examples[0].problem)
     return summary
@@ -76,6 +82,33 @@ def _overfit(network: Network, batch: Batch, config: LearnerConfig) -> str:
 
 def _wrong_heads(losses: Losses) -> list[str]:
     return [name for name, (_, right, choices) in losses.heads.items() if right < choices]
+
+
+def _check_levels(samples: Samples, representation: Representation) -> None:
+    """Checks that the values which the network can write come near enough to the samples'."""
+    language = samples.language
+    if not language.grammar.has_tolerances:
+        return
+    for call in language.grammar.unroll(statement for example in samples.examples for statement in example.program):
+        if representation.at_levels(call) is None:
+            raise UnrenderError(
+                f"the network cannot write {shown(language, (call,))}, since the constraints refuse all the levels "
+                "around it; give its Reals more `levels`, or sample them further apart"
+            )
+    fits = [
+        language.fits(problem, [program, representation.as_written(program)]) for problem, program in samples.examples
+    ]
+    own, rounded = zip(*fits, strict=True)
+    if language.exact and min(rounded) < 1:
+        raise UnrenderError(
+            "the language is `exact`, but a sample no longer fits when each Real goes to its nearest level, so no "
+            "search can end; sample from the Real's `options`, or unset `exact`"
+        )
+    if statistics.median(rounded) < _MIN_ROUNDED_FIT * statistics.median(own):
+        raise UnrenderError(
+            f"samples fit only {statistics.median(rounded):.2f} (median) when each Real goes to its nearest level; "
+            "give it more `levels`, or a narrower range"
+        )
 
 
 def _check_lattice(samples: Samples, lattice: LatticeRepresentation) -> None:

@@ -39,14 +39,20 @@ def _canvas_fault(language: Language, example: Example) -> str | None:
     return None
 
 
-def _view_fault(language: Language, example: Example) -> str | None:
-    problem, calls = example.problem, language.grammar.unroll(example.program)
-    written = {form: writer(example.program, problem) for form, writer in language.writers.items()}
-    for form, content in written.items():
-        if not isinstance(content, str | bytes):
+def writer_fault(language: Language, example: Example) -> str | None:
+    for form, writer in language.writers.items():
+        if not isinstance(content := writer(example.program, example.problem), str | bytes):
             return f"the {form} writer must return str or bytes, not {type(content).__name__}"
+    return None
+
+
+def _view_fault(language: Language, example: Example) -> str | None:
+    if fault := writer_fault(language, example):
+        return fault
+    problem, calls = example.problem, language.grammar.unroll(example.program)
+    png = language.writers["png"](example.program, problem)
     pictures = {"picture": language.picture(problem), "overlay": language.overlay(problem, calls)}
-    for name, content in {**pictures, 'writers["png"]': written["png"]}.items():
+    for name, content in {**pictures, 'writers["png"]': png}.items():
         if not isinstance(content, bytes) or not content.startswith(b"\x89PNG"):
             return f"`{name}` must return the bytes of a PNG file"
     return None if isinstance(language.preview(problem, calls, 80), str) else "`preview` must return a str"

@@ -9,12 +9,13 @@ from unrender.arrays import Array
 from unrender.checks.samples import Samples, draw_samples, is_canvas, same_array, same_example, trace_of
 from unrender.contracts.blame import shown
 from unrender.contracts.language import Language
+from unrender.contracts.language.learning import first_refused
 from unrender.contracts.problem import Example
 from unrender.errors import UnrenderError
-from unrender.program.grammar import CallError
+from unrender.program.grammar import CallError, Grammar
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
-from unrender.program.statements import Program, written_calls
+from unrender.program.statements import Loop, Program, written_calls
 from unrender.replay.codec import decode, encode
 
 _LOWEST_FIT = 0.5
@@ -46,8 +47,28 @@ def grammar_fault(language: Language, example: Example) -> str | None:
             grammar.functions[name].call(dict(zip(fields, values, strict=True)))
         except CallError as error:
             return f"{name}: {error}; change `sample` or the declaration"
-    if len(example.program) > language.max_statements:
-        return f"{len(example.program)} statements are more than max_statements ({language.max_statements}); raise it"
+    if fault := _loop_fault(grammar, example.program):
+        return fault
+    steps = example.program if language.writes_loops else grammar.unroll(example.program)
+    if len(steps) > language.max_statements:
+        counted = "statements" if len(steps) == len(example.program) else "calls, with loops unrolled,"
+        return f"{len(steps)} {counted} are more than max_statements ({language.max_statements}); raise it"
+    if call := first_refused(language, example.problem, example.program):
+        return f"`may_follow` refuses {shown(language, (call,))} where `sample` wrote it; change one of them"
+    return None
+
+
+def _loop_fault(grammar: Grammar, program: Program) -> str | None:
+    for loop in (statement for statement in program if isinstance(statement, Loop)):
+        if not isinstance(loop.step, tuple) or any(type(number) is not int for number in (loop.repeats, *loop.step)):
+            return f"a loop's repeats and its step, a tuple, hold Python ints, not {loop.repeats!r} and {loop.step!r}"
+        if fault := _loop_fault(grammar, loop.body):
+            return fault
+        try:
+            for call in grammar.unroll([loop]):
+                grammar.functions[call.function].call(grammar.arguments(call))
+        except CallError as error:
+            return f"in a later round of a loop, {error}; change `sample` or the declaration"
     return None
 
 
@@ -109,8 +130,15 @@ def search_fault(language: Language, example: Example) -> str | None:
         a, b = (_drawn(language, example, order) for order in (program, example.program))
         return a.shape == b.shape and np.allclose(a, b, atol=_ROUNDING * np.ptp(b))
 
-    if not (ends := [visit.state for visit in trace_of(language, example).visits if visit.children == ()]):
+    visits = trace_of(language, example).visits
+    if not (ends := [visit.state for visit in visits if visit.children == ()]):
         return "no order reached the end; `good_next` must lead to the whole program, and give () there"
+    stuck = [visit.state for visit in visits if visit.children is None]
+    if stuck and type(language).may_follow is not Language.may_follow:
+        return (
+            "`may_follow` lets the program start in an order that it cannot finish; let `precedes` keep such calls in "
+            f"their order. It is stuck after:\n{shown(language, stuck[0])}"
+        )
     for state in (*ends, *_backwards(language, example)):
         if not alike(state):
             return (
@@ -136,7 +164,9 @@ def codec_fault(language: Language, example: Example) -> str | None:
 def _backwards(language: Language, example: Example) -> list[Program]:
     """The order that always takes the last good statement, if it ends. The search sees one order of each end."""
     state: Program = ()
-    while (children := language.good_next(example, state)) and len(state) < len(example.program):
+    while (children := language.good_next(example, state)) and len(state) < len(
+        language.grammar.unroll(example.program)
+    ):
         state += children[-1:]
     return [state] if children == () else []
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from unrender.checks import pictures, programs, worker
+from unrender.checks import pictures, programs, refining, worker
 from unrender.checks.samples import Samples, draw_samples
 from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
@@ -31,6 +31,7 @@ def run_checks(samples: Samples) -> Iterator[CheckResult]:
             "the guided search reaches the end": partial(samples.check_all, programs.search_fault),
             "traces survive the codec": partial(samples.check_all, programs.codec_fault),
             "targets and results can be shown": partial(pictures.showable, samples),
+            "refining and tidying keep a program sound": partial(refining.sound, samples),
         },
         {
             _SENDING: partial(worker.survives_sending, samples),

@@ -31,7 +31,7 @@ def _as_a_worker(message_file: Path) -> None:
         language, examples = pickle.loads(message_file.read_bytes())
         again = draw_samples(language).examples
     except UnrenderError as error:
-        sys.exit(f"{error}\nA worker gets the file's source and nothing else; give other files by absolute path")
+        sys.exit(f"{error}\nA worker gets only the Python files that are imported; give others by absolute path")
     if not all(map(same_example, examples, again)):
         sys.exit("a worker samples other examples; use no randomness but `rng`, and sort a set before going through it")
     heavy = "the language imports torch, so every explorer will; import it inside the `network` method"

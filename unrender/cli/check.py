@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
+from unrender.api.saving import require_replaceable, save
 from unrender.checks.pictures import sheet
 from unrender.checks.samples import Samples, draw_samples
-from unrender.checks.suite import run_checks
 from unrender.cli.language_flags import given_options
-from unrender.cli.output import write_out
+from unrender.cli.output import Force, write_out
 from unrender.contracts.blame import blaming, shown
 from unrender.errors import UnrenderError
-from unrender.files import write_atomically
+from unrender.installs import require_full_install
 from unrender.languages.registry import apply_options, load_language
 
 
@@ -26,11 +26,21 @@ def check(
         Path | None, typer.Option("--output", "-o", metavar="SHEET.png", help="Write a picture of 12 samples.")
     ] = None,
     show: Annotated[int, typer.Option("--samples", min=0, max=24, help="How many samples to print.")] = 2,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Take half of the samples from it, as explorers.data does.")
+    ] = None,
+    force: Force = False,
 ) -> None:
     """Show a language's samples, test it, and overfit one batch."""
+    require_full_install("torch")
+    from unrender.checks.suite import run_checks
+
     if output and output.suffix.lower() != ".png":
         raise UnrenderError(f"{output}: a sheet is a .png file")
-    samples = draw_samples(apply_options(load_language(language), given_options(context)))
+    if output:
+        require_replaceable(output, "png", force, is_result=False)
+    chosen = apply_options(load_language(language), given_options(context))
+    samples = draw_samples(chosen.with_data(data.expanduser().absolute(), 0.5) if data else chosen)
     _print_samples(samples, show)
     failures = 0
     for title, verdict, detail in run_checks(samples):
@@ -40,7 +50,7 @@ def check(
     if output:  # also after a failure, which it may explain
         with blaming(samples.language, "the sheet"):
             picture = sheet(samples)
-        write_atomically(output, picture)
+        save(output, picture, "png", force)
     if failures:
         raise UnrenderError(f"{failures} check{'s' * (failures > 1)} of the {samples.language.name} language failed")
 

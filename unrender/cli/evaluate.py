@@ -1,110 +1,94 @@
 """`unrender evaluate`."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from unrender.api.result import place_of
+from unrender.api.loading import model_record
+from unrender.api.saving import require_replaceable, save
 from unrender.cli import messages
-from unrender.cli.flags import LanguageName, MaxStatements, ModelPath, NoTune, SearchName, Simulations
+from unrender.cli.flags import LanguageName, MaxStatements, NoTune, NoValue, SearchName, Simulations
 from unrender.cli.language_flags import given_options
 from unrender.cli.loading import load_on_one_thread
-from unrender.contracts.language import Reading
-from unrender.contracts.problem import Example, Problem
+from unrender.cli.output import Force, write_out
 from unrender.errors import UnrenderError
-from unrender.evaluation.examples import Examples, labelled_examples, synthetic_examples
+from unrender.evaluation.comparison import Comparison, ScoredModel
+from unrender.evaluation.data_sets import DataSet, open_data_set, synthetic_data_set
 from unrender.evaluation.report import Report
-from unrender.evaluation.scoring import Scores
-from unrender.evaluation.unlabelled import FitScores
-from unrender.files import files_in, write_atomically
+from unrender.evaluation.tables import as_text
+from unrender.installs import require_full_install
 from unrender.languages.detection import language_of_data_set
-from unrender.languages.input_files import problems_in
 from unrender.languages.registry import DEFAULT_LANGUAGE
 from unrender.search.solver import Solver
 
-_DATA_HELP = "Inputs, with NAME.json beside each if the language needs labels, or a public data set that it knows."
+_DATA_HELP = "Inputs, with NAME.json beside each or with no labels, or a public data set that the language knows."
+_MODEL_HELP = "A file from `unrender export`. Repeat it to compare models. By default, the shipped weights."
 
 
 def evaluate(
     context: typer.Context,
     language: LanguageName = None,
     data: Annotated[Path | None, typer.Option(help=_DATA_HELP)] = None,
-    model: ModelPath = None,
+    model: Annotated[list[Path] | None, typer.Option(help=_MODEL_HELP)] = None,
     simulations: Simulations = None,
     max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
+    no_value: NoValue = False,
     problems: Annotated[int, typer.Option(min=1, help="Without --data: how many synthetic problems.")] = 200,
     form: Annotated[Literal["text", "json"], typer.Option("--format")] = "text",
     report: Annotated[Path | None, typer.Option(help="Write an HTML page of the results, failures first.")] = None,
+    force: Force = False,
 ) -> None:
-    """Score a model on real problems, or on unseen synthetic ones."""
+    """Score a model, or compare several, on real problems or on unseen synthetic ones."""
+    require_full_install("scipy")  # for the intervals, which come after all the work
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UnrenderError(f"{report}: a report is an .html file")
-    language = language or (None if model else language_of_data_set(data) if data else DEFAULT_LANGUAGE)
-    chosen, policy = load_on_one_thread(language, model, given_options(context))
-    chosen = chosen.for_scoring()
-    solver = Solver(
-        chosen, policy, simulations=simulations, max_statements=max_statements, search=search, tune=not no_tune
-    )
-    cases = Report(chosen)
-    skipped: list[str] = []
-    missed: list[str] = []
-    if data and chosen.scored_by_fit:
-        fits = FitScores()
-        for path, problem in _problems(chosen, data, skipped):
-            cases.add(place_of(path.name, problem), problem, None, fits.add(solver, path, problem), None)
-        _require(len(fits), data)
-        summary, table = fits.summary(), fits.table()
-    else:
-        scores = Scores()
-        examples = labelled_examples(chosen, data) if data else synthetic_examples(chosen, problems)
-        for name, example in _read(examples, skipped):
-            answer = scores.add(solver, example)
-            cases.add(name, *example, answer, scores.ranks[-1])
-            if data and scores.ranks[-1] != 1:
-                missed.append(name)
-        _require(len(scores.ranks), data or chosen.name)
-        summary, table = scores.summary(), scores.table(chosen)
-    if form == "json":
-        print(json.dumps({"language": chosen.name, **summary, "skipped": len(skipped), "missed": missed}))
-    else:
-        for name, value in (table | ({"missed": " ".join(missed)} if missed else {})).items():
-            print(name.ljust(max(11, *map(len, table))), value)
     if report:
-        write_atomically(report, cases.html(f"{chosen.name} on {data or 'unseen synthetic problems'}", table, skipped))
-    if skipped:
-        total = summary["problems"] + len(skipped)
-        raise UnrenderError(f"{len(skipped)} of {total} examples were skipped, and are not in the scores")
+        require_replaceable(report, "html", force, is_result=False)
+    language = language or (None if model else language_of_data_set(data) if data else DEFAULT_LANGUAGE)
+    paths: list[Path | None] = list(model) if model else [None]
+    models = []
+    for path in paths:
+        chosen, policy = load_on_one_thread(language, path, given_options(context))
+        chosen = chosen.for_scoring()
+        solver = Solver(
+            chosen,
+            policy,
+            simulations=simulations,
+            max_statements=max_statements,
+            search=search,
+            tune=not no_tune,
+            value=not no_value,
+        )
+        models.append(ScoredModel(model_record(language, path), solver))
+        language = language or chosen.name  # so that a model of another language is refused
+    comparison = Comparison(models, str(data) if data else None)
+    page = Report(comparison) if report else None
+    _score(open_data_set(chosen, data) if data else synthetic_data_set(problems), comparison, page)
+    text = json.dumps(comparison.to_json()) if form == "json" else as_text(comparison)
+    write_out(text.encode(errors="backslashreplace").decode() + "\n")  # a file's name need not be Unicode
+    if page and report:
+        save(report, page.html(), "html", force)
+    if skipped := len(comparison.skipped):
+        total = len(models[0].scores.results) + skipped
+        raise UnrenderError(f"{skipped} of {total} examples were skipped, and are not in the scores")
 
 
-def _problems(language: Reading, data: Path, skipped: list[str]) -> Iterator[tuple[Path, Problem]]:
-    """One file is held at a time. Only one bar can be shown, so it counts the files if there are several."""
-    files = files_in(data, language.suffixes)
-    for path in messages.progress(files, hidden=not files[1:]):
-        for problem in messages.progress(problems_in(language, path), hidden=bool(files[1:])):
-            if isinstance(problem, UnrenderError):
-                _skip(problem, skipped)
-            else:
-                yield path, problem
+def _score(data: DataSet, comparison: Comparison, page: Report | None) -> None:
+    def skip(cause: UnrenderError | str) -> None:
+        messages.error(cause)
+        comparison.skipped.append(str(cause))
 
-
-def _read(examples: Examples, skipped: list[str]) -> Iterator[tuple[str, Example]]:
-    for name, read in messages.progress(list(examples.items())):
-        try:
-            yield name, read()
-        except UnrenderError as error:
-            _skip(error, skipped)
-
-
-def _skip(error: UnrenderError, skipped: list[str]) -> None:
-    messages.error(error)
-    skipped.append(str(error))
-
-
-def _require(count: int, source: object) -> None:
-    if not count:
-        raise UnrenderError(f"{source}: no example could be read")
+    for fault in data.faults:
+        skip(fault)
+    cases = data.cases(comparison.solver.language, skip)
+    for _ in messages.progress(data.entries):
+        if case := next(cases, None):
+            answers = comparison.add(case)
+            if page:
+                page.add(case, answers)
+    if not comparison.models[0].scores.results:
+        raise UnrenderError(f"{data.source}: no example could be read")

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from unrender.languages.registry import MAX_STATEMENTS
+
 LanguageName = Annotated[
     str | None,
     typer.Option("--language", metavar="L", help="A name or a .py file. By default, the model's or input's."),
@@ -21,4 +23,9 @@ SearchName = Annotated[
     typer.Option(help="With beam and smc, --simulations is the width or the number of particles."),
 ]
 NoTune = Annotated[bool, typer.Option("--no-tune", help="Give what network and search found, with no refiner.")]
-MaxStatements = Annotated[int | None, typer.Option(min=1, max=500, help="The most calls to write.")]
+NoValue = Annotated[bool, typer.Option("--no-value", help="Search and rank without the model's learned value.")]
+_LIMITS = ", ".join(f"{limit:,} for a {name}" for name, limit in MAX_STATEMENTS.items())
+MaxStatements = Annotated[
+    int | None,
+    typer.Option(min=1, max=10_000, help=f"The most calls to write. By default the search stops at {_LIMITS}."),
+]

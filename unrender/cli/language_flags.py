@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 import typer
-from typer.core import TyperCommand
 
-from unrender.api.solving import solve
+import unrender
+from unrender.cli.single_values import Command
 from unrender.errors import UnrenderError
 from unrender.languages.language_file import read_language
-from unrender.languages.registry import built_in_options, is_language_file
+from unrender.languages.registry import BUILT_IN, built_in_language, built_in_options, is_language_file
 from unrender.settings import Settings
 
 
@@ -34,7 +34,7 @@ class _Option(NamedTuple):
         return [f"--{word}", f"--no-{word}"] if self.flag_type is bool else [f"--{word}"]
 
 
-class CommandWithLanguageFlags(TyperCommand):
+class CommandWithLanguageFlags(Command):
     """A command that also takes the flags of the built-in languages, and of the file that its `language` names.
 
     The command finds their values with `given_options`.
@@ -59,7 +59,8 @@ class CommandWithLanguageFlags(TyperCommand):
         options = {
             name: _Option(name, owner, schemas[owner]) for owner in schemas for name in schemas[owner].model_fields
         }
-        _refuse_clashes(options.values(), ctx.parent.command.commands.values() if ctx.parent else [self])
+        if options:
+            _refuse_clashes(options.values(), ctx.parent.command.commands.values() if ctx.parent else [self])
         return options
 
     def _language_file(self, ctx: Any, args: list[str]) -> Path | None:
@@ -70,6 +71,22 @@ class CommandWithLanguageFlags(TyperCommand):
         if not any("--language" in parameter.opts for parameter in self.params):
             words += unparsed  # the language is the only positional argument, and unknown flags may stand before it
         return next((Path(word) for word in words if isinstance(word, str) and _is_file_name(word)), None)
+
+
+class CommandWithFormats(CommandWithLanguageFlags):
+    """Its help ends with the files that each built-in language reads and writes."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Languages"):
+            formatter.write_dl([(name, _formats_of(name)) for name in BUILT_IN])
+
+
+def _formats_of(name: str) -> str:
+    try:
+        language = built_in_language(name)
+    except UnrenderError:
+        return "Needs the full install."
+    return f"Reads {' '.join(language.suffixes)}. Writes {', '.join(language.writers)}."
 
 
 def given_options(context: typer.Context) -> dict[str, object]:
@@ -90,7 +107,7 @@ def _refuse_clashes(options: Iterable[_Option], commands: Iterable[Any]) -> None
         for parameter in command.params
     ]
     flags = {"--help", *(flag for parameter in parameters for flag in parameter.opts)}
-    names = {*inspect.signature(solve).parameters, *(parameter.name for parameter in parameters)}
+    names = {*inspect.signature(unrender.solve).parameters, *(parameter.name for parameter in parameters)}
     for option in options:
         if option.name in names or flags.intersection(option.flags):
             raise UnrenderError(

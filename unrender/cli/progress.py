@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -12,6 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from unrender.actors.metrics.jsonl import MetricsLine
+from unrender.actors.metrics.summary import adaptation_fields, bottleneck_fields, loss_fields, score_fields
 from unrender.actors.supervision.supervisor import Status
 from unrender.cli import messages
 
@@ -31,13 +32,19 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
     live = Live(console=messages.console, auto_refresh=False) if messages.console.is_interactive else None
     interval_seconds = _PANEL_SECONDS if live else _LINE_SECONDS
     shown_at, shown_phase = -math.inf, None
+    rates: MetricsLine = {}
 
     def show(status: Status) -> None:
-        nonlocal shown_at, shown_phase
-        # The start or end of a wait, the first loss, the first estimate of the time left and the end are shown at once.
+        nonlocal shown_at, shown_phase, rates
+        # In the middle of a long call of the learner, a line shows no speed.
+        if status.waiting_for or status.metrics.get("throughput", {}).get("learner"):
+            rates = {name: status.metrics[name] for name in ("throughput", "wait_share") if name in status.metrics}
+        status = status._replace(metrics=status.metrics | rates)
+        # A change of wait, the first loss, a score, the first estimate of the time left and the end are shown at once.
         phase = (
             bool(status.waiting_for),
             "loss" in status.metrics,
+            status.metrics.get("scored_step"),
             math.isfinite(status.seconds_left),
             status.seconds_left == 0,
         )
@@ -45,7 +52,8 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
             return
         shown_at, shown_phase = time.monotonic(), phase
         if live is None:
-            messages.say(" | ".join([_summary_line(status), *_bottleneck_lines(status)]))
+            results = [*score_fields(status.metrics), *adaptation_fields(status.metrics)]
+            messages.say(" | ".join([_summary_line(status, results), *bottleneck_fields(status.bottleneck)]))
             return
         with suppress(OSError):  # a run must still save when its terminal has gone
             live.start()
@@ -59,25 +67,16 @@ def progress_display() -> Iterator[Callable[[Status], None]]:
                 live.stop()
 
 
-def _summary_line(status: Status) -> str:
-    fields, metrics = [f"step {status.step}"], status.metrics
+def _summary_line(status: Status, results: Sequence[str] = ()) -> str:
+    metrics = status.metrics
+    fields = [f"step {status.step}", *loss_fields(metrics), *results]
     if "loss" in metrics:
-        fields.append(f"loss {metrics['loss']:.3f}")
-        if accuracies := metrics.get("head_accuracy", {}).values():
-            fields.append(f"accuracy {sum(accuracies) / len(accuracies):.1%}")
-        if "solve_rate" in metrics:
-            fields.append(f"solved {metrics['solve_rate']:.0%}")
         fields.append(f"{metrics['throughput']['learner']:.0f} states/s")
     if math.isfinite(status.seconds_left):
         fields.append(f"{timedelta(seconds=round(status.seconds_left))} left")
     if status.waiting_for:
         fields.append(f"waiting for {status.waiting_for}")
     return " | ".join(fields)
-
-
-def _bottleneck_lines(status: Status) -> list[str]:
-    """Returns one line, or none while the bottleneck is not known."""
-    return [f"bottleneck: {status.bottleneck.role}; raise {status.bottleneck.key}"] if status.bottleneck else []
 
 
 def _panel(status: Status) -> RenderableType:
@@ -87,7 +86,8 @@ def _panel(status: Status) -> RenderableType:
         return Group(_summary_line(status), bar)
     tables = Table.grid(padding=(0, 1))
     tables.add_row(_heads_table(status.metrics), _roles_table(status.metrics))
-    return Group(_summary_line(status), bar, "", tables, *_bottleneck_lines(status))
+    results = [*score_fields(status.metrics, every_measure=True), *adaptation_fields(status.metrics)]
+    return Group(_summary_line(status), bar, *results, "", tables, *bottleneck_fields(status.bottleneck))
 
 
 def _heads_table(metrics: MetricsLine) -> Table:
@@ -105,4 +105,7 @@ def _roles_table(metrics: MetricsLine) -> Table:
         table.add_row(role, count, f"{throughput:.0f} {unit}", f"{wait_share:.0%}")
     shards_up, traces = sum(metrics["replay_up"].values()), sum(metrics["replay_traces"].values())
     table.add_row("replay", str(shards_up), f"holds {traces:,}")
+    if len(traces_by_table := metrics.get("replay_table_traces", {})) > 1:
+        for name, held in traces_by_table.items():
+            table.add_row(f"  {name}", "", f"holds {held:,}")
     return table

@@ -29,7 +29,7 @@ def serve(
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Offer up to this many alternatives.")] = 5,
     simulations: Simulations = None,
-    max_upload: Annotated[int, typer.Option(min=1, metavar="MIB", help="The largest file to take, in MiB.")] = 32,
+    max_upload: Annotated[int, typer.Option(min=1, metavar="MIB", help="The largest file to take, in MiB.")] = 64,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
 ) -> None:
     """Serve a local page: drop, paste or draw a picture, correct its program, and copy the result."""

@@ -1,34 +1,37 @@
 """`unrender solve`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from unrender.api.result import Result, place_of
 from unrender.cli import messages
-from unrender.cli.destination import Destination
-from unrender.cli.flags import LanguageName, MaxStatements, ModelPath, NoTune, SearchName, Simulations
+from unrender.cli.batch import Batch, Job, stopping_on_sigterm
+from unrender.cli.destination import Destination, OutputFlags
+from unrender.cli.flags import LanguageName, MaxStatements, ModelPath, NoTune, NoValue, SearchName, Simulations
 from unrender.cli.language_flags import given_options
 from unrender.cli.loading import load_on_one_thread
+from unrender.cli.output import DASH, Force, named_file
+from unrender.cli.standard_input import StandardInput
 from unrender.contracts.language import Language
-from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.files import files_in
+from unrender.files import contents_of
 from unrender.languages.detection import language_of_input
-from unrender.languages.input_files import problems_in
 from unrender.search.solver import Solver
 
+_FILES_HELP = "Input files, or folders of them. - is standard input."
 _FORMAT_HELP = "text, json, or one of the language's, which are listed below."
-_OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input."
+_OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each input. - is standard output."
 _OVERLAY_HELP = "A PNG of the result over the input, or a folder for them."
+_SKIP_HELP = "Solve only what has no result in -o yet. It resumes a batch."
 
 
 def solve(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Input files, or folders of them.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help=_FILES_HELP)],
     language: LanguageName = None,
     model: ModelPath = None,
     top: Annotated[int, typer.Option(min=1, help="Give up to this many programs, best first.")] = 1,
@@ -36,94 +39,87 @@ def solve(
     max_statements: MaxStatements = None,
     search: SearchName = "h2mcts",
     no_tune: NoTune = False,
+    no_value: NoValue = False,
     form: Annotated[str | None, typer.Option("--format", metavar="F", help=_FORMAT_HELP)] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="PATH", help=_OUTPUT_HELP)] = None,
     overlay: Annotated[str | None, typer.Option(metavar="PATH", help=_OVERLAY_HELP)] = None,
     show: Annotated[bool, typer.Option("--show", help="Draw input and result in the terminal.")] = False,
+    force: Force = False,
+    skip_existing: Annotated[bool, typer.Option("--skip-existing", help=_SKIP_HELP)] = False,
 ) -> None:
     """Find the program that draws each input."""
-    solvers = {
-        path: Solver(
-            *load_on_one_thread(
-                language or (None if model else language_of_input(path)), model, given_options(context)
-            ),
+
+    @cache
+    def solver_of(name: str | None) -> Solver[Language]:
+        return Solver(
+            *load_on_one_thread(name, model, given_options(context)),
             top=top,
             simulations=simulations,
             max_statements=max_statements,
             search=search,
             tune=not no_tune,
+            value=not no_value,
         )
-        for path in files
-    }
-    reporter = _Reporter(show)
-    jobs = [(path, solvers[given]) for given in files for path in _files(given, solvers[given].language, reporter)]
-    inputs = [path for path, _ in jobs]
-    batch = len(inputs) > 1 or inputs != files
-    destination = Destination(inputs, [solver.language for solver in solvers.values()], form, output, overlay, batch)
-    destination.check_paths([Path(name) for name in (model, language) if name])
-    # Results that go to the terminal show the progress themselves, and a bar would tear them.
-    no_bar = not output and sys.stdout.isatty()
-    try:
-        for path, solver in messages.progress(jobs, hidden=no_bar or not batch):
-            _solve_file(path, solver, destination, reporter, no_bar=no_bar or batch)
-            destination.end_input()
-    finally:  # after Ctrl-C too
-        destination.flush()
-    if reporter.failed:
+
+    def solver_for(path: Path) -> Solver[Language]:
+        return solver_of(language or (None if model else language_of_input(path)))
+
+    with stopping_on_sigterm(), StandardInput() as standard_input:
+        if language or model:  # a fault in either is no fault of one input
+            solver_of(language)
+        found = _Inputs(files, solver_for, standard_input)
+        for error in found.errors:
+            messages.error(standard_input.named(error))
+        if not found.jobs:
+            raise typer.Exit(1)
+        is_batch = len(files) > 1 or found.has_folder
+        destination = Destination(
+            [job.path for job in found.jobs],
+            list({job.solver.language.name: job.solver.language for job in found.jobs}.values()),
+            OutputFlags(form, output, overlay, force, skip_existing),
+            is_batch,
+            also_read=[Path(name) for name in (model, language) if name],
+        )
+        found.name_left_out(destination)
+        batch = Batch(destination, show, standard_input.named)
+        # Results that go to the terminal show the progress themselves, and a bar would tear them.
+        batch.run(found.jobs, is_batch, no_bar=not named_file(output) and sys.stdout.isatty())
+    if found.errors or batch.failed:
         raise typer.Exit(1)
 
 
-class _Reporter:
-    """Prints what goes to stderr, and remembers whether an input failed."""
+class _Inputs:
+    """The jobs that the command's arguments stand for, and the errors of those arguments that give none."""
 
-    def __init__(self, show: bool) -> None:
-        self.show = show
-        self.failed = False
-        self._advice_given: set[str] = set()
+    def __init__(
+        self, names: Sequence[str], solver_for: Callable[[Path], Solver[Language]], standard_input: StandardInput
+    ) -> None:
+        self.jobs: list[Job] = []
+        self.errors: dict[str, None] = {}
+        self.has_folder = False
+        self._left_out: dict[Path, dict[str, list[str]]] = {}
+        for name in names:
+            try:
+                if name == DASH:
+                    solver = solver_for(standard_input.path or standard_input.with_guessed_suffix())
+                    self.jobs.append(Job(standard_input.with_one_of(solver.language.suffixes), DASH, solver))
+                else:
+                    self._add(Path(name), solver_for(Path(name)))
+            except UnrenderError as error:
+                is_named = name == DASH or len(names) == 1 or str(error).startswith(f"{Path(name)}:")
+                self.errors[str(error) if is_named else f"{name}: {error}"] = None
 
-    def error(self, error: UnrenderError) -> None:
-        messages.error(error)
-        self.failed = True
+    def _add(self, given: Path, solver: Solver[Language]) -> None:
+        files, self._left_out[given] = contents_of(given, solver.language.suffixes)
+        self.has_folder |= files != [given]
+        self.jobs += [Job(path, str(path), solver) for path in files]
 
-    def remarks(self, place: str, result: Result) -> None:
-        if result.warning:
-            messages.say(f"warning: {place}: {result.warning}", "yellow")
-        for note in result.notes:
-            messages.say(f"note: {place}: {note}")
-        if (advice := result.advice) and advice not in self._advice_given:
-            self._advice_given.add(advice)
-            messages.say(f"note: {advice}")
-
-
-def _files(path: Path, language: Language, reporter: _Reporter) -> list[Path]:
-    try:
-        return files_in(path, language.suffixes)
-    except UnrenderError as error:
-        reporter.error(error)
-        return []
-
-
-def _solve_file(
-    path: Path, solver: Solver[Language], destination: Destination, reporter: _Reporter, no_bar: bool
-) -> None:
-    language, problems = solver.language, _problems(path, solver.language, destination)
-    for number, problem in enumerate(messages.progress(problems, hidden=no_bar or not problems[1:]), 1):
-        if isinstance(problem, UnrenderError):
-            reporter.error(problem)
-            continue
-        answers = solver.solve(problem)
-        result = Result(str(path), language, problem, answers)
-        reporter.remarks(place_of(str(path), problem), result)
-        destination.write(path, result, problem.name or str(number) if problems[1:] else None)
-        if reporter.show:
-            messages.say(language.preview(problem, language.grammar.unroll(answers[0].program), messages.console.width))
-
-
-def _problems(path: Path, language: Language, destination: Destination) -> Sequence[Problem | UnrenderError]:
-    try:
-        destination.check_language(path, language)
-        problems = problems_in(language, path)
-        destination.check_count(path, len(problems))
-    except UnrenderError as error:
-        return [error]
-    return problems
+    def name_left_out(self, destination: Destination) -> None:
+        """Files that the command reads or writes in some other way are not left out."""
+        if not any(self._left_out.values()):
+            return
+        used = {*self._left_out, *destination.files}
+        for folder, kinds in self._left_out.items():
+            for kind, names in kinds.items():
+                if unused := [name for name in names if folder / name not in used]:
+                    messages.say(f"note: {folder}: left out {kind}: {', '.join(unused)}")

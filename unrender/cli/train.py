@@ -1,5 +1,6 @@
 """`unrender train`, which `launch.py` also runs."""
 
+import json
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unrender.cli.language_flags import given_options
-from unrender.deploy.cluster_file import load_config, named_language
 from unrender.errors import UnrenderError
+from unrender.installs import require_full_install
 from unrender.languages.registry import BUILT_IN, DEFAULT_LANGUAGE, apply_options, built_in_language, load_language
 
 if TYPE_CHECKING:
@@ -29,13 +30,19 @@ def train(
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="How long this launch trains.")] = None,
     init: Annotated[Path | None, typer.Option(help="Start a new run from an exported model.")] = None,
+    adapt: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Unlabelled inputs to learn from.")] = None,
+    validate: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Inputs to score on while training.")] = None,
     overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would go where, and start nothing.")] = False,
 ) -> None:
     """Train a model. Ctrl-C saves, and the same command resumes."""
+    require_full_install("torch")
+    from unrender.deploy.cluster_file import find_cluster_file, load_config, named_language
+
     if minutes is not None and not 0 < minutes < math.inf:
         raise UnrenderError(f"--minutes must be above 0, not {minutes}")
-    overrides = overrides or []
+    folders = {"adapt.folder": adapt, "evaluator.data": validate}
+    overrides = [*(overrides or []), *(_setting(key, folder) for key, folder in folders.items() if folder)]
     # Only the command line may name a file to run.
     chosen = built_in_language(named_language(cluster, overrides)) if language is None else load_language(language)
     config = load_config(cluster, overrides, chosen)
@@ -49,7 +56,7 @@ def train(
         chosen = chosen.with_data(Path(config.explorers.data).expanduser().absolute(), config.explorers.data_share)
     if chosen.name not in BUILT_IN:
         require_trainable(chosen, config.model)
-    launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init)
+    launch = Launch(chosen, config, run_dir or Path("runs", chosen.name), minutes, init, find_cluster_file(cluster))
     if dry_run:
         _print_plan(launch.plan())
         return
@@ -57,6 +64,11 @@ def train(
         signal = launch.run(show)
     if signal:
         raise typer.Exit(128 + signal)
+
+
+def _setting(key: str, folder: Path) -> str:
+    """The override that gives the key this folder. It is quoted, since an override's value is read as YAML."""
+    return f"{key}={json.dumps(str(folder.expanduser().absolute()), ensure_ascii=False)}"
 
 
 def _print_plan(plan: "Plan") -> None:

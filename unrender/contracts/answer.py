@@ -15,7 +15,8 @@ class Doubt(NamedTuple):
 class Answer(NamedTuple):
     """A program with its fit. It is `partial` if the policy would rather have added a statement than ended there.
 
-    `notes` are sentences for the user about the answer as a whole.
+    `notes` are sentences for the user about the answer as a whole. `limit` is the number of statements at which
+    a partial program was cut, if a higher `max_statements` would let it go on.
     """
 
     program: Program
@@ -23,3 +24,4 @@ class Answer(NamedTuple):
     partial: bool
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    limit: int | None = None

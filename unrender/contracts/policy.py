@@ -3,9 +3,9 @@
 A state is the program written so far.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from unrender.contracts.problem import Problem, Reflection
 from unrender.program.statements import Program, Statement
@@ -57,3 +57,18 @@ class Policy(Protocol):
 
         A policy that can err may also ask itself about the `reflections`, and average the answers.
         """
+
+
+Judge: TypeAlias = Callable[[Sequence[Program]], Sequence[float]]
+"""A value bound to one problem. It scores finished programs, and a difference of two scores is in log-odds."""
+
+
+class Value(Protocol):
+    """Says which of a problem's programs is the right one, from the problem and what each of them draws."""
+
+    def begin(self, problem: Problem) -> Judge: ...
+
+
+def value_of(policy: Policy) -> Value | None:
+    """The value that was trained with the policy, which is its `learned_value`, if it has one."""
+    return getattr(policy, "learned_value", None)

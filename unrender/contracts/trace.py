@@ -10,6 +10,10 @@ from unrender.program.statements import Program
 
 SAMPLED_TABLE = "sampled"
 """The table of the traces whose examples come from the language's `sample`."""
+INPUTS_TABLE = "inputs"
+"""The table that pairs a user's input with the best program found for it."""
+RENDERINGS_TABLE = "renderings"
+"""The table that pairs such a program with its own rendering."""
 
 
 class Visit(NamedTuple):
@@ -36,6 +40,8 @@ class Trace:
     """The name of the user's input that the example was made from, if there is one."""
     fit: float | None = None
     """How well the example's program fits that input, if a search found the program."""
+    attempts: tuple[Program, ...] = ()
+    """Wrong programs that the network's own search finished on the example. A learned value trains on them."""
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.example, self.visits))

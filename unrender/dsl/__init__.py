@@ -3,7 +3,7 @@
 from unrender.arrays import Array
 from unrender.cancellation import raise_if_cancelled
 from unrender.contracts.answer import Doubt
-from unrender.contracts.language import Language, Tally
+from unrender.contracts.language import LabelFault, Language, Tally
 from unrender.contracts.problem import Example, Problem, Reflection, Source
 from unrender.errors import UnrenderError
 from unrender.program.grammar import Constraint, Control, Function, Grammar
@@ -22,6 +22,7 @@ __all__ = [
     "Function",
     "Grammar",
     "Integer",
+    "LabelFault",
     "Language",
     "Loop",
     "Point",

@@ -21,12 +21,16 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["png_url"] = lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    environment.filters["picture_url"] = _picture_url
     environment.filters["panels"] = _panels
     return environment
 
 
-def _panels(png: bytes) -> int:
+def _picture_url(picture: bytes) -> str:
+    return f"data:{Image.open(io.BytesIO(picture)).get_format_mimetype()};base64,{base64.b64encode(picture).decode()}"
+
+
+def _panels(picture: bytes) -> int:
     """A wide picture is given the room of two square ones."""
-    width, height = Image.open(io.BytesIO(png)).size
+    width, height = Image.open(io.BytesIO(picture)).size
     return 2 if width >= 2 * height else 1

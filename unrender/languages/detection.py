@@ -8,8 +8,8 @@ from pathlib import Path
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.files import files_in, read_text
-from unrender.languages.program_files import read_program
-from unrender.languages.registry import BUILT_IN, PICTURE_LANGUAGE, built_in_language
+from unrender.languages.program_files import label_path, read_program
+from unrender.languages.registry import BUILT_IN, PICTURE_LANGUAGE, built_in_grammar, built_in_language
 
 _CALLED = re.compile(r"""#.*|"function"\s*:\s*"(\w+)"|"[^"\n]*"|'[^'\n]*'|\b(\w++)\s*\(""")
 """The name of a function in JSON, or in program text outside its strings and comments."""
@@ -37,7 +37,7 @@ def language_of_data_set(data: Path) -> str:
         return name
     for picture in files_in(data, BUILT_IN[name].suffixes):
         with suppress(UnrenderError):
-            label = picture.with_suffix(".json")
+            label = label_path(picture)
             return read_program(label, partial(language_of_program, label))[0].name
     return name
 
@@ -47,4 +47,4 @@ def language_of_program(path: Path, named: str | None) -> Language:
     if named:
         return built_in_language(named)
     called = {in_json or in_text for in_json, in_text in _CALLED.findall(read_text(path))}
-    return max(map(built_in_language, BUILT_IN), key=lambda language: len(called & language.grammar.functions.keys()))
+    return built_in_language(max(BUILT_IN, key=lambda name: len(called & built_in_grammar(name).functions.keys())))

@@ -1,20 +1,16 @@
 """Loads a language from a user's file.
 
-The language is pickled as the file's source, its options and the arguments of its `with_data`. So a worker needs no
-copy of the file, and makes the language again by the same calls.
+The language is pickled as the sources of the file and of the modules beside it, its options and the arguments of its
+`with_data`. So a worker needs no copy of those files, and makes the language again by the same calls.
 """
 
 import copyreg
-import hashlib
 import inspect
-import linecache
 import re
-import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
-from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -25,10 +21,15 @@ from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
 from unrender.files import naming
+from unrender.installs import needing_full_install
+from unrender.languages import local_modules
+from unrender.languages.labelled_samples import with_labelled_folder
+from unrender.languages.local_modules import Sources
 from unrender.program.grammar import Grammar
 from unrender.settings import Settings
 
 NAME_PATTERN = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
+_MAX_LOOKAHEAD = 50
 _DATA_CALLS = "_unrender_data_calls"
 """The attribute in which a language keeps the calls of `with_data` that made it."""
 
@@ -46,47 +47,42 @@ def read_language(path: Path) -> Language:
         source = path.read_bytes()
         if b"\0" in source:
             raise UnrenderError("not UTF-8 text; save it as UTF-8")
-        return _built(str(path.absolute()), source)
+        return _built(local_modules.sources_of(path.absolute(), source))
 
 
-def _built(filename: str, source: bytes) -> Language:
-    kind = _defined(filename, source)
-    with _users_code(filename):
+def _built(sources: Sources) -> Language:
+    kind = _defined(sources)
+    with _users_code(sources):
         language = kind()
     _check_members(language)
     return language
 
 
-def _received(filename: str, source: bytes, options: dict[str, object], data_calls: Sequence[_DataCall]) -> Language:
-    with naming(filename):
-        language = _built(filename, source)
+def _received(sources: Sources, options: dict[str, object], data_calls: Sequence[_DataCall]) -> Language:
+    with naming(sources.filename):
+        language = _built(sources)
         for call in data_calls:
             language = language.with_options(**call.options).with_data(call.folder, call.share)
         return language.with_options(**options)
 
 
 @cache
-def _defined(filename: str, source: bytes) -> type[Language]:
-    # Under a name of its own the module hides no other, whatever the file is called. Dataclasses look it up there.
-    module = ModuleType(f"_unrender_language_{hashlib.sha256(repr((filename, source)).encode()).hexdigest()[:16]}")
-    module.__file__ = filename
-    sys.modules[module.__name__] = module
-    with _users_code(filename):
-        code = compile(source, filename, "exec", dont_inherit=True)
-        # Tracebacks then quote the code that runs, though the file has changed or is on another machine.
-        linecache.cache[filename] = (len(source), None, decode_source(source).splitlines(keepends=True), filename)
-        exec(code, vars(module))
+def _defined(sources: Sources) -> type[Language]:
+    with _users_code(sources), needing_full_install("this language"):
+        module = local_modules.run(sources)
     kind = _only_language(module)
-    _pickle_as_source(kind, filename, source)
+    if isinstance(kind.network, str):
+        kind.network = local_modules.resolved(sources, kind.network)
+    _pickle_as_source(kind, sources)
     return kind
 
 
-def _pickle_as_source(kind: type[Language], filename: str, source: bytes) -> None:
-    """Also wraps `with_data`, so that its result remembers the arguments, whatever the file's own method keeps."""
+def _pickle_as_source(kind: type[Language], sources: Sources) -> None:
+    """Also gives it the default `with_data`. The file's own is wrapped, so that its result remembers the arguments."""
     own_with_data = kind.with_data
 
     def reduce(language: Language) -> tuple[Any, ...]:
-        return _received, (filename, source, dict(language.given_options), vars(language).get(_DATA_CALLS, ()))
+        return _received, (sources, dict(language.given_options), vars(language).get(_DATA_CALLS, ()))
 
     @wraps(own_with_data)
     def with_data(self: Language, folder: Path, share: float) -> Language:
@@ -101,7 +97,9 @@ def _pickle_as_source(kind: type[Language], filename: str, source: bytes) -> Non
         return result
 
     copyreg.pickle(kind, reduce)
-    kind.with_data = with_data  # type: ignore[method-assign, assignment]
+    kind._with_labelled_folder = with_labelled_folder  # type: ignore[method-assign, assignment]
+    if own_with_data is not Language.with_data:
+        kind.with_data = with_data  # type: ignore[method-assign, assignment]
 
 
 def _only_language(module: ModuleType) -> type[Language]:
@@ -131,6 +129,10 @@ def _check_members(language: Language) -> None:
         raise UnrenderError(f"{owner} has no `grammar`; add one such as grammar = Grammar([Function(...), ...])")
     if type(language.max_statements) is not int or language.max_statements < 1:
         raise UnrenderError(f"max_statements must be a whole number from 1, not {language.max_statements!r}")
+    if type(language.refine_trials) is not int or language.refine_trials < 0:
+        raise UnrenderError(f"refine_trials must be a whole number from 0, not {language.refine_trials!r}")
+    if type(language.lookahead) not in (int, float) or not 0 <= language.lookahead <= _MAX_LOOKAHEAD:
+        raise UnrenderError(f"lookahead must be a number from 0 to {_MAX_LOOKAHEAD}, not {language.lookahead!r}")
     if "png" not in language.writers:
         raise UnrenderError('`writers` needs "png" for reports; make it a property that adds to super().writers')
     if not isinstance(language.palette, Sequence | np.ndarray) or not all(map(_is_colour, language.palette)):
@@ -155,17 +157,22 @@ def _is_colour(value: Any) -> bool:
 
 
 @contextmanager
-def _users_code(filename: str) -> Iterator[None]:
-    """Turns an exception into an error that names the last line of the file that it came through."""
+def _users_code(sources: Sources) -> Iterator[None]:
+    """Turns an exception into an error that names the last line of the user's files that it came through."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename]
+        filenames = {sources.filename, *(module.filename for module in sources.modules)}
+        places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
         cause = str(error) if isinstance(error, UnrenderError) else f"{type(error).__name__}: {error}"
-        if isinstance(error, SyntaxError) and not lines:
-            lines, cause = [error.lineno], f"{type(error).__name__}: {error.msg}"
+        if isinstance(error, SyntaxError) and error.filename in filenames:
+            places, cause = [(error.filename, error.lineno)], f"{type(error).__name__}: {error.msg}"
         elif isinstance(error, SystemExit):
             cause = 'it exits while it is loaded; put that under `if __name__ == "__main__":`'
-        elif isinstance(error, ImportError) and error.name and Path(filename).with_name(f"{error.name}.py").exists():
-            cause += "; a language is one file, so copy that code into it or install it as a package"
-        raise UnrenderError(f"line {lines[-1]}: {cause}" if lines and lines[-1] else cause) from error
+        elif isinstance(error, ImportError):
+            cause = local_modules.explained(sources, error)
+        for filename, line in reversed(places):
+            if filename in filenames and line:
+                cause = f"line {line}: {cause}" if filename == sources.filename else f"{filename}, line {line}: {cause}"
+                break
+        raise UnrenderError(cause) from error

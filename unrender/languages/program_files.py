@@ -1,5 +1,6 @@
 """Program files: text under a header comment, or JSON with the calls unrolled."""
 
+import itertools
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -10,14 +11,16 @@ from typing import Any, TypeVar
 from unrender.contracts.language import Core
 from unrender.errors import UnrenderError
 from unrender.files import check_version, naming, read_text
-from unrender.program.grammar import Grammar
-from unrender.program.parser import MAX_CALLS, parse
+from unrender.program.grammar import EarlierCalls, Grammar
+from unrender.program.parser import MAX_CALLS, ParseError, parse
 from unrender.program.statements import Call, Program
 
 _Language = TypeVar("_Language", bound=Core)
 
 FORMAT_VERSION = 1
 _HEADER = re.compile(r"^\s*# unrender (\S+) program, format (\d{1,9})\b", re.MULTILINE)
+_STATEMENT = re.compile(r"^[ \t]*(for\s|\w+[ \t]*\()", re.MULTILINE)
+_LABEL_SUFFIXES = tuple(map("".join, itertools.product(".", "jJ", "sS", "oO", "nN")))
 _RESULT_START = b'{"input": '
 
 
@@ -33,11 +36,26 @@ def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any
     return rows
 
 
+def label_path(path: Path) -> Path:
+    """The NAME.json beside an input, with its suffix in any case. It may be missing."""
+    return next(filter(Path.exists, map(path.with_suffix, _LABEL_SUFFIXES)), path.with_suffix(".json"))
+
+
 def is_label(path: Path) -> bool:
     """Whether the file is there, and is not a result that `solve` wrote, which may be written over."""
     with suppress(OSError), path.open("rb") as file:
         return file.read(len(_RESULT_START)) != _RESULT_START
     return False
+
+
+def starts_as_result(content: bytes) -> bool:
+    """Whether it begins as the program text or the JSON that `solve` writes."""
+    return content.startswith((_RESULT_START, b"# unrender "))
+
+
+def labels_of(inputs: Sequence[Path]) -> list[Path]:
+    """The label files that lie beside these inputs."""
+    return list(filter(is_label, map(label_path, inputs)))
 
 
 def read_program(path: Path, language_named: Callable[[str | None], _Language]) -> tuple[_Language, Program]:
@@ -57,7 +75,12 @@ def read_program(path: Path, language_named: Callable[[str | None], _Language]) 
         name, version = headers[0] if headers else (None, 1)
         check_version("program", int(version), FORMAT_VERSION)
         language = language_named(name)
-        return language, parse(text, language.grammar)
+        try:
+            return language, parse(text, language.grammar)
+        except ParseError:
+            if path.suffix.lower() != ".json" or headers or _STATEMENT.search(text):
+                raise
+            raise UnrenderError('not a JSON object; the file must start with "{"') from None
 
 
 def label_beside(language: Core, path: Path) -> Program:
@@ -66,7 +89,7 @@ def label_beside(language: Core, path: Path) -> Program:
             raise UnrenderError(f"the label is for the {name} language, not for {language.name}")
         return language
 
-    if not (label := path.with_suffix(".json")).exists():
+    if not (label := label_path(path)).exists():
         raise UnrenderError(f"{path}: there is no {label.name} beside it")
     program = read_program(label, same_language)[1]
     if not is_label(label):
@@ -95,7 +118,7 @@ def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> 
     language = language_named(str(document["language"]) if "language" in document else None)
     if len(rows) > MAX_CALLS:
         raise UnrenderError(f"the program makes more than the limit of {MAX_CALLS:,} calls")
-    calls: list[Call] = []
+    calls = EarlierCalls()
     for number, row in enumerate(rows, 1):
         with naming(f"call {number}"):
             match row:

@@ -12,8 +12,10 @@ from typing import NamedTuple, TypeVar
 
 from unrender.contracts.language import Configurable, Language
 from unrender.errors import UnrenderError
+from unrender.installs import needing_full_install
 from unrender.languages.language_file import read_language
 from unrender.pictures import images
+from unrender.program.grammar import Grammar
 from unrender.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -32,10 +34,13 @@ class BuiltIn(NamedTuple):
     """Whether `unrender.solve` picks it for a Python object, when the user names no language."""
     knows_data_sets: bool = False
     """Whether it defines `published_labels`."""
+    onnx_policy: str | None = None
+    """The whole path of a `Policy` that is built from a model's graphs and weights, if the language has one."""
 
 
 def _is_pair(value: object) -> bool:
-    return isinstance(value, Mapping | tuple)
+    """Or a task, or several of either."""
+    return any(isinstance(item, Mapping | tuple) for item in (value if isinstance(value, list) else [value]))
 
 
 def _is_mesh_or_voxels(value: object) -> bool:
@@ -55,9 +60,15 @@ BUILT_IN = {
         _is_mesh_or_voxels,
     ),
     "diagram": BuiltIn(
-        "diagram.language:Diagram", "diagram.options:DiagramOptions", images.SUFFIXES, knows_data_sets=True
+        "diagram.language:Diagram",
+        "diagram.options:DiagramOptions",
+        images.SUFFIXES,
+        knows_data_sets=True,
+        onnx_policy="unrender.models.diagram.onnx_policy:DiagramOnnxPolicy",
     ),
 }
+MAX_STATEMENTS = {"diagram": 1000, "drawing": 64, "grid": 48, "shape": 12}
+"""The same as the languages', for a help text that must not load them."""
 DEFAULT_LANGUAGE = "drawing"
 """The one that is trained, unless another is named."""
 PICTURE_LANGUAGE = "diagram"
@@ -88,7 +99,17 @@ def built_in_language(name: str) -> Language:
             f"unknown language {name!r}; the languages are: {', '.join(BUILT_IN)}. "
             "For another, pass its file with --language FILE.py"
         )
-    return pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].language}")()
+    with needing_full_install(f"the {name} language"):
+        return pkgutil.resolve_name(f"{__package__}.{BUILT_IN[name].language}")()
+
+
+def built_in_grammar(name: str) -> Grammar:
+    """It imports nothing else of the language."""
+    return pkgutil.resolve_name(f"{__package__}.{name}.grammar:GRAMMAR")
+
+
+def onnx_policy_of(name: str) -> str | None:
+    return BUILT_IN[name].onnx_policy if name in BUILT_IN else None
 
 
 def built_in_options() -> dict[str, type[Settings]]:

@@ -14,6 +14,8 @@ from unrender.pictures.canvases import Palette
 
 SUFFIXES = (*images.SUFFIXES, ".npy")
 _MAX_STRETCH = 1.1
+_MAX_INK_SPREAD = 16
+"""Ink is of one colour if no channel varies by more, out of 255."""
 
 
 def read_target(path: Path, blank: Array, palette: Palette) -> Array:
@@ -65,14 +67,48 @@ def _from_values(array: Array, blank: Array, palette: Palette) -> Array:
 
 def _from_picture(value: object, blank: Array, palette: Palette) -> Array:
     backdrop = Image.fromarray(canvases.pixels(blank, palette)).convert("RGBA")
-    with images.decoding():
-        picture = images.upright(value)
-    stretch = picture.width / picture.height * backdrop.height / backdrop.width
+    picture, (width, height) = images.upright(value)
+    stretch = width / height * backdrop.height / backdrop.width
     if max(stretch, 1 / stretch) > _MAX_STRETCH:
         raise UnrenderError(
-            f"the picture is {picture.width} x {picture.height}, but the canvas is "
+            f"the picture is {width} x {height}, but the canvas is "
             f"{backdrop.width} x {backdrop.height}; crop it to those proportions"
         )
     # The mean of two colours of a palette may be nearest to a third.
-    picture = picture.resize(backdrop.size, Image.Resampling.NEAREST if len(palette) else Image.Resampling.BOX)
+    small = picture.resize(backdrop.size, Image.Resampling.NEAREST if len(palette) else Image.Resampling.BOX)
+    target = _over(blank, small, palette)
+    is_opaque = picture.getchannel("A").getextrema() == (255, 255)
+    if not _is_blank(target, blank, palette) or _is_uniform(picture) or (is_opaque and not _is_uniform(backdrop)):
+        return target
+    is_grey = not len(palette) and blank.shape[2:] in ((), (1,))
+    if (is_grey or blank.dtype == bool) and _is_stencil(small):
+        ink = Image.new("RGBA", small.size, "white" if canvases.pixels(blank, ()).mean() < 128 else "black")
+        ink.putalpha(small.getchannel("A"))
+        if not _is_blank(target := _over(blank, ink, ()), blank, ()):
+            return target
+    raise UnrenderError(
+        "nothing in the picture differs enough from the blank canvas, so it would be read as empty; draw it in the "
+        "colours that `unrender render` uses, with a mask's values at 0 and 255"
+    )
+
+
+def _over(blank: Array, picture: Image.Image, palette: Palette) -> Array:
+    """The canvas that shows an RGBA picture of its size, laid over the blank one."""
+    backdrop = Image.fromarray(canvases.pixels(blank, palette)).convert("RGBA")
     return canvases.from_pixels(np.asarray(Image.alpha_composite(backdrop, picture))[:, :, :3], blank, palette)
+
+
+def _is_blank(target: Array, blank: Array, palette: Palette) -> bool:
+    return np.array_equal(canvases.pixels(target, palette), canvases.pixels(blank, palette))
+
+
+def _is_uniform(picture: Image.Image) -> bool:
+    """Whether an RGBA picture has one colour, or is wholly transparent."""
+    return picture.getcolors(1) is not None or picture.getchannel("A").getbbox() is None
+
+
+def _is_stencil(picture: Image.Image) -> bool:
+    """Whether an RGBA picture is ink of one colour on a transparent ground."""
+    pixels = np.asarray(picture)
+    inked = pixels[:, :, 3] > pixels[:, :, 3].max() / 2  # the colours of fainter pixels are imprecise
+    return bool(inked.any() and not inked.all() and np.ptp(pixels[inked][:, :3], axis=0).max() <= _MAX_INK_SPREAD)

@@ -1,8 +1,10 @@
 """A language's declaration: its functions and controls, and which calls they allow."""
 
+import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar, get_args
 
@@ -10,8 +12,8 @@ import numpy as np
 
 from unrender.errors import UnrenderError
 from unrender.files import naming
-from unrender.program.parameters import Field, Parameter, Reference, check_names, fields_of
-from unrender.program.statements import Call, Loop, Statement, Value
+from unrender.program.parameters import Field, Parameter, Reference, check_names, fields_of, tolerance_of
+from unrender.program.statements import Call, Loop, Program, Statement, Value
 
 _Part = TypeVar("_Part")
 
@@ -22,6 +24,21 @@ class CallError(UnrenderError):
     def __init__(self, message: str, argument: str | None = None) -> None:
         super().__init__(message)
         self.argument = argument
+
+
+class EarlierCalls(list[Call]):
+    """The calls of a program that is being read, for `Grammar.call` to look up ids in. It must only be appended to."""
+
+    def __init__(self, calls: Iterable[Call] = ()) -> None:
+        super().__init__(calls)
+        self._indexed: dict[tuple[str, int], tuple[int, set[Value]]] = {}
+
+    def values(self, function: str, index: int) -> set[Value]:
+        """What the calls of a function hold in one field. Each call is read once, however often this is asked."""
+        count, values = self._indexed.get((function, index), (0, set()))
+        values.update(call.values[index] for call in self[count:] if call.function == function)
+        self._indexed[function, index] = len(self), values
+        return values
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,11 @@ class Function:
     @cached_property
     def fields(self) -> dict[str, Field]:
         return {declared.name: declared for parameter in self.parameters for declared in fields_of(parameter)}
+
+    @cached_property
+    def tolerances(self) -> tuple[float, ...]:
+        """For each field, by how much two values may differ and still count as the same."""
+        return tuple(tolerance_of(parameter) for parameter in self.parameters for _ in fields_of(parameter))
 
     def __call__(self, /, *values: Any, **named: Any) -> Call:
         """A checked call, as a sampler writes it. NumPy's scalars become Python's."""
@@ -120,6 +142,8 @@ class Grammar:
         self.functions = {function.name: function for function in functions}
         self.controls = {control.name: control for control in controls}
         self.max_nesting = max_nesting
+        self.has_tolerances = any(any(function.tolerances) for function in functions)
+        """Whether a `Real` has a range or a `Point` has cells, so that a network's numbers are only near the truth."""
         self._keys: set[tuple[str, str]] = set()
         for function in functions:
             for parameter in function.parameters:
@@ -148,9 +172,9 @@ class Grammar:
                 raise CallError(f"{declared.name} must be {declared.expected}, not {value!r}", declared.name)
         return call
 
-    def _values(self, calls: Sequence[Call], function: str, key: str) -> list[Value]:
+    def _values(self, calls: Sequence[Call], function: str, key: str) -> set[Value]:
         index = list(self.functions[function].fields).index(key)
-        return [call.values[index] for call in calls if call.function == function]
+        return (calls if isinstance(calls, EarlierCalls) else EarlierCalls(calls)).values(function, index)
 
     def arguments(self, call: Call) -> dict[str, Any]:
         return dict(zip(self.functions[call.function].fields, call.values, strict=True))
@@ -170,6 +194,24 @@ class Grammar:
             return statement._replace(body=tuple(map(self.canonical, statement.body)))
         return min(self.spellings(statement))
 
+    def matched(self, program: Program, truth: Program) -> Program:
+        """The program, with each call that is within the tolerances of a call of `truth` replaced by the nearest."""
+        if not self.has_tolerances:
+            return program
+        unused, calls = self.unroll(truth), self.unroll(program)
+        for index, call in enumerate(calls):
+            distances = [min(self._distance(other, true) for other in self.spellings(call)) for true in unused]
+            if min(distances, default=math.inf) <= 1:
+                calls[index] = unused.pop(distances.index(min(distances)))
+        return program if calls == self.unroll(program) else tuple(calls)
+
+    def _distance(self, first: Call, second: Call) -> float:
+        """The largest difference between their values, in tolerances."""
+        if first.function != second.function:
+            return math.inf
+        rows: Iterable[Any] = zip(first.values, second.values, self.functions[first.function].tolerances, strict=True)
+        return max((abs(a - b) / limit if limit else math.inf for a, b, limit in rows if a != b), default=0)
+
     def unroll(self, program: Iterable[Statement]) -> list[Call]:
         """The calls that the program makes, in order."""
         calls = []
@@ -177,14 +219,33 @@ class Grammar:
             if isinstance(statement, Call):
                 calls.append(statement)
                 continue
-            offsets = self.controls[statement.control].offsets(statement.step)
+            offsets = self._offsets(statement)
             body = self.unroll(statement.body)
             calls += [self._moved(call, offsets, index) for index in range(statement.repeats) for call in body]
         return calls
 
+    def _offsets(self, loop: Loop) -> dict[str, int]:
+        if (control := self.controls.get(loop.control)) is None:
+            raise UnrenderError(
+                f"{loop.control!r} is not the name of a control; give the Grammar a Control of that name"
+            )
+        if not isinstance(loop.step, Sequence) or len(loop.step) != len(control.axes):
+            raise UnrenderError(
+                f"the step of a {control.name} loop is a tuple with one number for each of its {len(control.axes)} "
+                f"axes, not {loop.step!r}"
+            )
+        return control.offsets(loop.step)
+
     def _moved(self, call: Call, offsets: Mapping[str, int], times: int) -> Call:
         arguments = self.arguments(call).items()
-        return Call(call.function, tuple(v + times * offsets[name] if name in offsets else v for name, v in arguments))
+        return Call(
+            call.function, tuple(shifted(v, times * offsets[name]) if name in offsets else v for name, v in arguments)
+        )
+
+
+def shifted(value: float, amount: int) -> float:
+    """A number after a loop's steps. A float is added as it is written, so that 2.1 - 2 is 0.1."""
+    return float(Fraction(str(value)) + amount) if isinstance(value, float) else value + amount
 
 
 def _all_of(what: str, parts: Iterable[_Part], *kinds: type) -> tuple[_Part, ...]:

@@ -3,8 +3,10 @@
 import keyword
 import math
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from unrender.errors import UnrenderError
@@ -67,13 +69,59 @@ class Category:
 
 @dataclass(frozen=True)
 class Real:
-    """A finite number."""
+    """A finite number, from `low` to `high` if it has a range.
+
+    The default network needs the range, and chooses among `levels` evenly spaced values. The refiner goes between them.
+    """
 
     name: str
-    expected = "a finite number"
+    low: float = -math.inf
+    high: float = math.inf
+    levels: int = 21
+
+    def __post_init__(self) -> None:
+        if not all(type(end) in (int, float) for end in (self.low, self.high)) or not self.low < self.high:
+            raise UnrenderError(
+                f"{self.name}: low and high must be numbers, and low the smaller, not {self.low!r} and {self.high!r}"
+            )
+        if math.isfinite(self.low) != math.isfinite(self.high):
+            raise UnrenderError(f"{self.name}: give both low and high, or neither")
+        if type(self.levels) is not int or self.levels < 2:
+            raise UnrenderError(f"{self.name}: levels must be a whole number from 2, not {self.levels!r}")
+
+    @property
+    def has_range(self) -> bool:
+        return math.isfinite(self.low)
+
+    @property
+    def expected(self) -> str:
+        return f"a number from {self.low} to {self.high}" if self.has_range else "a finite number"
 
     def accepts(self, value: object) -> bool:
-        return type(value) is int or (type(value) is float and math.isfinite(value))
+        return (type(value) is int or (type(value) is float and math.isfinite(value))) and (
+            self.low <= value <= self.high
+        )
+
+    @cached_property
+    def spacing(self) -> float:
+        """The distance between two levels. Like the members below, it needs a range."""
+        return (self.high - self.low) / (self.levels - 1)
+
+    @cached_property
+    def options(self) -> tuple[float, ...]:
+        return tuple(self.rounded(self.low + level * self.spacing) for level in range(self.levels))
+
+    def nearest_level(self, value: float) -> int:
+        return min(max(round((value - self.low) / self.spacing), 0), self.levels - 1)
+
+    def levels_around(self, value: float) -> tuple[float, ...]:
+        """The value if it is a level, or else the levels on both sides of it."""
+        above = bisect_left(self.options, value)
+        return (value,) if value in self.options else self.options[max(above - 1, 0) : above + 1]
+
+    def rounded(self, value: float) -> float:
+        """A value in the range, with no more digits than a hundredth of the spacing needs."""
+        return float(min(max(round(value, math.ceil(2 - math.log10(self.spacing))), self.low), self.high))
 
 
 @dataclass(frozen=True)
@@ -109,18 +157,27 @@ class Point:
     """A point of the language's square lattice, with both coordinates from 0 to `size` - 1.
 
     On any point but a function's first, `joined_by` says where ink runs between the first point and this one.
+    With a `cell` above 1, the default network first chooses a square of that side, and then the place within it.
     """
 
     x: str
     y: str
     size: int
     joined_by: Literal["line", "box"] = "line"
+    cell: int = 1
 
     def __post_init__(self) -> None:
         if type(self.size) is not int or self.size < 1:
             raise UnrenderError(f"{self.name}: a point's size must be a whole number from 1, not {self.size!r}")
         if self.joined_by not in ("line", "box"):
             raise UnrenderError(f"{self.name}: joined_by must be 'line' or 'box', not {self.joined_by!r}")
+        if type(self.cell) is not int or self.cell < 1 or self.size % self.cell:
+            raise UnrenderError(f"{self.name}: cell must be a whole number that divides {self.size}, not {self.cell!r}")
+
+    @property
+    def cells(self) -> int:
+        """The number of cells along each axis."""
+        return self.size // self.cell
 
     @property
     def name(self) -> str:
@@ -135,6 +192,13 @@ def fields_of(parameter: Parameter) -> tuple[Field, ...]:
     if isinstance(parameter, Point):
         return Integer(parameter.x, 0, parameter.size - 1), Integer(parameter.y, 0, parameter.size - 1)
     return (parameter,)
+
+
+def tolerance_of(parameter: Parameter) -> float:
+    """By how much the default network may miss a value of the parameter, and still count as right."""
+    if isinstance(parameter, Point):
+        return parameter.cell // 2
+    return parameter.spacing if isinstance(parameter, Real) and parameter.has_range else 0
 
 
 def check_names(kind: str, names: Sequence[str]) -> None:

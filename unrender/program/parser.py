@@ -2,12 +2,12 @@
 
 import ast
 import re
-import warnings
 from typing import Any, NamedTuple
 
 from unrender.errors import UnrenderError
-from unrender.program.grammar import CallError, Control, Grammar
+from unrender.program.grammar import CallError, Control, EarlierCalls, Grammar, shifted
 from unrender.program.statements import Call, Loop, Program, Statement
+from unrender.warning_filters import ignoring_warnings
 
 MAX_CHARACTERS = 200_000
 MAX_CALLS = 10_000
@@ -33,8 +33,8 @@ def parse(text: str, grammar: Grammar) -> Program:
         if "\0" in line:
             raise ParseError("a NUL character; save the program as UTF-8 text", number, line.index("\0") + 1)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse("\n".join(lines))
+        with ignoring_warnings("<program>"):
+            tree = ast.parse("\n".join(lines), "<program>")
     except SyntaxError as error:
         raise ParseError(error.msg, error.lineno or 1, error.offset or 1) from None
     except (RecursionError, MemoryError):
@@ -70,7 +70,7 @@ class _Reader:
         self._lines = lines
         self._grammar = grammar
         self.written_arguments: list[_Written] = []
-        self._unrolled: list[Call] = []
+        self._unrolled = EarlierCalls()
 
     def block(self, nodes: list[ast.stmt], loops: dict[str, int]) -> Program:
         """`loops` maps the index of each enclosing loop to its number of repeats."""
@@ -113,7 +113,7 @@ class _Reader:
         if len(self._unrolled) == MAX_CALLS:
             raise self._error(node, f"the program makes more than the limit of {MAX_CALLS:,} calls")
         values = {
-            key: first + sum(step * at[index] for index, step in steps.items()) if steps else first
+            key: shifted(first, sum(step * at[index] for index, step in steps.items())) if steps else first
             for key, (first, steps) in arguments.items()
         }
         try:
@@ -146,17 +146,16 @@ class _Reader:
         moved = next((name for _, name, amount in moves if amount), None)
         if moved is None:
             raise self._error(node, f"no argument changes with {index}, so every repeat would draw the same")
-        control = next((kind for kind in fitting if any(moved in axis for axis in kind.axes)), fitting[0])
-        return Loop(control.name, repeats, self._step(control, index, moves), body)
-
-    def _step(self, control: Control, index: str, moves: list[_Move]) -> tuple[int, ...]:
-        step = tuple(next((amount for _, name, amount in moves if name in axis), 0) for axis in control.axes)
-        offsets = control.offsets(step)
-        for place, name, amount in moves:
-            if amount != offsets.get(name, 0):
-                wanted = f"must change by {offsets[name]}" if offsets.get(name) else "cannot change"
-                raise self._error(place, f"{name} {wanted} with {index}: a loop moves one part without changing it")
-        return step
+        if control := next((kind for kind in fitting if _misfit(kind, moves) is None), None):
+            return Loop(control.name, repeats, _step(control, moves), body)
+        nearest = next((kind for kind in fitting if any(moved in axis for axis in kind.axes)), fitting[0])
+        misfit = _misfit(nearest, moves)
+        assert misfit is not None
+        amount = nearest.offsets(_step(nearest, moves)).get(misfit.name)
+        wanted = f"must change by {amount}" if amount else "cannot change"
+        raise self._error(
+            misfit.place, f"{misfit.name} {wanted} with {index}: a loop moves one part without changing it"
+        )
 
     def _linear(self, node: ast.expr, loops: dict[str, int], depth: int) -> _Linear:
         if depth > MAX_EXPRESSION_DEPTH:
@@ -202,6 +201,16 @@ class _Reader:
     def _error(self, node: ast.stmt | ast.expr | ast.keyword, message: str) -> ParseError:
         before = self._lines[node.lineno - 1].encode()[: node.col_offset]  # ast counts bytes, editors count characters
         return ParseError(message, node.lineno, len(before.decode()) + 1)
+
+
+def _step(control: Control, moves: list[_Move]) -> tuple[int, ...]:
+    return tuple(next((amount for _, name, amount in moves if name in axis), 0) for axis in control.axes)
+
+
+def _misfit(control: Control, moves: list[_Move]) -> _Move | None:
+    """The first move that a loop of this control cannot make along with the others."""
+    offsets = control.offsets(_step(control, moves))
+    return next((move for move in moves if move.amount != offsets.get(move.name, 0)), None)
 
 
 def _scaled(value: _Linear, factor: Any) -> _Linear:

@@ -5,7 +5,7 @@ from functools import partial
 
 from unrender.contracts.answer import Answer
 from unrender.contracts.language import Searching
-from unrender.contracts.policy import Episode
+from unrender.contracts.policy import Episode, Judge
 from unrender.contracts.problem import Problem
 from unrender.search.base import Search, SearchConfig
 from unrender.search.baselines import BeamSearch, DepthFirst, Greedy, SequentialMonteCarlo
@@ -34,16 +34,30 @@ def search_and_rank(
     depth: int,
     top: int = 1,
     search: str = "h2mcts",
+    judge: Judge | None = None,
 ) -> list[Answer]:
-    """What the search alone finds, best first. If no program is finished, only the partial one that fits best."""
+    """What the search alone finds, best first. If no program is finished, only the partial one that fits best.
+
+    A `judge` helps to rank the finished programs of any search, and guides H2MCTS.
+    """
     tree = SEARCHES[search](
         episode, partial(language.state_key, problem), depth, _CONFIG, partial(language.fits, problem), language.exact
     )
+    judge = judge and _weighted(judge, language.value_weight)
+    if isinstance(tree, H2MCTS):
+        tree.judge = judge
     tree.simulate(simulations)
-    return _ranked(language, problem, tree.visited, max(top, _MAX_CANDIDATES) if language.fit_weight else top)
+    count = max(top, _MAX_CANDIDATES) if language.fit_weight or judge else top
+    return _ranked(language, problem, tree.visited, count, judge)
 
 
-def _ranked(language: Searching, problem: Problem, visited: list[ParameterNode], count: int) -> list[Answer]:
+def _weighted(judge: Judge, weight: float) -> Judge:
+    return lambda programs: [weight * value for value in judge(programs)]
+
+
+def _ranked(
+    language: Searching, problem: Problem, visited: list[ParameterNode], count: int, judge: Judge | None
+) -> list[Answer]:
     states = sorted(visited, key=lambda node: len(node.state))
     if language.exact and (solved := [Answer(node.state, 1.0, False) for node in states if _ends(node)]):
         return solved
@@ -57,7 +71,11 @@ def _ranked(language: Searching, problem: Problem, visited: list[ParameterNode],
     log_probability = _log_probabilities(states)
     candidates = sorted(candidates, key=lambda node: (node not in finished, -log_probability[node]))[:count]
     fits = dict(zip(candidates, language.fits(problem, [node.state for node in candidates]), strict=True))
-    candidates.sort(key=lambda node: (node not in finished, -log_probability[node] - language.fit_weight * fits[node]))
+    scores = {node: log_probability[node] + language.fit_weight * fits[node] for node in candidates}
+    if judge and len(judged := [node for node in candidates if node in finished]) > 1:
+        for node, value in zip(judged, judge([node.state for node in judged]), strict=True):
+            scores[node] += value
+    candidates.sort(key=lambda node: (node not in finished, -scores[node]))
     return [Answer(node.state, fits[node], node not in finished) for node in candidates]
 
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from unrender.cancellation import cancellable, raise_if_cancelled
 from unrender.contracts.answer import Answer
 from unrender.contracts.language import Refining
-from unrender.contracts.policy import Policy
+from unrender.contracts.policy import Policy, value_of
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.program.statements import Program, written_calls
@@ -34,6 +34,10 @@ class Solver(Generic[_Language_co]):
     """Whether the language's refiner works on the best answer."""
     reflect: bool = True
     """Whether the policy also sees the problem's reflections, which is slower and more often right."""
+    tidy: bool = True
+    """Whether the language tidies and annotates the answers. Without that they are as a network writes them."""
+    value: bool = True
+    """Whether the model's learned value, if it has one, guides the search and ranks the answers."""
 
     def __post_init__(self) -> None:
         limits = {"simulations": self.simulations, "max_statements": self.max_statements}
@@ -46,8 +50,8 @@ class Solver(Generic[_Language_co]):
     def solve(self, problem: Problem, cancel: Event | None = None) -> list[Answer]:
         """Returns at least one answer, best first and all different. Raises `CancelledError` once `cancel` is set."""
         with cancellable(cancel):
-            answers = self._searched(problem)
-            for step in (self._refined, self._finished, self._within_limit):
+            answers = self.searched(problem)
+            for step in (self.refined, self._finished, self.within_limit):
                 raise_if_cancelled()
                 answers = step(problem, answers)
             return [self._with_remarks(problem, answer) for answer in answers]
@@ -56,17 +60,23 @@ class Solver(Generic[_Language_co]):
         """Returns the answer for a program that came from elsewhere, such as a user's edit."""
         return self._with_remarks(problem, Answer(program, self._fit(problem, program), partial))
 
-    def _searched(self, problem: Problem) -> list[Answer]:
+    def searched(self, problem: Problem) -> list[Answer]:
+        """The first step of `solve`: what the search finds, best first."""
         language = self.language
         depth = language.max_statements if language.exact else max(language.max_statements, self.max_statements or 0)
         simulations = self.simulations or language.simulations_for(problem)
         episode = self.policy.begin(problem, language.reflections(problem) if self.reflect else ())
-        answers = search_and_rank(language, episode, problem, simulations, depth, self.top, self.search)
+        judge = value.begin(problem) if self.value and (value := value_of(self.policy)) else None
+        answers = search_and_rank(language, episode, problem, simulations, depth, self.top, self.search, judge)
         if answers[0].partial:
+            # It is the best of the `top` longest states, so it may fall that far short of the depth.
+            if not language.exact and len(answers[0].program) > max(depth - self.top, depth // 2):
+                answers[0] = answers[0]._replace(limit=depth)
             return self._with_first(problem, language.complete(problem, answers[0].program), answers)
         return answers
 
-    def _refined(self, problem: Problem, answers: list[Answer]) -> list[Answer]:
+    def refined(self, problem: Problem, answers: list[Answer]) -> list[Answer]:
+        """The second step of `solve`: the refiner's work on the best answer comes first."""
         if not self.tune:
             return answers
         best, limit = answers[0].program, self.max_statements
@@ -75,21 +85,23 @@ class Solver(Generic[_Language_co]):
         return self._with_first(problem, self.language.refine(problem, best), answers)
 
     def _finished(self, problem: Problem, answers: list[Answer]) -> list[Answer]:
+        if not self.tidy:
+            return answers[: self.top]
         language = self.language
         return [
             answer._replace(program=language.annotate(problem, language.tidy(answer.program)))
             for answer in answers[: self.top]
         ]
 
-    def _within_limit(self, problem: Problem, answers: list[Answer]) -> list[Answer]:
-        """Drops the answers that are too long, but cuts the best one to length."""
+    def within_limit(self, problem: Problem, answers: list[Answer]) -> list[Answer]:
+        """The step after tidying: it drops the answers that are too long, but cuts the best one to length."""
         if not (limit := self.max_statements):
             return answers
         short = [answer for answer in answers if len(written_calls(answer.program)) <= limit]
         if answers[0] not in short:
             cut = self.language.cut_to_length(problem, answers[0].program, limit)
             if all(answer.program != cut for answer in short):
-                short.append(Answer(cut, self._fit(problem, cut), partial=True))
+                short.append(Answer(cut, self._fit(problem, cut), partial=True, limit=limit))
             short.sort(key=lambda answer: -answer.fit)
         return short
 
@@ -103,7 +115,8 @@ class Solver(Generic[_Language_co]):
 
         fit = self._fit(problem, program)
         others = [other for other in answers if not other.partial and identity(other.program) != identity(program)]
-        return [Answer(program, fit, answers[0].partial and fit < 1), *others]
+        partial = answers[0].partial and fit < 1
+        return [Answer(program, fit, partial, limit=answers[0].limit if partial else None), *others]
 
     def _with_remarks(self, problem: Problem, answer: Answer) -> Answer:
         notes = (*problem.notes, *self.language.notes_about(problem, answer.program))

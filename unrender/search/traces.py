@@ -10,18 +10,21 @@ from unrender.contracts.language import Language, Learning
 from unrender.contracts.policy import Policy
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
+from unrender.program.statements import Program
 from unrender.search.base import SearchConfig
 from unrender.search.guided import GuidedPolicy, following
 from unrender.search.h2mcts import H2MCTS
 from unrender.search.ranking import search_and_rank
 
 _GUIDED = SearchConfig(cutoff=0, beta=100)
+_MAX_ATTEMPTS = 4
 
 
 def guided_trace(language: Learning, example: Example, simulations: int, rng: np.random.Generator) -> Trace:
     """The states on that many orders of the example's program."""
     episode = GuidedPolicy(language, example.program, rng).begin(example.problem)
-    H2MCTS(episode, partial(language.state_key, example.problem), len(example.program), _GUIDED).simulate(simulations)
+    depth = len(language.grammar.unroll(example.program))  # a network may write a loop's calls one by one
+    H2MCTS(episode, partial(language.state_key, example.problem), depth, _GUIDED).simulate(simulations)
     return Trace(example, tuple(episode.visits))
 
 
@@ -45,19 +48,39 @@ def mistake_trace(language: Language, example: Example, policy: Policy) -> Trace
     both ends of what followed. The finished program is added, so that the same picture also shows what right is.
     Where a wrong call can be repaired, it holds each state that the policy left by such a call.
     """
-    problem, limit = example.problem, min(language.max_statements, len(example.program) + 2)
+    problem, limit = example.problem, _depth_limit(language, example)
     key, fit = partial(language.state_key, problem), partial(language.fits, problem)
     search = H2MCTS(policy.begin(problem), key, limit, SearchConfig(), fit, language.exact)
     search.simulate(1)
     visits = [Visit(node.state, language.good_next(example, node.state)) for node in search.visited]
     good = [visit for visit in visits if visit.children is not None]
     wrong = [visit for visit in visits if visit.children is None]
-    if not wrong and language.is_right(example, good[-1].state):
+    if not wrong and language.is_right(_as_searched(language, example), good[-1].state):
         return None
     canonical = language.grammar.canonical
     detours = [a for a, b in pairwise(good) if a.children and canonical(b.state[-1]) not in a.children]
     finished = [Visit(example.program, ())] if good[-1].children else []
     return Trace(example, tuple(dict.fromkeys([good[-1], *wrong[:1], *wrong[-1:], *detours, *finished, visits[0]])))
+
+
+def wrong_attempts(language: Language, example: Example, policy: Policy, simulations: int) -> tuple[Program, ...]:
+    """The best of the wrong programs that the policy's search finishes, for a value to learn from."""
+    problem, limit = example.problem, _depth_limit(language, example)
+    answers = search_and_rank(language, policy.begin(problem), problem, simulations, limit, _MAX_ATTEMPTS)
+    finished = [answer.program for answer in answers if not answer.partial]
+    truth = _as_searched(language, example)
+    return tuple(program for program in finished if not language.is_right(truth, program))[:_MAX_ATTEMPTS]
+
+
+def _as_searched(language: Language, example: Example) -> Example:
+    """The example with its loops unrolled if the search writes none, so that the lengths of programs compare."""
+    return (
+        example if language.writes_loops else Example(example.problem, tuple(language.grammar.unroll(example.program)))
+    )
+
+
+def _depth_limit(language: Language, example: Example) -> int:
+    return min(language.max_statements, len(_as_searched(language, example).program) + 2)
 
 
 def discovered_example(

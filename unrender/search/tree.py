@@ -26,6 +26,8 @@ class Node:
     children: "list[Edge]" = field(default_factory=list)
     visits: int = 0
     exhausted: bool = False
+    value: float | None = None
+    """The highest value of a finished program below it, in a search that has a judge."""
 
     def has_open_path(self) -> bool:
         return any(not edge.node.exhausted for edge in self.children)

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 _Value = TypeVar("_Value")
+_WAKE_SECONDS = 0.5
 
 
 class Jobs:
@@ -23,7 +25,7 @@ class Jobs:
 
     def work(self) -> None:
         """Runs them on this thread, until `stop`."""
-        for future, job in iter(self._queue.get, None):
+        for future, job in iter(self._next, None):
             if future.set_running_or_notify_cancel():
                 try:
                     future.set_result(job())
@@ -32,3 +34,9 @@ class Jobs:
 
     def stop(self) -> None:
         self._queue.put(None)
+
+    def _next(self) -> tuple[Future[Any], Callable[[], Any]] | None:
+        """On Windows, Ctrl-C does not end a wait, so it waits in short turns."""
+        while True:
+            with suppress(Empty):
+                return self._queue.get(timeout=_WAKE_SECONDS)

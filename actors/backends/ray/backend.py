@@ -9,7 +9,7 @@ import pickle
 import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, Generic, cast
 
 import ray
@@ -17,15 +17,33 @@ from ray import cloudpickle
 from ray.exceptions import ActorDiedError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-import unrender
-from unrender.actors.backends.backend import Arguments, Returned, Value, Worker, WorkerLostError, WorkerSpec, invoke
+from unrender.actors.backends.backend import (
+    Arguments,
+    Returned,
+    Role,
+    Value,
+    Worker,
+    WorkerLostError,
+    WorkerSpec,
+    first_line,
+    invoke,
+)
+from unrender.actors.backends.ray.title import ProcessTitle
+from unrender.contracts.trace import SAMPLED_TABLE
 from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.replay.shard import Record, Shard, ShardStats, ShardUnavailableError
+from unrender.version import VERSION
 
 _SHARD_TIMEOUT_SECONDS = 20
 _LOW_PRIORITY_ROLES = ("explorer", "evaluator")
 _LOW_PRIORITY_NICENESS = 5
+_TASKS = {
+    "explorer": "makes traces",
+    "learner": "trains the network",
+    "evaluator": "scores the weights",
+    "shard": "holds traces",
+}
 
 
 class _WorkerActor:
@@ -34,14 +52,19 @@ class _WorkerActor:
     It builds the worker in a call, because Ray would report an error in the constructor only as the actor's death.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, role: Role, name: str, description: str) -> None:
         self._name = name
+        self._description = description
         self._worker: object = None
         self._must_lower_priority = False
+        # Ray would put the name of this class's own method in the title, before and after every call.
+        internals: Any = ray
+        internals._private.worker._changeproctitle = lambda *_: nullcontext()
+        self._title = ProcessTitle(name, one_of_many=role == "explorer", write=internals._raylet.setproctitle)
 
     def __repr__(self) -> str:
-        """Ray shows this in its dashboard, and may ask for it before the constructor has run."""
-        return getattr(self, "_name", "starting")
+        """Ray shows this in its dashboard, and may ask for it before the constructor has run. It never updates it."""
+        return getattr(self, "_description", "starting")
 
     def reserved_gpus(self) -> list[str]:
         """Ray takes their names from the `CUDA_VISIBLE_DEVICES` that the node was started with, if it had any."""
@@ -51,24 +74,34 @@ class _WorkerActor:
         """Unpickling a language runs its file. If Ray did the unpickling, an error there would look like a crash."""
         if visible_gpus:  # CUDA reads this once, and a language file may be the first to use it
             os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(visible_gpus)
-        if version != unrender.__version__:
-            raise UnrenderError(f"a node has Unrender {unrender.__version__}, but this one has {version}")
+        if version != VERSION:
+            raise UnrenderError(f"a node has Unrender {VERSION}, but this one has {version}")
         logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {self._name}: %(message)s")
         with naming(f"{self._name} on {socket.gethostname()}"):
             spec: WorkerSpec[object] = pickle.loads(pickled_spec)
+        if spec.restarts:
+            logging.warning("restart %d, with this cause: %s", spec.restarts, spec.restart_cause)
         self._must_lower_priority = spec.role in _LOW_PRIORITY_ROLES
         self._worker = spec.build()
         logging.info("ready, as process %d", os.getpid())
+        self._title.set("ready")
 
     def call(self, method: Callable[..., Returned], *arguments: object) -> Returned:
         if self._worker is None:  # a shard's clients find its actor by name, and may do so before it is built
             raise ShardUnavailableError(f"{self._name} is starting")
-        result = invoke(self._worker, method, *arguments)
+        with self._title.calling(method.__name__):
+            result = invoke(self._worker, method, *arguments)
         self._lower_priority_once()
         return result
 
     def ping(self) -> None:
         self._lower_priority_once()
+
+    def show(self, status: str, warnings: Sequence[str]) -> None:
+        for warning in warnings:
+            logging.warning("warning: %s", warning)
+        logging.info("%s", status)
+        self._title.offer_status(status)
 
     def _lower_priority_once(self) -> None:
         """Lets the learner go first where cores are short. This waits until the first call, which may import torch."""
@@ -82,8 +115,9 @@ class _RayHandle(Generic[Worker]):
 
     def __init__(self, spec: WorkerSpec[Worker], actor: Any, visible_gpus: Any) -> None:
         self._actor = actor
-        built = actor.build.remote(cloudpickle.dumps(spec), unrender.__version__, visible_gpus)
+        built = actor.build.remote(cloudpickle.dumps(spec), VERSION, visible_gpus)
         self.started: Future[None] = _as_future(built)
+        self._shown = self.started
 
     def call(self, method: Callable[[Worker, *Arguments], Returned], *arguments: *Arguments) -> Future[Returned]:
         return _as_future(self._actor.call.remote(method, *arguments))
@@ -91,9 +125,18 @@ class _RayHandle(Generic[Worker]):
     def ping(self) -> Future[None]:
         return _as_future(self._actor.ping.remote())
 
+    def show(self, status: str, warnings: Sequence[str]) -> None:
+        if warnings or self._shown.done():  # lines must not pile up behind a long call
+            self._shown = _as_future(self._actor.show.remote(status, warnings))
+
     def stop(self) -> None:
         with suppress(RayError, ValueError):
             ray.kill(self._actor)
+
+
+def _description(spec: WorkerSpec[Worker]) -> str:
+    restart = f" (restart {spec.restarts}: {first_line(spec.restart_cause)})" if spec.restarts else ""
+    return f"{spec.name}: {_TASKS[spec.role]}{restart}"
 
 
 def _as_future(reference: Any) -> Future[Any]:
@@ -134,8 +177,8 @@ class _ShardClient:
     def push(self, records: Sequence[Record]) -> ShardStats:
         return self._call(Shard.push, records)
 
-    def sample(self, positions: Sequence[float]) -> list[bytes]:
-        return self._call(Shard.sample, positions)
+    def sample(self, positions: Sequence[float], table: str = SAMPLED_TABLE) -> list[bytes]:
+        return self._call(Shard.sample, positions, table)
 
     def stats(self) -> ShardStats:
         return self._call(Shard.stats)
@@ -167,7 +210,7 @@ class RayBackend:
         self._gpus_by_role: dict[str, Any] = {}  # Ray's references to the results of `reserved_gpus`
 
     def start(self, spec: WorkerSpec[Worker]) -> _RayHandle[Worker]:
-        if spec.role not in self._actor_classes:  # the class gives its name to the process title and the dashboard
+        if spec.role not in self._actor_classes:  # the class gives its name to the dashboard
             self._actor_classes[spec.role] = ray.remote(type(spec.role.title(), (_WorkerActor,), {}))
         reserved_gpus = spec.gpus if spec.index == 0 else 0
         actor_class = self._actor_classes[spec.role].options(
@@ -178,7 +221,7 @@ class RayBackend:
             enable_task_events=False,  # Ray would keep a record of each call, and its memory would climb for hours
         )
         try:
-            actor = actor_class.remote(spec.name)
+            actor = actor_class.remote(spec.role, spec.name, _description(spec))
             if reserved_gpus:
                 self._gpus_by_role[spec.role] = actor.reserved_gpus.remote()
             return _RayHandle(spec, actor, self._gpus_by_role[spec.role] if spec.gpus else None)

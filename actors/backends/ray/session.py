@@ -4,18 +4,20 @@ import logging
 import os
 import shutil
 import signal
-import socket
 import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, chdir, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from unrender.actors.backends.ray import environment
+from unrender.actors.backends.ray.joining import require_ray_at, version_mismatch
 from unrender.actors.ports import LOOPBACK, choose_port
 from unrender.deploy.config import Config
 from unrender.errors import UnrenderError
+from unrender.files import naming
 
 _DEFAULT_DASHBOARD_PORT = 8265
 _log = logging.getLogger(__name__)
@@ -75,11 +77,8 @@ def _check_cluster(address: str, token_file: Path | None) -> None:
     """Fails at once if the cluster cannot be joined, where Ray itself would retry for many minutes."""
     if token_file and not token_file.is_file():
         raise UnrenderError(f"ray.token_file: {token_file} does not exist; copy it from the head node")
-    host, _, port = address.rpartition(":")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
-    except (OSError, OverflowError) as error:
-        raise UnrenderError(f"ray.address: no Ray cluster answers at {address} ({error})") from None
+    with naming("ray.address"):
+        require_ray_at(address)
 
 
 @contextmanager
@@ -92,12 +91,13 @@ def _connected(token_file: Path | None, home: Path | None = None, **init_options
     namespace = f"unrender-{uuid.uuid4().hex[:8]}"  # two runs on one cluster give their actors the same names
     try:
         try:
-            with _inherited_by_ray(home):
+            with _inherited_by_ray(home), _agent_on_a_free_port():
                 context: Any = ray.init(
                     namespace=namespace, log_to_driver=False, logging_level=logging.ERROR, **init_options
                 )
         except Exception as error:
-            raise UnrenderError(f"Ray did not {'start' if home else 'let this run join'}: {error}") from None
+            cause = version_mismatch(error) or error
+            raise UnrenderError(f"Ray did not {'start' if home else 'let this run join'}: {cause}") from None
         targets_file = Path(context.address_info["session_dir"]).parent / "prom_metrics_service_discovery.json"
         yield RaySession(context.dashboard_url and f"http://{context.dashboard_url}", token_file, targets_file)
     finally:
@@ -110,8 +110,8 @@ def _inherited_by_ray(home: Path | None) -> Iterator[None]:
     real_home = str(Path.home())
     # Workers import from the working folder first, where a language file may have the name of a library.
     is_import_root = Path.cwd() in [Path(entry).resolve() for entry in sys.path]
-    # Ray's processes must outlive a closed terminal, or the run could not save.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
+    # Ray's processes must outlive a closed terminal and a job scheduler's SIGTERM, or the run could not save.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP, signal.SIGTERM})
     try:
         os.environ["HOME"] = str(home or real_home)
         with chdir(Path.cwd() if is_import_root else sys.prefix):
@@ -119,6 +119,19 @@ def _inherited_by_ray(home: Path | None) -> Iterator[None]:
     finally:
         os.environ["HOME"] = real_home
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+@contextmanager
+def _agent_on_a_free_port() -> Iterator[None]:
+    """`ray.init` has no argument for the port of the agent that serves the logs, and a second run finds it taken."""
+    from ray._private import parameter
+
+    original = parameter.RayParams
+    try:
+        vars(parameter)["RayParams"] = partial(original, dashboard_agent_listen_port=0)
+        yield
+    finally:
+        vars(parameter)["RayParams"] = original
 
 
 def _keep_logs(temp_dir: Path, destination: Path) -> None:

@@ -14,8 +14,8 @@ from unrender.models.common.layers import Conv, mlp
 from unrender.models.default.modules import point_pairs
 from unrender.models.default.modules.blocks import patches, residual_blocks
 from unrender.models.default.modules.parameters import ParameterHead, ParameterModule, Queries
-from unrender.models.default.representation import CANVAS_CELL
-from unrender.program.parameters import Category, Integer, Point
+from unrender.models.default.representation import CANVAS_CELL, Chosen, place_head_name
+from unrender.program.parameters import Point
 
 
 class TargetEncoder(nn.Module):
@@ -80,7 +80,7 @@ class LatticeTransition(nn.Module):
 
 
 class ChoiceHead(ParameterHead):
-    """Chooses an integer or a category from the context alone."""
+    """Chooses a number, a category or a place in a cell, from the context alone."""
 
     def __init__(self, width: int, options: int) -> None:
         super().__init__()
@@ -104,8 +104,8 @@ class PointHead(ParameterHead):
     def __init__(self, width: int, pair_width: int, point: Point) -> None:
         super().__init__()
         self._point = point
-        self.register_buffer("offsets", point_pairs.offset_features(point.size), persistent=False)
-        self.register_buffer("offset_indices", point_pairs.offset_indices(point.size), persistent=False)
+        self.register_buffer("offsets", point_pairs.offset_features(point.cells), persistent=False)
+        self.register_buffer("offset_indices", point_pairs.offset_indices(point.cells), persistent=False)
         self.start = nn.Linear(width, pair_width // 4)
         self.end = nn.Linear(width, pair_width // 4)
         self.corners = nn.Linear(width, pair_width // 2, bias=False) if point.joined_by == "box" else None
@@ -113,12 +113,12 @@ class PointHead(ParameterHead):
         self.gate = mlp(self.offsets.shape[1], 64, pair_width)
         self.scores = mlp(pair_width, pair_width // 2, 1)
         self.chosen = nn.Linear(pair_width, width)
-        nn.init.constant_(self.get_parameter("scores.2.bias"), -math.log(point.size**2))
+        nn.init.constant_(self.get_parameter("scores.2.bias"), -math.log(point.cells**2))
 
     def forward(self, queries: Queries, context: Tensor) -> tuple[Tensor, Tensor]:
         ends = self.end(queries.features).index_select(0, queries.states)
         if self.corners:
-            size = self._point.size
+            size = self._point.cells
             grid = queries.features.unflatten(1, (size, size))
             in_row, _ = self.corners(grid[queries.states, queries.anchors // size]).chunk(2, dim=2)
             _, in_column = self.corners(grid[queries.states, :, queries.anchors % size]).chunk(2, dim=2)
@@ -137,21 +137,26 @@ class PointHead(ParameterHead):
         """For each part of the stroke, the weights [query, point, cell] that average the cells along it."""
         point = self._point
         if self.training:
-            tables = point_pairs.all_strokes(point.size, point.joined_by, dtype, anchors.device)
+            tables = point_pairs.all_strokes(point.cells, point.joined_by, dtype, anchors.device)
             return [table.index_select(0, anchors) for table in tables]
-        return point_pairs.strokes_from(anchors, point.size, point.joined_by)
+        return point_pairs.strokes_from(anchors, point.cells, point.joined_by)
 
 
 class LatticeParameters(ParameterModule):
     """Has a head for each parameter after the anchor. The context starts from the features at the anchor."""
 
-    def __init__(self, parameters: Sequence[Point | Integer | Category], width: int, pair_width: int) -> None:
-        def head(parameter: Point | Integer | Category) -> ParameterHead:
+    def __init__(
+        self, parameters: Sequence[Point | Chosen], fine_points: Sequence[Point], width: int, pair_width: int
+    ) -> None:
+        def head(parameter: Point | Chosen) -> ParameterHead:
             if isinstance(parameter, Point):
                 return PointHead(width, pair_width, parameter)
             return ChoiceHead(width, len(parameter.options))
 
-        super().__init__(nn.Linear(width, width), {parameter.name: head(parameter) for parameter in parameters[1:]})
+        context = nn.Linear(width, width)
+        heads = {parameter.name: head(parameter) for parameter in parameters[1:]}
+        heads |= {place_head_name(point): ChoiceHead(width, point.cell**2) for point in fine_points}
+        super().__init__(context, heads)
 
     def start(self, queries: Queries) -> Tensor:
         return self.context(queries.features[queries.states, queries.anchors])

@@ -38,10 +38,12 @@ def _lattice_layers(representation: LatticeRepresentation, config: ModularConfig
     width, (channels, rows, _) = config.width, representation.planes_shape
     return ModularLayers(
         target=TargetEncoder(channels, rows // representation.size, width, config.target_blocks),
-        state=StateEncoder(channels, representation.mark_count, width, config.state_blocks),
+        state=StateEncoder(
+            channels + representation.extra_channels, representation.mark_count, width, config.state_blocks
+        ),
         transition=LatticeTransition(width, len(representation.functions)),
         functions={
-            name: LatticeParameters(parameters, width, config.pair_width)
+            name: LatticeParameters(parameters, representation.fine_points[name], width, config.pair_width)
             for name, parameters in representation.parameters.items()
         },
     )
@@ -49,7 +51,13 @@ def _lattice_layers(representation: LatticeRepresentation, config: ModularConfig
 
 def _plain_layers(representation: PlainRepresentation, config: ModularConfig) -> ModularLayers:
     width = config.width
-    encoder = PlainEncoder(representation.planes_shape, representation.mark_count, width, config.state_blocks)
+    encoder = PlainEncoder(
+        representation.planes_shape,
+        representation.extra_channels,
+        representation.mark_count,
+        width,
+        config.state_blocks,
+    )
     return ModularLayers(
         target=nn.Identity(),
         state=encoder,

@@ -15,7 +15,8 @@ from torch.nn import functional
 from unrender.models.common.layers import Conv, mlp
 from unrender.models.default.modules.blocks import patches, residual_blocks
 from unrender.models.default.modules.parameters import ParameterHead, ParameterModule, Queries
-from unrender.program.parameters import Category, Integer
+from unrender.models.default.representation import Chosen
+from unrender.program.parameters import Category
 
 _MAX_PATCHES = 512
 """The picture is cut into about this many patches, at most."""
@@ -35,13 +36,14 @@ class PlainEncoder(nn.Module):
 
     places: Tensor
 
-    def __init__(self, shape: tuple[int, ...], marks: int, width: int, blocks: int) -> None:
+    def __init__(self, shape: tuple[int, ...], extra_channels: int, marks: int, width: int, blocks: int) -> None:
         super().__init__()
         channels, rows, columns = shape
         self._patch = math.ceil(math.sqrt(rows * columns / _MAX_PATCHES))
         self._padding = (0, -columns % self._patch, 0, -rows % self._patch)
         rows, columns = math.ceil(rows / self._patch), math.ceil(columns / self._patch)
-        layers: list[nn.Module] = [Conv(2 * channels * self._patch**2, width // 2, gain=2.0), nn.ReLU(inplace=True)]
+        inputs = (2 * channels + extra_channels) * self._patch**2
+        layers: list[nn.Module] = [Conv(inputs, width // 2, gain=2.0), nn.ReLU(inplace=True)]
         while rows * columns > 4 * _MAX_CELLS:
             layers += [Conv(width // 2, width // 2, stride=2), nn.ReLU(inplace=True)]
             rows, columns = math.ceil(rows / 2), math.ceil(columns / 2)
@@ -64,14 +66,15 @@ class PlainEncoder(nn.Module):
     def forward(self, targets: Tensor, canvases: Tensor, marks: Tensor) -> Tensor:
         """Takes uint8 planes and `marks` [state, mark], and gives [state, cell, width]."""
         target, canvas = (patches(functional.pad(planes, self._padding), self._patch) for planes in (targets, canvases))
-        features = self.stem(torch.cat([target - 0.5, 2 * (target - canvas)], dim=3).permute(0, 3, 1, 2))
+        canvas, extra = canvas[..., : target.shape[3]], canvas[..., target.shape[3] :]
+        features = self.stem(torch.cat([target - 0.5, 2 * (target - canvas), extra], dim=3).permute(0, 3, 1, 2))
         features = self.blocks(features + self.place(self.places).permute(2, 0, 1)).permute(0, 2, 3, 1).flatten(1, 2)
         whole = self.whole(torch.cat([features.relu().mean(1), features.amax(1), self.marks(marks)], dim=1))
         return self.norm(features + whole[:, None])
 
 
 class FieldHead(ParameterHead):
-    """Chooses an integer or a category. The options of an integer are `ordered`, and share what they learn.
+    """Chooses a number or a category. The options of a number are `ordered`, and share what they learn.
 
     The context [query, width + cell] holds the sum of the chosen options' embeddings, and then the logits of the
     attention that each cell gets. An option's embedding adds to both.
@@ -117,9 +120,9 @@ class PlainTransition(nn.Module):
 class PlainParameters(ParameterModule):
     """Has a head for each field. The context starts with no option chosen, and a learned attention to the cells."""
 
-    def __init__(self, fields: Sequence[Integer | Category], width: int, cells: int) -> None:
+    def __init__(self, fields: Sequence[Chosen], width: int, cells: int) -> None:
         heads = {
-            field.name: FieldHead(width, cells, len(field.options), isinstance(field, Integer)) for field in fields
+            field.name: FieldHead(width, cells, len(field.options), not isinstance(field, Category)) for field in fields
         }
         super().__init__(nn.Linear(width, 1), heads)
 

@@ -51,12 +51,13 @@ def _stroke_weights(size: int, joined_by: str) -> Tensor:
 
 def strokes_from(anchors: Tensor, size: int, joined_by: str) -> list[Tensor]:
     """For each part of the stroke, the weights [anchor, point, cell] that average the cells from anchor to point."""
-    rows, columns = size - 1 - anchors // size, size - 1 - anchors % size
+    places = [divmod(size**2 - 1 - anchor, size) for anchor in anchors.tolist()]
     parts = []
     for weights in _stroke_weights(size, joined_by):
         strides = weights.stride()
         windows = weights.as_strided((size,) * 6, (strides[0] + strides[2], strides[1] + strides[3], *strides))
-        parts.append(windows[rows, columns].reshape(len(anchors), size**2, size**2))
+        copies = [windows[row, column] for row, column in places]  # several times as fast as indexing by tensors
+        parts.append(torch.stack(copies).view(len(anchors), size**2, size**2))
     return parts
 
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from unrender.arrays import Array
+from unrender.models.diagram.candidates.shortest_paths import Arcs, cheapest_paths
 from unrender.models.diagram.maps import FINE_CELL
 
 _ROW_STEPS, _COLUMN_STEPS = np.array([(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]).T
@@ -41,30 +40,34 @@ class ShortestPaths(NamedTuple):
 
 
 class InkGraph:
-    """After the cells' vertices come one source for each connector end, and one vertex that nothing reaches."""
+    """After the cells' vertices comes one that nothing reaches. Each connector end is a source."""
 
     def __init__(self, ink: Array, ends: Array, turn_costs: Mapping[int, float], max_stray_cells: int) -> None:
         """`ink` is [row, column, axis]. `turn_costs` holds the turns that a step may take, in eighths of a turn."""
         ink = np.pad(ink, ((_PADDING, _PADDING), (_PADDING, _PADDING), (0, 0)))
         rows, columns, headings = np.nonzero(np.tile(_is_near_ink(ink, max_stray_cells), 2))
         count = len(rows)
-        vertex_at = np.full((*ink.shape[:2], 8), count + len(ends), np.int32)
+        vertex_at = np.full((*ink.shape[:2], 8), count, np.int32)
         vertex_at[rows, columns, headings] = np.arange(count)
         self._ends = ends
         self._points = _cell_centres(rows, columns)
         self._reversed = vertex_at[rows, columns, (headings + 4) % 8]
 
-        entry_costs = np.append(_entry_costs(ink, rows, columns, headings), np.zeros(len(ends) + 1))
+        entry_costs = np.append(_entry_costs(ink, rows, columns, headings), 0.0)
         turned: Array = (headings[:, None] + np.array(list(turn_costs))) % 8
         successors = vertex_at[rows[:, None] + _ROW_STEPS[turned], columns[:, None] + _COLUMN_STEPS[turned], turned]
         step_costs = entry_costs[successors] + list(turn_costs.values())
         self._end_neighbours, self._end_link_costs = _end_links(ends, vertex_at)
-        self._matrix = _adjacency(successors, step_costs, self._end_neighbours, self._end_link_costs)
+        last_row = (0, 1), (0, 0)
+        self._arcs = _arcs(np.pad(successors, last_row, constant_values=count), np.pad(step_costs, last_row), count)
+        self._links = _arcs(self._end_neighbours, self._end_link_costs, count)
 
-    def shortest_paths(self, end: int) -> ShortestPaths:
-        count = len(self._points)
-        costs, predecessors = dijkstra(self._matrix, indices=count + end, return_predecessors=True, limit=_MAX_COST)
-        reached = np.flatnonzero(costs[:count] < np.inf)
+    def shortest_paths(self) -> list[ShortestPaths]:
+        """Returns those from each end."""
+        return [self._tree(end, *found) for end, found in enumerate(cheapest_paths(self._arcs, self._links, _MAX_COST))]
+
+    def _tree(self, end: int, costs: Array, predecessors: Array) -> ShortestPaths:
+        reached = np.flatnonzero(costs < np.inf)
         totals = costs[self._end_neighbours] + self._end_link_costs
         return ShortestPaths(
             source=end,
@@ -132,14 +135,5 @@ def _end_links(ends: Array, vertex_at: Array) -> tuple[Array, Array]:
     return vertex_at[rows, columns].reshape(len(ends), -1), np.repeat(0.02 * distances**2 + 1e-3, 8, 1)
 
 
-def _adjacency(successors: Array, step_costs: Array, end_neighbours: Array, end_link_costs: Array) -> csr_array:
-    """Joins the arcs [vertex, arc] from cells and those [end, arc] from sources, less those that lead to no cell."""
-    (count, arcs_per_cell), (end_count, arcs_per_end) = successors.shape, end_neighbours.shape
-    targets = np.concatenate([successors, end_neighbours], axis=None)
-    costs = np.concatenate([step_costs, end_link_costs], axis=None)
-    is_kept = targets < count
-    first_arcs = np.r_[
-        np.arange(count) * arcs_per_cell, successors.size + np.arange(end_count + 1) * arcs_per_end, len(targets)
-    ]
-    row_starts, size = np.append(0, is_kept.cumsum())[first_arcs].astype(np.int32), count + end_count + 1
-    return csr_array((costs[is_kept], targets[is_kept], row_starts), (size, size))
+def _arcs(targets: Array, costs: Array, nowhere: int) -> Arcs:
+    return Arcs(targets, np.where(targets == nowhere, np.inf, costs.astype(float)))

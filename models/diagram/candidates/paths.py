@@ -43,7 +43,7 @@ def find_paths(maps: Maps, ends: Array) -> list[InkPath]:
     if len(ends) < 2:
         return []
     graph = InkGraph(_ink(maps, border_share=0.25), ends, _TURN_COSTS, _MAX_STRAY_CELLS)
-    trees = [graph.shortest_paths(end) for end in range(len(ends))]
+    trees = graph.shortest_paths()
     costs, spans = np.array([tree.end_costs for tree in trees]), abs(ends[:, None] - ends)
     np.fill_diagonal(costs, np.inf)
     pairs = _best_pairs(costs, rankings=[costs, (costs + 3) / (spans + 1)])
@@ -68,7 +68,7 @@ def _faint_paths(maps: Maps, ends: Array, costs: Array) -> list[InkPath]:
     ink, is_visible = _ink(maps, border_share=1), maps.fine[..., channels.DARKNESS, None] > _FAINT_MIN_DARKNESS
     boosted = np.maximum(ink**0.25 * (ink > _FAINT_MIN_INK) * is_visible, maps.fine[..., channels.INK])
     graph = InkGraph(boosted, ends[unpaired], _FAINT_TURN_COSTS, max_stray_cells=0)
-    trees = [graph.shortest_paths(end) for end in range(len(unpaired))]
+    trees = graph.shortest_paths()
     is_close = abs(ends[unpaired, None] - ends[unpaired]) < _LOOP_SPAN
     faint_costs = np.where(is_close, np.inf, [tree.end_costs for tree in trees])
     return [

@@ -14,11 +14,14 @@ from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.grammar import STYLES
 from unrender.languages.diagram.outlines import inside
 from unrender.languages.diagram.scale import NODE_SIZE
+from unrender.languages.diagram.searching import MAX_NODES
 from unrender.models.diagram import channels
 from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps, under_points
 from unrender.models.diagram.patches import ROUNDED_LOGITS, SHAPE_LOGITS, STYLE_LOGITS
 
-_MAX_NODES, _MAX_TEXTS, _MAX_ENDS, _MAX_CORNERS, _MAX_PLATES = 160, 120, 500, 20, 24
+_MAX_CORNERS, _MAX_PLATES = 20, 24
+_CLEAR = 0.7
+"""Nearly all the nodes of a neat figure are surer than this, and few of the false ones in a photograph."""
 _MAP_LOGIT_WEIGHT = 0.5
 """The weight of the coarse map's logits for a node's shape and style, where the node classifier's have 1."""
 _SAME_END = 4.5
@@ -57,10 +60,33 @@ class _Peaks(NamedTuple):
         return complex(self.points[index]), float(self.confidences[index])
 
 
+class _Limits(NamedTuple):
+    """The most candidates of each kind."""
+
+    nodes: int
+    texts: int
+    ends: int
+
+
+def _limits(maps: Maps) -> _Limits:
+    """They keep clutter cheap, and rise for a large figure."""
+    count = maps.clear_nodes
+    return _Limits(
+        nodes=min(max(160, count + count // 4), MAX_NODES), texts=max(120, 2 * count), ends=max(500, 4 * count)
+    )
+
+
+def clear_node_count(maps: Maps) -> int:
+    """The number of clear nodes, but no more than that of clear connector ends, since a texture has few of those."""
+    nodes, _, _ = _neighbourhoods(maps.coarse[..., channels.NODE_CENTRE], _CLEAR, MAX_NODES)
+    ends = (_fine_peaks(maps, channel, _CLEAR, MAX_NODES) for channel in (channels.ARROW_TIP, channels.PLAIN_END))
+    return min(len(nodes), sum(len(found.points) for found in ends))
+
+
 def solid_nodes(maps: Maps) -> list[DetectedNode]:
     """Returns the nodes other than plates, the surest first. A node's id is its index."""
     nodes = []
-    boxes = _boxes(maps, channels.NODE_CENTRE, channels.NODE_BOX, threshold=0.05, limit=_MAX_NODES)
+    boxes = _boxes(maps, channels.NODE_CENTRE, channels.NODE_BOX, threshold=0.05, limit=_limits(maps).nodes)
     for index, (box, confidence, values) in enumerate(boxes):
         rounded_logit = 8 * (values[channels.ROUNDED] - 0.5)
         logits = _MAP_LOGIT_WEIGHT * np.r_[values[channels.SHAPE], values[channels.STYLE], 0, rounded_logit]
@@ -75,8 +101,9 @@ def solid_nodes(maps: Maps) -> list[DetectedNode]:
 def texts(maps: Maps) -> list[DetectedText]:
     """Returns the boxes of texts. A small, doubtful one around the tip of an arrow is an arrowhead, and is left out."""
     kept: list[DetectedText] = []
-    tips = _fine_peaks(maps, channels.ARROW_TIP, threshold=0.3, limit=_MAX_ENDS).points
-    for box, confidence, _ in _boxes(maps, channels.TEXT_CENTRE, channels.TEXT_BOX, threshold=0.15, limit=_MAX_TEXTS):
+    limits = _limits(maps)
+    tips = _fine_peaks(maps, channels.ARROW_TIP, threshold=0.3, limit=limits.ends).points
+    for box, confidence, _ in _boxes(maps, channels.TEXT_CENTRE, channels.TEXT_BOX, threshold=0.15, limit=limits.texts):
         is_small = max(box.width, box.height) < 0.45 * NODE_SIZE
         is_arrowhead = confidence < 0.6 and is_small and inside(tips, box.grown(2)).any()
         if not is_arrowhead and all(box.overlap(other) < 0.45 * min(box.area, other.area) for other, _ in kept):
@@ -86,12 +113,12 @@ def texts(maps: Maps) -> list[DetectedText]:
 
 def connector_ends(maps: Maps) -> Array:
     """Returns the points at which a connector may end, the surest first."""
+    limit = _limits(maps).ends
     tips, plain = (
-        _fine_peaks(maps, channel, threshold=0.035, limit=_MAX_ENDS)
-        for channel in (channels.ARROW_TIP, channels.PLAIN_END)
+        _fine_peaks(maps, channel, threshold=0.035, limit=limit) for channel in (channels.ARROW_TIP, channels.PLAIN_END)
     )
     order = np.argsort(-np.concatenate([tips.confidences, plain.confidences]))
-    points = np.concatenate([tips.points, plain.points])[order][:_MAX_ENDS]
+    points = np.concatenate([tips.points, plain.points])[order][:limit]
     return points[~np.tril(abs(points[:, None] - points) < _SAME_END, -1).any(1)]
 
 

@@ -22,6 +22,8 @@ from unrender.models.diagram.maps import FINE_CELL, Maps
 
 OWN_CELL = 4
 """The column of `CandidateStrokes.footprints` that holds the cell under the point itself."""
+_NODES_AT_ONCE = 64
+"""Bounds the memory that comparing every point with every node takes."""
 
 
 class CandidateStrokes(NamedTuple):
@@ -60,7 +62,9 @@ def find_strokes(maps: Maps, nodes: NodeCandidates) -> CandidateStrokes | None:
         return None
     lines = Polylines([_smoothed(path, nodes.connector_ends) for path in paths])
     samples = PathSamples(maps, paths, lines, nodes.connector_ends)
-    crossed_nodes, passed_nodes = _encounters(samples, nodes.nodes)
+    batches = (nodes.nodes[start : start + _NODES_AT_ONCE] for start in range(0, len(nodes), _NODES_AT_ONCE))
+    encounters = [_encounters(samples, batch) for batch in batches]
+    crossed_nodes, passed_nodes = (np.concatenate(parts, axis=2) for parts in zip(*encounters, strict=True))
     return CandidateStrokes(
         lines=lines,
         end_indices=samples.end_indices,

@@ -43,7 +43,8 @@ class MapEncoder(nn.Module):
 
         The channels that stand for probabilities hold logits.
         """
-        levels = [self.stem((planes.float() - self.blank_paper).div_(128).permute(0, 3, 1, 2))]
+        # The planes come first before the subtraction, since ONNX Runtime is slow to broadcast along a short last axis.
+        levels = [self.stem((planes.permute(0, 3, 1, 2).float() - self.blank_paper[:, None, None]).div_(128))]
         for down in self.down:
             levels.append(down(levels[-1]))
         at_4, at_8, at_16, at_32 = levels

@@ -5,10 +5,15 @@ from torch import Tensor
 
 from unrender.arrays import Array
 from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.edge_kinds import EDGE_KINDS
+from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES
 from unrender.models.diagram.inference import EncoderOutput
+from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL
 from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
+from unrender.models.diagram.patches import PATCH_SIDE
+from unrender.models.network import InferenceFunction
 
 
 class DiagramTorchInference:
@@ -21,10 +26,7 @@ class DiagramTorchInference:
 
     @torch.no_grad()
     def encode(self, planes: Array) -> EncoderOutput:
-        (fine,), (coarse,) = self._encoder(self._tensor(planes)[None])
-        backward = (-fine[..., channels.FORWARD]).sigmoid_()
-        coarse[..., channels.COARSE_PROBABILITIES].sigmoid_()
-        return EncoderOutput(_array(fine.sigmoid_()), _array(coarse), _array(backward))
+        return EncoderOutput(*map(_array, self._encode(self._tensor(planes))))
 
     @torch.no_grad()
     def classify_nodes(self, patches: Array, log_sizes: Array) -> Array:
@@ -32,11 +34,36 @@ class DiagramTorchInference:
 
     @torch.no_grad()
     def node_probabilities(self, features: Array) -> Array:
-        return _array(self._chooser.node_logits(self._tensor(features)).softmax(1))
+        return _array(self._node_probabilities(self._tensor(features)))
 
     @torch.no_grad()
     def edge_probabilities(self, features: Array, allowed: Array) -> Array:
-        return _array(self._chooser.edge_logits(self._tensor(features), self._tensor(allowed)).softmax(1))
+        return _array(self._edge_probabilities(self._tensor(features), self._tensor(allowed)))
+
+    def functions(self) -> dict[str, InferenceFunction]:
+        """The four methods above, on tensors."""
+        rows, planes = 7, len(BLANK_PAPER)
+        picture = torch.zeros(3 * DEEPEST_CELL, 4 * DEEPEST_CELL, planes, dtype=torch.uint8)
+        patches = torch.zeros(rows, PATCH_SIDE, PATCH_SIDE, planes, dtype=torch.uint8), torch.zeros(rows, 2)
+        edges = torch.zeros(rows, 2, EDGE_FEATURE_COUNT), torch.ones(rows, len(EDGE_KINDS), dtype=torch.bool)
+        nodes = torch.zeros(rows, NODE_FEATURES.width)
+        return {
+            "encode": InferenceFunction(self._encode, (picture,), free_axes=(0, 1)),
+            "classify_nodes": InferenceFunction(self._classifier.forward, patches),
+            "node_probabilities": InferenceFunction(self._node_probabilities, (nodes,)),
+            "edge_probabilities": InferenceFunction(self._edge_probabilities, edges),
+        }
+
+    def _encode(self, planes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        fine, coarse = (maps.squeeze(0) for maps in self._encoder(planes[None]))
+        logits, others = coarse[..., channels.COARSE_PROBABILITIES], coarse[..., channels.COARSE_PROBABILITIES.stop :]
+        return fine.sigmoid(), torch.cat([logits.sigmoid(), others], 2), (-fine[..., channels.FORWARD]).sigmoid()
+
+    def _node_probabilities(self, features: Tensor) -> Tensor:
+        return self._chooser.node_logits(features).softmax(1)
+
+    def _edge_probabilities(self, features: Tensor, allowed: Tensor) -> Tensor:
+        return self._chooser.edge_logits(features, allowed).softmax(1)
 
     def _tensor(self, array: Array) -> Tensor:
         """It copies, since torch takes no negative strides, which even an empty mirror image has."""

@@ -1,11 +1,11 @@
 import json
+from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
 from unrender.actors.metrics import recorder as recorder_module
 from unrender.actors.metrics.recorder import MetricsRecorder
-from unrender.actors.workers.evaluator import EvaluatorReport
 from unrender.actors.workers.explorer import ExplorerReport
 from unrender.learner.batcher import BatcherReport
 from unrender.learner.checkpoint import Progress
@@ -47,7 +47,9 @@ def test_a_line_holds_the_counts_rates_and_means_of_all_workers(tmp_path, clock)
     recorder.record_learning_rate(0.001)
     recorder.record_restart("shard")
     clock.now = 10
-    batchers = BatcherReport(sampled_traces=30, batched_traces=25, busy_seconds=12, alive=3)
+    batchers = BatcherReport(
+        sampled_by_table=Counter(sampled=24, best=6), sampled_traces=30, batched_traces=25, busy_seconds=12, alive=3
+    )
     ranks = [
         LearnerReport(5, 10.0, {"line.start": Score(6, 1, 4), "line.end": Score(0, 0, 0)}, 9, None, 0.5, batchers),
         LearnerReport(5, 20.0, {"line.start": Score(2, 5, 4)}, 7, None, 2.5, batchers),
@@ -56,7 +58,10 @@ def test_a_line_holds_the_counts_rates_and_means_of_all_workers(tmp_path, clock)
     for explorer, weights_step in enumerate((90, 70)):
         report = ExplorerReport(10, followed=4, mistakes=1, weights_step=weights_step, busy_seconds=5, receipt=None)
         recorder.record_exploration(explorer, 100, report)
-    recorder.record_evaluation(EvaluatorReport(problems=5, busy_seconds=1, solve_rate=0.4))
+    recorder.record_scoring(problems=5, busy_seconds=1)
+    recorder.record_scores(80, {"synthetic": {"solve_rate": 0.4}, "validation": {"f1": 0.7}})
+    recorder.record_adaptation(inputs=9, tried=5, skipped=1, mean_best_fit=0.6)
+    recorder.record_table("sampled", traces=3, size_bytes=50)
     recorder.record_shard(0, ShardStats(records=3, bytes=50, priority=9, evicted=0), capacity_bytes=200)
     recorder.record_shard(1, None, capacity_bytes=200)
     recorder.report(step=105, seconds_left=60)
@@ -85,13 +90,39 @@ def test_a_line_holds_the_counts_rates_and_means_of_all_workers(tmp_path, clock)
         "explorer_weights_step": {"0": 90, "1": 70},
         "weight_age_steps": 30,
         "mistake_share": 0.25,
+        "adapt_inputs": {"all": 9, "tried": 5, "skipped": 1},
+        "adapt_best_fit": 0.6,
+        "scored_step": 80,
+        "score": {"synthetic.solve_rate": 0.4, "validation.f1": 0.7},
         "solve_rate": 0.4,
+        "evaluations": [{"step": 80, "synthetic": {"solve_rate": 0.4}, "validation": {"f1": 0.7}}],
+        "replay_table_traces": {"sampled": 3},
+        "replay_table_bytes": {"sampled": 50},
+        "replay_table_batch_share": {"sampled": 0.8, "best": 0.2},
         "samples_per_insert": 3,
         "replay_up": {"0": 1, "1": 0},
         "replay_bytes": {"0": 50, "1": 0},
         "replay_traces": {"0": 3, "1": 0},
         "replay_fill": {"0": 0.25, "1": 0},
     }
+
+
+def test_each_evaluation_is_listed_once_unless_the_learner_has_gone_back_before_it(tmp_path):
+    recorder = MetricsRecorder(tmp_path / "metrics.jsonl", Progress("run"))
+
+    def report(step, *scored_steps, back_to=None):
+        for scored_step in scored_steps:
+            recorder.record_scores(scored_step, {"synthetic": {"solve_rate": 0.5}})
+        if back_to is not None:
+            recorder.record_rollback(back_to)
+        recorder.report(step, seconds_left=0)
+        line = recorder.last_line
+        return [each["step"] for each in line.get("evaluations", [])], line.get("scored_step"), line.get("solve_rate")
+
+    assert report(25, 10, 20) == ([10, 20], 20, 0.5)
+    assert report(29) == ([], 20, 0.5)
+    assert report(20, back_to=20) == ([], 20, 0.5)
+    assert report(35, 30, 40, back_to=35) == ([30], None, None)
 
 
 def test_a_line_after_half_a_line_can_be_read_and_has_no_unknown_values(tmp_path):

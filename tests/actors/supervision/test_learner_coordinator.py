@@ -18,7 +18,7 @@ def report_always(monkeypatch, **changes):
 
 
 def test_traces_that_are_sampled_ahead_must_be_earned_by_inserts(drawing, tmp_path, monkeypatch):
-    report_always(monkeypatch, sampled_traces=80)  # a call trains on 8
+    report_always(monkeypatch, sampled_by_table={"sampled": 80})  # a call trains on 8
     serial(drawing, tmp_path, *SETTINGS).run()
     assert newest_checkpoint(tmp_path).progress.examples >= (80 + 8) / 2
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -23,6 +24,7 @@ class FakeHandle:
 
     def __init__(self, spec):
         self.started, self.futures, self.stopped = Future(), [], False
+        self.spec = spec
         self.started.set_result(None)
 
     def call(self, method, *arguments):
@@ -105,6 +107,39 @@ def test_a_ping_finds_a_worker_that_died_while_idle(clock):
     ping.set_exception(WorkerLostError("killed"))
     pool.wait(0)
     assert (restarted_roles, slot.last_failure) == (["explorer"], "killed")
+
+
+def test_deaths_while_idle_never_stop_the_run_but_deaths_while_starting_do(clock):
+    pool, slot, restarted_roles = pool_with_one_worker(max_crashes=2)
+    for _ in range(3):
+        run_for(pool, clock, 13)
+        slot.handle.futures[0].set_exception(WorkerLostError("killed"))
+        pool.wait(0)
+        pool.start(slot)
+    assert len(restarted_roles) == 3
+    (failed := Future()).set_exception(WorkerLostError("no such module"))
+    slot.start_worker = lambda spec: Mock(started=failed)
+    pool.stop(slot)
+    with pytest.raises(UnrenderError, match="died 2 times"):
+        for _ in range(2):
+            pool.start(slot)
+            pool.wait(0)
+
+
+def test_a_replacement_is_told_what_ended_the_worker_before_it():
+    pool, slot, _ = pool_with_one_worker()
+    assert slot.handle.spec.restarts == 0
+    pool.call(slot, FakeWorker.work)
+    slot.handle.futures[0].set_exception(WorkerLostError("out of memory"))
+    pool.wait(0)
+    slot.start_worker = Mock(side_effect=WorkerLostError("the name is taken"))
+    pool.start(slot)
+    slot.start_worker = FakeHandle
+    pool.start(slot)
+    assert (slot.handle.spec.restarts, slot.handle.spec.restart_cause) == (1, "out of memory")
+    pool.stop(slot)
+    pool.start(slot)
+    assert (slot.handle.spec.restarts, slot.handle.spec.restart_cause) == (2, "it was stopped along with a lost worker")
 
 
 def test_only_deaths_with_no_work_between_stop_the_run():

@@ -8,8 +8,10 @@ from unrender.models.model_file import load_model
 
 
 @pytest.fixture(scope="package")
-def trained_model():
-    return load_model(ROOT / "models" / "weights" / "drawing.safetensors")
+def trained_model(drawing):
+    """The shipped policy, without its value."""
+    path = ROOT / "models" / "weights" / "drawing.safetensors"
+    return replace(starting_point(drawing, {"value_width": 0}, 0, None, path).model, steps=load_model(path).steps)
 
 
 @pytest.fixture(scope="package")

@@ -43,7 +43,7 @@ def test_a_finished_model_is_not_trained_again(tmp_path, monkeypatch):
 def test_a_later_stage_has_its_share_of_the_time_a_new_seed_and_the_earlier_weights(tmp_path):
     frozen = [*TINY, "model.loss=policy_gradient", "learner={learning_rate: 1e-12, matrix_learning_rate: 0}"]
     trained = Experiment("trial", tmp_path, 0.002, 7).train("a", LANGUAGE, TINY, frozen)
-    run_dirs = sorted((tmp_path / "trial" / "runs").iterdir())
+    run_dirs = sorted((tmp_path / "trial" / "runs").glob("[!.]*"))
     configs = [yaml.safe_load((run_dir / "config.yaml").read_text()) for run_dir in run_dirs]
     assert [(config["seed"], config["schedule"]["minutes"]) for config in configs] == [(7, 0.001), (8, 0.001)]
     first, second = (training.train(LANGUAGE, [], run_dir, 0, 0) for run_dir in run_dirs)

@@ -19,7 +19,7 @@ TINY = [
     f"model={TINY_MODEL}",
     f"learner.batch_size={BATCH_SIZE}",
     "replay.min_traces=8",
-    f"explorers={{traces_per_call: 4, max_weight_age_steps: {MAX_WEIGHT_AGE}}}",
+    f"explorers={{traces_per_call: 4, max_weight_age_steps: {MAX_WEIGHT_AGE}, network_share: 0.05}}",
     "metrics.interval_seconds=0.001",
 ]
 FIXED_LENGTH = [*TINY, f"schedule={{minutes: null, steps: {STEPS}}}"]

@@ -8,6 +8,7 @@ from PIL import Image
 from tests.support.diagram_programs import FLOWCHART
 from tests.support.diagrams import diagram
 from tests.support.helpers import ROOT, unrender
+from unrender.api.checksums import without_checksum
 from unrender.api.formats import choose_format
 from unrender.languages.detection import language_of_data_set, language_of_input, language_of_program, language_of_value
 from unrender.languages.diagram.figure import Box, Node
@@ -23,7 +24,8 @@ def test_render_aligns_unless_told_not_to(tmp_path):
     (tmp_path / "a.txt").write_text(to_text(FLOWCHART, diagram.grammar))
     unrender("render", "a.txt", "-o", "aligned.tikz", cwd=tmp_path)
     unrender("render", "a.txt", "-o", "drawn.tikz", "--no-align", cwd=tmp_path)
-    aligned, drawn = ((tmp_path / name).read_text() for name in ("aligned.tikz", "drawn.tikz"))
+    files = (tmp_path / name for name in ("aligned.tikz", "drawn.tikz"))
+    aligned, drawn = (without_checksum(file.read_bytes()).decode() for file in files)
     assert (
         written("tikz", FLOWCHART)
         == aligned

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.helpers import DATA, needs_data
 from unrender.contracts.problem import Problem
-from unrender.evaluation.examples import labelled_examples
+from unrender.evaluation.data_sets import open_data_set
 from unrender.languages.drawing.grammar import circle, line, rectangle
 from unrender.languages.drawing.sampling.hand import draw_by_hand
 
@@ -17,8 +17,8 @@ def test_the_fit_prefers_the_right_program(drawing):
 
 @needs_data
 def test_real_drawings_fit_their_ground_truth(drawing):
-    examples = [read() for read in labelled_examples(drawing, DATA / "drawings").values()]
-    assert min(drawing.fits(problem, [program])[0] for problem, program in examples) > 0.75
+    cases = open_data_set(drawing, DATA / "drawings").cases(drawing)
+    assert min(drawing.fits(case.problem, [case.label])[0] for case in cases) > 0.75
 
 
 def test_missing_and_extra_ink_lower_the_fit_alike(drawing):

@@ -1,13 +1,12 @@
 from functools import partial
 
 import numpy as np
-import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageDraw
 
 import unrender
 from tests.support.helpers import DATA, needs_data, sketch
-from tests.support.picture_files import FORMS, grainy
+from tests.support.picture_files import FORMS, HEIC, grainy
 from unrender.errors import UnrenderError
 from unrender.languages.drawing.grammar import rectangle
 from unrender.languages.drawing.language import Drawing
@@ -30,7 +29,6 @@ def landscape(path):
 
 
 def cut_short(path, form):
-    pillow_heif.register_heif_opener()
     Image.open(sketch(path)).convert("RGB").save(path, form)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
 
@@ -76,7 +74,7 @@ def test_an_array_reads_as_its_file_does(tmp_path, convert):
         (np.zeros((3, 64, 64)), r"shape \(3, 64, 64\)"),
         (np.zeros(9), r"shape \(9,\)"),
         (np.zeros((0, 9)), "no pixels"),
-        (np.broadcast_to(0.0, (10_000, 10_000)), "limit"),
+        (np.broadcast_to(0.0, (12_000, 11_000)), "limit"),
         (np.full((64, 64), np.nan), "blank"),
     ],
 )
@@ -92,12 +90,13 @@ def test_a_bad_array_is_refused_with_its_cause(value, cause):
         (lambda path: path.mkdir(), "directory"),
         (lambda path: path.write_text("circle()"), "not a PNG"),
         (lambda path: path.touch(), "not a PNG"),
-        *((partial(cut_short, form=form), "damaged") for form in ("PNG", "JPEG", "WEBP", "TIFF", "HEIF")),
+        *((partial(cut_short, form=form), "damaged") for form in ("PNG", "JPEG", "WEBP", "TIFF", "AVIF")),
+        (lambda path: path.write_bytes(HEIC.read_bytes()[:4000]), "damaged"),
         (landscape, "photograph"),
         (lambda path: grainy(np.full((256, 256), 128), 40).save(path), "photograph"),
         (lambda path: grainy(np.linspace(180, 220, 900)[None].repeat(700, 0), 6).save(path), "blank"),
         (lambda path: Image.new("RGB", (300, 200), "white").save(path), "blank"),
-        (lambda path: Image.new("1", (10_000, 9_000)).save(path), "limit of 80,000,000 pixels"),
+        (lambda path: Image.new("1", (12_000, 11_000)).save(path), "limit of 128,000,000 pixels"),
     ],
 )
 def test_a_bad_picture_is_named_with_its_cause(tmp_path, make, cause):

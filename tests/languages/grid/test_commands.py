@@ -103,6 +103,16 @@ def test_python_gives_the_first_pair_or_all(tmp_path):
         assert [result.part for result in package.solve_all(path)] == ["line 1", "line 3"]
 
 
+def test_python_solves_tasks_that_are_values():
+    tasks = {"a1": {"train": [PAIR], "test": [{"input": [[1]]}]}, "b7": {"train": [PAIR]}}
+    with pytest.warns(UserWarning, match='a1 test 1: the pair has no "output"'):
+        results = package.solve_all(tasks, tune=False)
+    assert [result.part for result in results] == ["a1 train 1", "b7 train 1"]
+    assert all(reaches(PAIR, result.text) for result in results)
+    with pytest.warns(UserWarning, match="first of 3"):
+        assert package.solve(list(tasks.values()), tune=False).part == "task 1 train 1"
+
+
 def test_an_answer_past_the_depth_limit_is_still_exact_unless_it_is_cut():
     pair = dict(zip(PAIR, np.random.default_rng(0).integers(10, size=(2, 9, 10)), strict=True))
     result = package.solve(pair, simulations=1, tune=False)

@@ -31,6 +31,14 @@ def test_every_format_paints_on_the_start_or_on_a_blank_grid(problem, first):
     assert frames == [[first, BLACK, BLACK], [first, RED, BLACK], [first, RED, RED]]
 
 
+def test_a_long_program_has_several_calls_to_a_frame_and_ends_on_its_result():
+    calls = program(*(f"dot(row=0, column={n % 3}, color={3 + n % 7})" for n in range(1000))) + CALLS
+    gif = opened(GRID.writers["gif"](calls, PROBLEM))
+    frames = [colors(frame) for frame in ImageSequence.Iterator(gif)]
+    assert 100 < len(frames) <= 241
+    assert (frames[0], frames[-1]) == ([BLUE, BLACK, BLACK], colors(opened(GRID.writers["png"](calls, PROBLEM))))
+
+
 def test_the_picture_has_the_input_beside_the_output():
     cells = colors(opened(GRID.picture(PROBLEM)))
     assert (cells[:3], cells[4:]) == ([BLUE, BLACK, BLACK], [BLUE, RED, BLUE])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tests.support.language_files import REALS, loaded
 from unrender.contracts.problem import Example, Problem
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.drawing.grammar import circle, line
@@ -36,3 +37,11 @@ def test_calls_that_agree_before_a_head_share_their_good_options(drawing):
     good = {(batch["circle.anchors"][query], option) for query, option in batch["circle.good.1"]}
     assert good == {(5 * 16 + 5, 0), (5 * 16 + 5, 2), (9 * 16 + 9, 1)}
     assert len(batch["circle.good.1"]) == 2 + 2 + 1
+
+
+def test_a_real_is_taught_at_the_nearest_level_that_its_constraint_allows(tmp_path):
+    language = loaded(tmp_path, *REALS, ("levels=6)]", "levels=6)], [Constraint('x < height', lambda x, h: x < h)]"))
+    bar = language.grammar.functions["bar"]
+    assert batch_of(language, (bar(1, 1.1),), (bar(0, 1.1),))["bar.choices"][:2].tolist() == [[1, 2], [0, 1]]
+    representation = ModularBatches(language, ModularConfig()).representation
+    assert representation.as_written((bar(1, 1.1),)) == (bar(1, 1.5),)

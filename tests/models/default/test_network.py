@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.helpers import TINY_MODEL, traces
-from tests.support.networks import accuracy, losses_on, seeded_network, train
+from tests.support.networks import accuracy, losses_on, policy_alone, seeded_network, train
 from unrender.api.loading import load_policy
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
@@ -76,8 +76,10 @@ def test_a_parameter_with_no_head_is_named():
 
 
 def test_the_shipped_weights_agree_with_a_new_batch(drawing, shipped):
-    losses = losses_on(shipped, traces(drawing, 12))
+    losses = losses_on(policy_alone(shipped), traces(drawing, 12))
     assert losses.total < 5 and accuracy(losses) > 0.95
+    _, right, pairs = losses_on(shipped, traces(drawing, 12)).heads["value.picture"]
+    assert right / pairs > 0.95
 
 
 def test_the_shipped_weights_read_unseen_drawings_with_no_refiner(drawing, shipped):

@@ -1,9 +1,11 @@
 import pytest
 
-from unrender.api.loading import load_policy
+from tests.support.diagrams import diagram
+from tests.support.helpers import ROOT
+from unrender.models.model_file import load_model
 
 
 @pytest.fixture(scope="session")
 def shipped():
-    """The network with the shipped weights. Tests must not train it."""
-    return load_policy("diagram", None)[1]
+    """The torch network with the shipped weights. Tests must not train it."""
+    return load_model(ROOT / "models" / "weights" / "diagram.safetensors").network(diagram).eval()

@@ -15,12 +15,10 @@ KINDS = [(name, control) for name in GRAMMAR.functions for control in CONTROLS i
 
 def test_the_answers_to_its_questions_give_a_statement_back():
     statements = [statement for _, program in samples(150) for statement in program]
-    rebuilt = [
-        next_question(kind_of(statement), (answer for _, answer in questions_and_answers(statement)))
-        for statement in statements
-    ]
-    assert all(isinstance(b, Question) or a == b for a, b in zip(statements, rebuilt, strict=True))
-    assert np.mean([isinstance(step, Question) for step in rebuilt]) < 0.01
+    answered = [(statement, pairs) for statement in statements if (pairs := questions_and_answers(statement))]
+    for statement, pairs in answered:
+        assert next_question(kind_of(statement), (answer for _, answer in pairs)) == statement
+    assert len(answered) > 0.99 * len(statements)
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=str)

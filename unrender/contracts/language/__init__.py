@@ -10,12 +10,13 @@ from unrender.contracts.language.options import Configurable
 from unrender.contracts.language.presenting import Presenting, Writer
 from unrender.contracts.language.reading import Reading
 from unrender.contracts.language.refining import Refining
-from unrender.contracts.language.scoring import Scoring, Tally
+from unrender.contracts.language.scoring import LabelFault, Scoring, Tally
 from unrender.contracts.language.searching import Searching
 
 __all__ = [
     "Configurable",
     "Core",
+    "LabelFault",
     "Language",
     "Learning",
     "Presenting",
@@ -28,7 +29,7 @@ __all__ = [
 ]
 
 
-class Language(Learning, Refining, Scoring, Reading, Presenting, Configurable):
+class Language(Refining, Learning, Scoring, Reading, Presenting, Configurable):
     """A subclass defines `name`, `grammar`, `execute`, `fits` and `sample`. It does not import torch.
 
     The defaults suit a language whose calls may come in any order and cannot be undone, and whose canvas is a picture

@@ -20,3 +20,7 @@ class Reading(HasPalette):
     def convert(self, value: object) -> Problem:
         """Returns the problem in an object that was passed to `unrender.solve`."""
         return Problem(targets.target_of(value, self.execute([]), self.palette))
+
+    def convert_all(self, value: object) -> Sequence[Problem | UnrenderError]:
+        """Like `read`, for a language in which one object can hold several problems. It gives at least one item."""
+        return [self.convert(value)]

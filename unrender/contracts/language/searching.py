@@ -14,6 +14,8 @@ class Searching(Core):
     """The search's usual budget."""
     fit_weight: float = 400.0
     """Answers are ranked by their log-probability plus this times their fit."""
+    value_weight: float = 1.0
+    """If the model has a learned value, this times the value is added to that."""
     exact: bool = False
     """Targets have no noise. A fit of 1 then ends a program, nothing else does, and the shortest program is best."""
     approximate: bool = False

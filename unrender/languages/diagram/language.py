@@ -17,7 +17,6 @@ from unrender.languages.diagram.presenting import DiagramPresenting
 from unrender.languages.diagram.reading import DiagramReading
 from unrender.languages.diagram.refining import DiagramRefining
 from unrender.languages.diagram.refining.labels import with_labels_detached
-from unrender.languages.diagram.sampling.sampler import sample
 from unrender.languages.diagram.scoring import DiagramScoring
 from unrender.languages.diagram.searching import DiagramSearching
 from unrender.program.statements import Call, Program
@@ -46,5 +45,5 @@ class Diagram(
         if self.real_examples and rng.random() < self.real_share:
             example = self.real_examples.sample(rng)
         else:
-            example = sample(rng)
+            example = DiagramLearning.sample_for_test(self, rng)
         return example._replace(program=with_labels_detached(Figure.of(example.program)).calls())

@@ -7,6 +7,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.neighbours import nearest_distances
 
 NODE_SIZE = 40.0
 """Pixels. The network reads a picture at the scale that gives `usual_node_size` this value."""
@@ -18,8 +19,7 @@ def usual_node_size(figure: Figure) -> float:
     if not boxes:
         return NODE_SIZE
     size = statistics.median(box.area for box in boxes) ** 0.5
-    centres = np.array([box.centre for box in boxes])
-    to_nearest = float(np.median(np.sort(abs(centres[:, None] - centres))[:, min(1, len(boxes) - 1)]))
+    to_nearest = float(np.median(nearest_distances(np.array([box.centre for box in boxes]))))
     return size * min(max(1, to_nearest / (2.5 * size)), 8) ** 0.6
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Self
 
 from unrender.contracts.language import Configurable, Scoring, Tally
+from unrender.contracts.language.scoring import LabelFault
 from unrender.contracts.problem import Example
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.reading import hdbpmn
+from unrender.languages.diagram.reading.label_check import DOUBTFUL_ALIGNMENT, MIN_ALIGNMENT, alignment, part_outside
 from unrender.program.statements import Program
 
 
@@ -23,6 +25,15 @@ class DiagramScoring(Scoring, Configurable):
 
     def published_labels(self, folder: Path) -> Mapping[Path, Callable[[], Program]] | None:
         return hdbpmn.ground_truth_readers(folder)
+
+    def label_fault(self, example: Example) -> LabelFault | None:
+        figure, greys = Figure.of(example.program), example.problem.target
+        question = "was it resized, cropped or turned after it was labelled?"
+        if reason := part_outside(figure, *greys.shape[::-1]):
+            return LabelFault(f"{reason}; {question}")
+        if (found := alignment(figure, greys)) < DOUBTFUL_ALIGNMENT:
+            return LabelFault(f"most lines of its label do not lie on its ink; {question}", found < MIN_ALIGNMENT)
+        return None
 
     def for_scoring(self) -> Self:
         """No score depends on the text, so OCR is turned off."""

@@ -9,9 +9,13 @@ from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.program.statements import Call, Program
 
+MAX_NODES = 400
+"""The most nodes that are read from one picture. The network's largest input has no room for many more."""
+
 
 class DiagramSearching(Searching):
-    max_statements = 400
+    max_statements = 1000
+    """The search writes each text as a statement of its own."""
     fit_weight = 0.0
     """The fit does not rank answers, since it would take a ruled line for an edge."""
     approximate = True

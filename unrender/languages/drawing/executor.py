@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.drawing.grammar import SIDE, UNIT, LatticeLine, LatticePoint, numbers, segments
+from unrender.languages.drawing.grammar import SIDE, UNIT, LatticeLine, LatticePoint, line, numbers, segments
 from unrender.program.statements import Call
 
 SUBPIXEL_BITS = 4
@@ -36,6 +36,22 @@ def draw(calls: Sequence[Call], scale: int = 1) -> Array:
     return _canvas([stroke for call in calls for stroke in _fixed_strokes(call, scale)], scale)
 
 
+def draw_layers(calls: Sequence[Call]) -> list[Array]:
+    """Three canvases: the solid strokes, the dashed lines without their gaps, and the arrowheads."""
+    layers = [_fixed_layers(call) for call in calls]
+    return [_canvas([stroke for parts in layers for stroke in parts[index]], 1) for index in range(3)]
+
+
+@lru_cache(maxsize=4096)
+def _fixed_layers(call: Call) -> tuple[list[Array], list[Array], list[Array]]:
+    if call.function != "line":
+        return _fixed_strokes(call, 1), [], []
+    tail, head, arrow, solid = LatticeLine.of(call)
+    shaft = _fixed_strokes(line(min(tail, head), max(tail, head)), 1)  # the same pixels in either direction
+    heads = _fixed_strokes(call, 1)[-1:] if arrow else []
+    return (shaft, [], heads) if solid else ([], shaft, heads)
+
+
 def draw_strokes(pen_strokes: Sequence[Array], scale: int) -> Array:
     return _canvas([_fixed_point(stroke, scale) for stroke in pen_strokes], scale)
 
@@ -59,11 +75,11 @@ def strokes(call: Call) -> list[Array]:
     else:
         paths = [np.array([to_pixel(a), to_pixel(b)]) for a, b in segments(call)]
     if call.function == "line":
-        (tail, head), line = paths[0], LatticeLine.of(call)
-        if not line.solid:
+        (tail, head), style = paths[0], LatticeLine.of(call)
+        if not style.solid:
             dashes = max(2, round(abs(head - tail) / _DASH_PERIOD))
             paths = list(np.linspace(tail, head, 2 * dashes).reshape(-1, 2))
-        if line.arrow:
+        if style.arrow:
             back = (tail - head) / abs(tail - head) * _BARB_LENGTH
             paths.append(head + back * np.array([np.exp(1j * _BARB_ANGLE), 0, np.exp(-1j * _BARB_ANGLE)]))
     return paths

@@ -23,6 +23,9 @@ _Mirror: TypeAlias = Callable[[int, int], LatticePoint]
 
 
 class DrawingSearching(Searching):
+    value_weight = 0.5
+    """The policy has seen the same picture, so not all that the value says is news. It suits sampled scenes best."""
+
     def reflections(self, problem: Problem) -> Sequence[Reflection]:
         if problem.start is not None:
             return ()

@@ -1,7 +1,10 @@
 """The network that learns shapes, and the order in which it is taught to write their parts."""
 
+import numpy as np
+
 from unrender.contracts.language import Learning
 from unrender.contracts.problem import Example
+from unrender.languages.shape.augmenting import varied
 from unrender.languages.shape.executor import drawn_bits
 from unrender.program.statements import Program
 
@@ -11,6 +14,9 @@ _MIN_SHARE_OF_LARGEST = 0.4
 
 class ShapeLearning(Learning):
     network = "unrender.models.shape.network:ShapeNetwork"
+
+    def augmented(self, example: Example, rng: np.random.Generator) -> Example:
+        return varied(example, rng)
 
     def good_next(self, example: Example, state: Program) -> Program:
         """Large parts come first, and no state is OOF.

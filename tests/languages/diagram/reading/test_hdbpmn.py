@@ -81,6 +81,23 @@ def test_a_damaged_annotation_is_named_before_training(published, damage, cause)
         diagram.with_data(published, 0.5)
 
 
+def test_a_cropped_picture_and_a_second_one_for_an_annotation_are_named_before_training(published):
+    path = published / "data/images/ex00/ex00_writer1.jpg"
+    Image.linear_gradient("L").resize((400, 100)).save(path)
+    with pytest.raises(UnrenderError, match=r"ex00_writer1\.jpg: node 4 of its label lies outside"):
+        diagram.with_data(published, 0.5)
+    path.with_suffix(".png").write_bytes(path.read_bytes())
+    with pytest.raises(UnrenderError, match=r"share a label with ex00_writer1\.png"):
+        diagram.with_data(published, 0.5)
+
+
+@pytest.mark.parametrize("text", ["writer;split\nwriter2;val", "writer,split\nwriter2,Val", ""])
+def test_a_split_that_cannot_be_read_is_named(published, text):
+    (published / "data/writer_split.csv").write_text(text)
+    with pytest.raises(UnrenderError, match=r"writer_split\.csv: expected"):
+        diagram.published_labels(published)
+
+
 @needs_data
 def test_the_real_splits_share_no_writer():
     train, val = (

@@ -2,9 +2,13 @@
 
 import os
 import socket
-from threading import Event
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event, current_thread
 from unittest import mock
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -56,6 +60,47 @@ def test_blocks_lone_digits_and_upright_text_are_read_with_no_network(is_dark):
         read = DIAGRAM.annotate(Problem(255 - page if is_dark else page), program)
     assert texts(read) == TEXTS
     assert DIAGRAM.advice(program) is None
+
+
+@needs_ocr
+def test_a_label_is_the_same_if_another_thread_reads_between_its_steps(monkeypatch):
+    page, program = scene()
+    block, digit, *_ = Figure.of(program).text_boxes
+    others = []
+
+    def interrupted(step):
+        def run(*arguments, **options):
+            if current_thread() is reader:
+                others.append(pool.submit(ocr.read, page, digit).result(timeout=60))
+            return step(*arguments, **options)
+
+        return run
+
+    for name in ("resize", "cvtColor"):
+        monkeypatch.setattr(cv2, name, interrupted(getattr(cv2, name)))
+    reader = current_thread()
+    with ThreadPoolExecutor(1) as pool:
+        assert ocr.read(page, block) == TEXTS[0]
+    assert len(others) > 2 and set(others) == {TEXTS[1]}
+
+
+@needs_ocr
+def test_reading_and_writing_need_no_sampler_and_no_heavy_library():
+    script = """
+import io, sys
+sys.modules.update(dict.fromkeys(["matplotlib", "scipy", "torch", "unrender.languages.diagram.sampling"]))
+from PIL import Image
+from unrender.languages.diagram.figure import Box, Label
+from unrender.languages.diagram.language import Diagram
+from unrender.languages.diagram.reading import ocr
+diagram = Diagram()
+program = (Label(Box(0, 0, 90, 30), "Order").call(),)
+written = {suffix: write(program, None) for suffix, write in diagram.writers.items()}
+greys = diagram.convert(Image.open(io.BytesIO(written["png"]))).target
+print(ocr.read(greys, Box(0, 0, *greys.shape[::-1])), "rapidocr" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert done.stdout == "Order False\n", done.stderr
 
 
 @needs_ocr

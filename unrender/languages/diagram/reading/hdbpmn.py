@@ -12,6 +12,7 @@ import numpy as np
 from unrender.errors import UnrenderError
 from unrender.files import naming, read_text
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Label, Node
+from unrender.languages.diagram.reading.label_check import part_outside
 from unrender.languages.diagram.routes import route_of
 from unrender.languages.diagram.scale import usual_node_size
 from unrender.pictures import images
@@ -45,7 +46,10 @@ def ground_truth_readers(folder: Path, split: str = "val") -> dict[Path, Callabl
 def _annotation_files(root: Path, split: str) -> dict[Path, Path]:
     """Each picture by the writers of that split, with its .bpmn file."""
     rows = csv.DictReader(read_text(root / "writer_split.csv").splitlines())
-    writers = {row.get("writer") for row in rows if row.get("split") == split}
+    splits = {row.get("writer"): row.get("split") for row in rows}
+    if not splits or None in splits or not {"train", "val", "test"}.issuperset(splits.values()):
+        raise UnrenderError(f"{root / 'writer_split.csv'}: expected `writer,split`, then rows with train, val or test")
+    writers = {writer for writer in splits if splits[writer] == split}
     return {
         path: root / "annotations" / path.parent.name / f"{path.stem}.bpmn"
         for path in sorted(root.glob("images/*/*"))
@@ -56,15 +60,19 @@ def _annotation_files(root: Path, split: str) -> dict[Path, Path]:
 def _ground_truth(picture: Path, bpmn: Path, with_lanes: bool) -> Program:
     """The annotation was made on the picture scaled to a width of backgroundSize, so it is scaled back."""
     with images.opened(picture) as opened:
-        width = opened.height if opened.getexif().get(_EXIF_ORIENTATION, 1) > 4 else opened.width
+        width, height = opened.size[::-1] if opened.getexif().get(_EXIF_ORIENTATION, 1) > 4 else opened.size
     text = read_text(bpmn)
     with naming(bpmn):
         if not (size := re.search(r'"backgroundSize":\s*([1-9][0-9]*)', text)):
             raise UnrenderError("it has no backgroundSize comment")
         try:
-            return _BpmnReader(ElementTree.fromstring(text), width / int(size[1])).read(with_lanes).calls()
+            figure = _BpmnReader(ElementTree.fromstring(text), width / int(size[1])).read(with_lanes)
+            calls = figure.calls()
         except (ElementTree.ParseError, KeyError, ValueError) as error:
             raise UnrenderError(f"not a BPMN file with a diagram: {error}") from None
+    if reason := part_outside(figure, width, height):
+        raise UnrenderError(f"{picture}: {reason}")
+    return calls
 
 
 class _BpmnReader:

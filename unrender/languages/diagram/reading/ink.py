@@ -6,7 +6,7 @@ from PIL import Image
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
-from unrender.pictures.images import decoding, upright
+from unrender.pictures.images import upright_greys
 
 _MIN_CONTRAST = 8
 """A picture whose greys span less than this is blank."""
@@ -18,15 +18,13 @@ _MIN_STRONG_PIXELS = 150
 
 def greys_of(value: object) -> Array:
     """A picture or an array as uint8 greys [row, column], upright and at full size. A blank one is refused."""
-    with decoding():
-        picture = upright(value)
-    greys = np.asarray(picture.convert("L"))
-    if (alpha := picture.getchannel("A")).getextrema() != (255, 255):
+    greys, alpha = upright_greys(value)
+    if alpha is not None:
         # Light lines on a transparent background were made for a dark page, so they get a black one.
-        is_light = np.mean(greys[np.asarray(alpha) > 0] < 160) < 0.005 if alpha.getbbox() else False
-        greys = np.asarray(
-            Image.composite(picture.convert("L"), Image.new("L", alpha.size, 255 * (not is_light)), alpha)
-        )
+        is_light = np.mean(greys[alpha > 0] < 160) < 0.005 if alpha.any() else False
+        page = Image.new("L", greys.shape[::-1], 255 * (not is_light))
+        page.paste(Image.fromarray(greys), mask=Image.fromarray(alpha))
+        greys = np.asarray(page)
     if int(greys.max()) - int(greys.min()) < _MIN_CONTRAST:
         raise UnrenderError("the picture is blank")
     return greys

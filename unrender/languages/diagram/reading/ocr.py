@@ -1,32 +1,22 @@
 """Reads the text in a box of a picture, with the models that come in RapidOCR's wheel."""
 
-import os
 import re
-from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import Box
+from unrender.languages.diagram.reading.ocr_networks import Recognition, networks
 from unrender.languages.diagram.scale import scaled
 
-_MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _SURE_CONFIDENCE = 0.9
 _MIN_CONFIDENCE = 0.4
 _CHINESE = re.compile("[\\u2e80-\\u9fff]")
 """The model takes arrowheads and scrawls for these characters, so they are kept only if it is sure."""
 _CROP_AREA, _CROP_MAX_SIDE = 40_000, 900
 """Pixels. A box is scaled to this area for the detector, unless it would then be longer than that."""
-
-
-class _Recognition(NamedTuple):
-    text: str
-    confidence: float
 
 
 def is_installed() -> bool:
@@ -47,7 +37,7 @@ def read(greys: Array, box: Box) -> str:
     return best.text if best.confidence >= _MIN_CONFIDENCE else ""
 
 
-def _preference(reading: _Recognition) -> float:
+def _preference(reading: Recognition) -> float:
     """The confidence, with a bonus for long lines. Text that is read the wrong way falls into lone letters."""
     return reading.confidence + 0.03 * min(max(map(len, reading.text.split("\n"))), 6)
 
@@ -59,19 +49,18 @@ def _black_on_white(crop: Array) -> Array:
     return (255 * np.clip((crop - ink) / (paper - ink or 1), 0, 1)).astype(np.uint8)
 
 
-def _read_block(crop: Array) -> _Recognition:
+def _read_block(crop: Array) -> Recognition:
     """Finds the lines of text in a crop, and reads each."""
     page = cv2.copyMakeBorder(crop, 16, 16, 16, 16, cv2.BORDER_CONSTANT, value=255)
-    detected = _engine()(page, use_det=True, use_cls=False, use_rec=False).boxes
-    words = [] if detected is None else [Box(*corners.min(0), *corners.max(0)) for corners in detected]
+    words = networks().word_boxes(page)
     line_crops = [page[int(box.y1) : int(box.y2) + 1, int(box.x1) : int(box.x2) + 1] for box in _line_boxes(words)]
     if len(line_crops) < 2:  # the detector misses lone letters, and clips the ends of a line
         line_crops = [page[10:-10, 6:-6]]
     lines = [line for line in map(_read_line, line_crops) if line.text]
     if not lines:
-        return _Recognition("", 0.0)
+        return Recognition("", 0.0)
     confidence = np.average([line.confidence for line in lines], weights=[len(line.text) for line in lines])
-    return _Recognition("\n".join(line.text for line in lines), float(confidence))
+    return Recognition("\n".join(line.text for line in lines), float(confidence))
 
 
 def _line_boxes(words: list[Box]) -> list[Box]:
@@ -84,36 +73,6 @@ def _line_boxes(words: list[Box]) -> list[Box]:
     return lines
 
 
-def _read_line(crop: Array) -> _Recognition:
-    found = _engine()(crop, use_det=False, use_cls=False, use_rec=True)
-    if not found.txts:
-        return _Recognition("", 0.0)
-    text, confidence = found.txts[0], found.scores[0]
-    return _Recognition((text if confidence >= _SURE_CONFIDENCE else _CHINESE.sub("", text)).strip(), confidence)
-
-
-@cache
-def _engine() -> Any:
-    """RapidOCR downloads a model unless it is given a path, and ONNX Runtime reports its use unless told not to."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    try:
-        import onnxruntime
-        import rapidocr
-    except ImportError as error:
-        raise UnrenderError(f"the ocr extra is broken ({error}); install it again, or give --no-ocr") from None
-    onnxruntime.set_default_logger_severity(3)
-    paths = {task: Path(rapidocr.__file__).parent / "models" / name for task, name in _MODELS.items()}
-    if not all(path.is_file() for path in paths.values()):
-        raise UnrenderError('this RapidOCR has other models; run `pip install ".[ocr]"` in a clone, or give --no-ocr')
-    settings = {
-        "Global.log_level": "critical",
-        "Global.use_preprocess_img": False,
-        "Global.use_vertical_padding": False,
-        "Det.limit_type": "max",
-        "Det.thresh": 0.2,
-        "Det.box_thresh": 0.3,
-        "Det.use_dilation": False,
-        "Rec.rec_img_shape": [3, 48, 96],
-        "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-    }
-    return rapidocr.RapidOCR(params=settings | {f"{task}.model_path": str(path) for task, path in paths.items()})
+def _read_line(crop: Array) -> Recognition:
+    text, confidence = networks().recognise(crop)
+    return Recognition((text if confidence >= _SURE_CONFIDENCE else _CHINESE.sub("", text)).strip(), confidence)

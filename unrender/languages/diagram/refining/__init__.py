@@ -9,6 +9,7 @@ from unrender.languages.diagram.refining.labels import with_labels_attached
 from unrender.languages.diagram.refining.numbering import renumbered
 from unrender.languages.diagram.refining.refiner import refined
 from unrender.languages.diagram.refining.text import with_text_read
+from unrender.languages.diagram.searching import MAX_NODES
 from unrender.program.statements import Program
 
 
@@ -28,3 +29,9 @@ class DiagramRefining(Refining, Configurable):
     def cut_to_length(self, problem: Problem, program: Program, max_statements: int) -> Program:
         """Drops the last calls, since an edge refers to nodes that come before it."""
         return program[:max_statements]
+
+    def notes_about(self, problem: Problem, program: Program) -> list[str]:
+        """Nearly as many nodes as the limit count as reaching it, since a few of the candidates are always false."""
+        if sum(node.shape != "plate" for node in Figure.of(program).nodes.values()) < 0.97 * MAX_NODES:
+            return []
+        return [f"at most {MAX_NODES} nodes are read from one picture; if it holds more, solve it in parts"]

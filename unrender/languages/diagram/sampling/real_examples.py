@@ -1,17 +1,16 @@
 """Training examples from real pictures with ground truth, each augmented afresh whenever it is drawn."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.contracts.language import Core
+from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
 from unrender.errors import UnrenderError
-from unrender.files import files_in
+from unrender.files import naming
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.reading import hdbpmn
@@ -20,7 +19,7 @@ from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.sampling import camera, paper
 from unrender.languages.diagram.sampling.sampler import MAX_SIDE, random_node_size
 from unrender.languages.diagram.scale import NODE_SIZE, scaled, usual_node_size
-from unrender.languages.program_files import label_beside
+from unrender.languages.labelled_folders import sound_labels
 from unrender.pictures import images
 from unrender.program.statements import Program
 
@@ -32,22 +31,26 @@ _CACHED_PICTURES = 512
 class RealExamples:
     """The pictures by hdBPMN's train writers, or else those of a folder that has NAME.json beside each picture.
 
-    All the ground truth is read at once, so that a bad file stops a run before it starts.
+    All the ground truth is read and checked at once, so that bad files stop a run before it starts.
     """
 
-    def __init__(self, language: Core, folder: Path) -> None:
-        readers: dict[Path, Callable[[], Program]] | None = hdbpmn.ground_truth_readers(folder, "train")
-        if readers is None:
-            readers = {path: partial(label_beside, language, path) for path in files_in(folder, images.SUFFIXES)}
-        if not readers:
+    def __init__(self, language: Language, folder: Path) -> None:
+        self._ground_truth = list(sound_labels(language, folder, hdbpmn.ground_truth_readers(folder, "train")).items())
+        if not self._ground_truth:
             raise UnrenderError(f"{folder}: it holds no picture to train on")
-        self._ground_truth = [(path, read()) for path, read in readers.items()]
 
     def sample(self, rng: np.random.Generator) -> Example:
         random = RandomSource(int(rng.integers(2**63)))
-        jpeg, figure = _cached_picture(*self._ground_truth[rng.integers(len(self._ground_truth))])
-        greys, figure = _reframed(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)), figure, random)
-        return Example(Problem(_degraded(greys, random, rng)), figure.calls())
+        path, program = self._ground_truth[rng.integers(len(self._ground_truth))]
+        jpeg, figure = _cached_picture(path, program)
+        with naming(path):  # the picture may have been replaced since it was checked
+            return varied(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)), figure, random, rng)
+
+
+def varied(greys: Array, figure: Figure, random: RandomSource, rng: np.random.Generator) -> Example:
+    """A real picture and its figure at a scale that the network trains on, reframed and degraded at random."""
+    greys, figure = _reframed(greys, figure, random)
+    return Example(Problem(_degraded(greys, random, rng)), figure.calls())
 
 
 @lru_cache(maxsize=_CACHED_PICTURES)

@@ -19,6 +19,12 @@ def sample(rng: np.random.Generator) -> Example:
     random = RandomSource(int(rng.integers(2**63)))
     draft = random_draft(random)
     add_clutter(draft)
+    return example_of(draft, rng)
+
+
+def example_of(draft: Draft, rng: np.random.Generator) -> Example:
+    """Inks the draft, and takes its picture."""
+    random = draft.random
     ink, figure = inked(draft, _random_scale(draft))
     if random.chance(0.85 if draft.by_hand else 0.1):
         greys = camera.photographed(ink, figure.bounds, random, rng)

@@ -27,11 +27,10 @@ class DrawingReading(Reading):
 
         The problem's source takes a lattice point (x, y) to the (column, row) of a pixel in the upright picture.
         """
-        with images.decoding():
-            picture = images.upright(value)
-            scaled = _scaled_to_canvas(picture)
+        picture, size = images.upright(value)
+        scaled = _scaled_to_canvas(picture)
         target = np.pad(ink_of(scaled), ((0, SIDE - scaled.height), (0, SIDE - scaled.width)))
-        return Problem(target, source=Source(_pixel_transform(scaled, picture) @ _LATTICE_TO_CANVAS))
+        return Problem(target, source=Source(_pixel_transform(scaled, *size) @ _LATTICE_TO_CANVAS))
 
 
 def _scaled_to_canvas(picture: Image.Image) -> Image.Image:
@@ -40,7 +39,7 @@ def _scaled_to_canvas(picture: Image.Image) -> Image.Image:
     return picture.resize((width, height), resampling)
 
 
-def _pixel_transform(scaled: Image.Image, original: Image.Image) -> Array:
-    """The matrix [3, 3] from pixels of `scaled` to those of `original`. Whole numbers are the centres of pixels."""
-    across, down = original.width / scaled.width, original.height / scaled.height
+def _pixel_transform(scaled: Image.Image, width: int, height: int) -> Array:
+    """The matrix [3, 3] from pixels of `scaled` to those of the input. Whole numbers are the centres of pixels."""
+    across, down = width / scaled.width, height / scaled.height
     return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])

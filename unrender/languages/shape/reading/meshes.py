@@ -1,7 +1,6 @@
 """Gets the triangles of a mesh file or of a trimesh object, and checks them."""
 
 import io
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from unrender.arrays import Array
 from unrender.errors import UnrenderError
 from unrender.languages.shape.reading.mesh_formats import BAD_INDEX, MAX_TRIANGLES, TOO_LARGE
 from unrender.languages.shape.reading.polygons import with_concave_polygons_recut
+from unrender.warning_filters import ignoring_warnings
 
 _MAX_BYTES = 128 << 20
 _MIN_THICKNESS = 1e-4
@@ -29,7 +29,7 @@ def read_triangles(path: Path, file_format: str, preprocess: Callable[[bytes], b
         if file.read(1):
             raise UnrenderError(f"larger than the limit of {_MAX_BYTES >> 20} MiB for a mesh")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings(r"(trimesh|numpy|scipy|PIL|unrender\.languages\.shape)\b"):
             scene = trimesh.load_scene(io.BytesIO(preprocess(data)), file_format, skip_materials=True, process=False)
             return triangles_of(scene)
     except UnrenderError:

@@ -5,16 +5,41 @@ editing any compiled function, or the layout of a record, delete this folder's `
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from unrender.arrays import Array
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's cache, which only saves time: on a full disk, or with a damaged file, the function is compiled anew."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (OSError, EOFError, UnpicklingError):
+            self._drop_index()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except (OSError, EOFError, UnpicklingError):
+            self._drop_index()  # it is written first, and would now point at the code of an earlier source
+
+    def _drop_index(self) -> None:
+        with suppress(OSError):
+            Path(self._cache_file._index_path).unlink()
 
 
 def compiled(function: _Function) -> _Function:
@@ -23,10 +48,10 @@ def compiled(function: _Function) -> _Function:
     The function therefore cannot allocate an array.
     """
     options: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "nogil": True}
-    try:
-        return cast(_Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # there is no folder to keep the machine code in
-        return cast(_Function, numba.njit(**options)(function))
+    dispatcher: Any = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # there is no folder to keep the machine code in
+        dispatcher._cache = _OptionalCache(function)
+    return cast(_Function, dispatcher)
 
 
 def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

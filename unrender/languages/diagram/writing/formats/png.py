@@ -1,9 +1,9 @@
 """Draws a layout as a PNG, with no need of TeX."""
 
+import io
 import itertools
 from functools import lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.resources import files
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -64,10 +64,9 @@ def arrowheads(edge: Edge, line: Array, length: float) -> list[Array]:
 
 @lru_cache(maxsize=8)
 def typeface(size: int) -> ImageFont.FreeTypeFont:
-    """DejaVu Sans, which has Greek and Cyrillic. It is found in matplotlib's files, as matplotlib is slow to import."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", max(size, 1))
+    """DejaVu Sans, which has Greek and Cyrillic. It is read as bytes, since FreeType cannot open every Windows path."""
+    font = files("unrender.languages.diagram.writing") / "fonts" / "DejaVuSans.ttf"
+    return ImageFont.truetype(io.BytesIO(font.read_bytes()), max(size, 1))
 
 
 def _draw_text(page: Image.Image, caption: Caption, centre: complex, em_pixels: float) -> None:

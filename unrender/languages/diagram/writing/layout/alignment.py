@@ -12,6 +12,8 @@ from typing import TypeVar
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
+from unrender.languages.diagram.neighbours import box_array, neighbourhoods, overlaps
+from unrender.languages.diagram.writing.layout.rows import MAX_TILT, aligned_coordinates
 
 _Key = TypeVar("_Key")
 
@@ -20,10 +22,6 @@ _MAX_SIZE_RATIO = 1.45
 """Nodes whose sizes differ by no more than this factor are given the same size."""
 _MAX_REGULAR_ASPECT = {"ellipse": 1.35, "diamond": 1.35, "box": 1.08}
 """For each shape, the ratio of its sides below which they are made equal."""
-_MAX_OFFSET, _MAX_OFFSET_IF_JOINED = 0.3, 0.6
-"""How far out of line two nodes may be and still be lined up, as a share of a node's size."""
-_MAX_TILT = 0.2
-"""The largest angle from an axis, in radians, that counts as an accident."""
 _MAX_SIDE_GAP, _MAX_STACKED_SIDE_GAP = 0.15, 0.6
 """How far apart the sides of two plates may be and still be lined up: any two plates, and those that overlap none."""
 _X_SIDES, _Y_SIDES = ("x1", "x2"), ("y1", "y2")
@@ -36,7 +34,7 @@ def deskewed(figure: Figure) -> Figure:
     if len(tilts) < 4:
         return figure
     tilt = float(np.median(tilts))
-    if not 0.015 < abs(tilt) < _MAX_TILT or np.mean(abs(tilts - tilt) < 0.05) < 0.6:
+    if not 0.015 < abs(tilt) < MAX_TILT or np.mean(abs(tilts - tilt) < 0.05) < 0.6:
         return figure
     return figure.moved(lambda point: point * cmath.rect(1, -tilt))
 
@@ -78,18 +76,14 @@ def aligned_centres(figure: Figure) -> dict[Id, complex]:
         for edge in figure.edges
         if edge.source is not None and edge.source in boxes and edge.target in boxes and edge.route == "straight"
     ]
-    xs, ys = (_evenly_spaced(_aligned_coordinates(boxes, joined, axis)) for axis in _AXES)
+    xs, ys = (_evenly_spaced(aligned_coordinates(boxes, joined, axis)) for axis in _AXES)
     return {key: complex(xs[key], ys[key]) for key in boxes}
 
 
 def aligned_plates(plates: Mapping[Id, Box]) -> dict[Id, Box]:
     """Lines up the sides of stacked plates, and closes the gap between plates that nearly touch, such as lanes."""
     sides = {key: box._asdict() for key, box in plates.items()}
-    separate = [
-        key
-        for key, box in plates.items()
-        if sum(box.overlap(other) > 0.1 * min(other.area, box.area) for other in plates.values()) == 1  # only itself
-    ]
+    separate = _separate_plates(plates)
 
     def align(keys: Sequence[Id], names: Sequence[str], max_gap: float) -> None:
         drawn = {(key, name): sides[key][name] for key in keys for name in names}
@@ -106,63 +100,32 @@ def aligned_plates(plates: Mapping[Id, Box]) -> dict[Id, Box]:
     return {key: box if min(box.width, box.height) > 0 else plates[key] for key, box in aligned.items()}
 
 
+def _separate_plates(plates: Mapping[Id, Box]) -> list[Id]:
+    """The plates that overlap no other to speak of."""
+    boxes, areas = box_array(plates.values()), np.array([box.area for box in plates.values()])
+    counts = np.zeros(len(plates), int)
+    for group, near in neighbourhoods(boxes, boxes):
+        counts[group] = (overlaps(boxes[group], boxes[near]) > 0.1 * np.minimum(areas[group, None], areas[near])).sum(1)
+    return [key for key, count in zip(plates, counts, strict=True) if count == 1]  # each overlaps itself
+
+
 def _extent(box: Box, axis: complex) -> float:
     return box.width if axis == 1 else box.height
 
 
 def _clusters(values: Mapping[_Key, float], max_spread: float) -> list[list[_Key]]:
     """Groups the keys by value. A group that spreads wider than `max_spread` is split at its widest gap."""
-    pending, clusters = [sorted(values, key=values.__getitem__)] if values else [], []
+    keys = sorted(values, key=values.__getitem__)
+    gaps = np.diff([values[key] for key in keys])
+    pending, clusters = [(0, len(keys) - 1)] if keys else [], []
     while pending:
-        cluster = pending.pop()
-        if values[cluster[-1]] - values[cluster[0]] <= max_spread:
-            clusters.append(cluster)
+        first, last = pending.pop()
+        if values[keys[last]] - values[keys[first]] <= max_spread:
+            clusters.append(keys[first : last + 1])
         else:
-            split = 1 + int(np.diff([values[key] for key in cluster]).argmax())
-            pending += [cluster[:split], cluster[split:]]
+            widest = first + int(gaps[first:last].argmax())
+            pending += [(first, widest), (widest + 1, last)]
     return clusters
-
-
-def _aligned_coordinates(boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], axis: complex) -> dict[Id, float]:
-    """Each centre's coordinate on the axis, once nodes that are nearly in one row or column are merged into a line.
-
-    Nodes that an edge joins are merged first, and from farther out of line.
-    """
-    coordinate = {key: (box.centre / axis).real for key, box in boxes.items()}
-    along_line = {key: (box.centre / axis).imag for key, box in boxes.items()}
-    line_axis = 1j if axis == 1 else 1
-    lines = {key: [key] for key in boxes}
-
-    def offset(pair: tuple[Id, Id]) -> float:
-        return abs(coordinate[pair[0]] - coordinate[pair[1]])
-
-    def mean(line: list[Id]) -> float:
-        return statistics.fmean(coordinate[key] for key in line)
-
-    def would_overlap(a: Id, b: Id) -> bool:
-        return 2 * (along_line[b] - along_line[a]) < _extent(boxes[a], line_axis) + _extent(boxes[b], line_axis)
-
-    def merge(a: Id, b: Id, are_joined: bool) -> None:
-        if lines[a] is lines[b]:
-            return
-        line = sorted(lines[a] + lines[b], key=along_line.__getitem__)
-        middle, size = mean(line), statistics.median(min(boxes[key].width, boxes[key].height) for key in line)
-        gap, share = abs(mean(lines[a]) - mean(lines[b])), _MAX_OFFSET
-        if are_joined:  # a chain may drift, and small nodes that are far apart are aimed less well
-            gap, share = offset((a, b)), _MAX_OFFSET_IF_JOINED
-            size = max(size, 0.2 * abs(along_line[a] - along_line[b]))
-        if gap > share * size or any(abs(coordinate[key] - middle) > (share + _MAX_OFFSET) * size for key in line):
-            return
-        if not any(itertools.starmap(would_overlap, itertools.pairwise(line))):
-            lines.update(dict.fromkeys(line, line))
-
-    for a, b in sorted(joined, key=offset):
-        if offset((a, b)) < _MAX_TILT * abs(along_line[a] - along_line[b]):
-            merge(a, b, are_joined=True)
-    order = sorted(boxes, key=coordinate.__getitem__)
-    for a, b in sorted([*itertools.pairwise(order), *zip(order, order[2:], strict=False)], key=offset):
-        merge(a, b, are_joined=False)
-    return {key: mean(line) for key, line in lines.items()}
 
 
 def _evenly_spaced(coordinates: dict[Id, float]) -> dict[Id, float]:
@@ -175,4 +138,5 @@ def _evenly_spaced(coordinates: dict[Id, float]) -> dict[Id, float]:
     if abs(gaps - step).max() > 0.15 * step:
         return coordinates
     first = round(statistics.fmean(lines) - step * len(gaps) / 2, 1)
-    return {key: first + step * lines.index(coordinate) for key, coordinate in coordinates.items()}
+    spaced = {line: first + step * index for index, line in enumerate(lines)}
+    return {key: spaced[coordinate] for key, coordinate in coordinates.items()}

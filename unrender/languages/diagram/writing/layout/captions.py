@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.neighbours import BoxGrid, PointGrid, box_array, overlaps
 from unrender.languages.diagram.outlines import border_point, outline, resampled
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.placement import snapped
@@ -23,6 +24,7 @@ _CURVE_FRACTIONS = (0.5, 0.25, 0.75)
 """How far along a leg or a curve text may stand, in order of preference."""
 _SAMPLE_SPACING = 0.1
 """The distance between the points at which a line is tested against text."""
+_CELL_SIDE = 0.3
 
 
 class Caption(NamedTuple):
@@ -59,9 +61,10 @@ class CaptionPlacer:
 
     def __init__(self, nodes: Collection[Node], paths: Iterable[EdgePath], font_size: int) -> None:
         self._font_size = font_size
-        self._occupied = [node.box for node in nodes if node.shape != "plate"]
+        self._occupied = BoxGrid((node.box for node in nodes if node.shape != "plate"), _CELL_SIDE)
         lines = [path.polyline for path in paths] + [outline(node) for node in nodes if node.shape == "plate"]
-        self._line_points = np.concatenate([[], *(resampled(line, _SAMPLE_SPACING) for line in lines)])
+        points = np.concatenate([[], *(resampled(line, _SAMPLE_SPACING) for line in lines)])
+        self._line_points = PointGrid(points, _CELL_SIDE)
 
     def place_label(self, text: str, drawn: Box, grid_step: float) -> Caption:
         """Text that belongs to no node or edge stays where it was drawn."""
@@ -115,20 +118,23 @@ class CaptionPlacer:
 
     def _choose(self, options: Iterable[Caption], wanted: complex) -> Caption:
         """Picks an option that is near `wanted`, covers little and is simple to write, and marks its box as taken."""
-        occupied = np.array(self._occupied).reshape(-1, 2, 2)  # [box, corner, axis]
-        lows, highs = occupied[:, 0], occupied[:, 1]
-        xs, ys = self._line_points.real, self._line_points.imag
+        captions = list(options)
+        boxes = [caption.box.grown(-0.04) for caption in captions]
+        covered_areas = overlaps(box_array(boxes), self._occupied.near(*boxes)).sum(1).tolist()
+        points = self._line_points.near(*(caption.box for caption in captions))
+        xs, ys, half_widths, half_heights = np.array(
+            [(box.centre.real, box.centre.imag, box.width / 2, box.height / 2) for box in boxes]
+        ).T[..., None]
+        crossings = ((abs(points.real - xs) < half_widths) & (abs(points.imag - ys) < half_heights)).sum(1).tolist()
 
-        def cost(caption: Caption) -> float:
-            box = caption.box.grown(-0.04)
-            overlaps = np.minimum(highs, (box.x2, box.y2)) - np.maximum(lows, (box.x1, box.y1))
-            covered_share = overlaps.clip(0).prod(1).sum() / box.area
-            crossed = (abs(xs - box.centre.real) < box.width / 2) & (abs(ys - box.centre.imag) < box.height / 2)
+        def cost(index: int) -> float:
+            caption, box = captions[index], boxes[index]
+            covered_share, crossed = covered_areas[index] / box.area, min(crossings[index], 4)
             is_simple = caption.position % 1 == 0.5 and not caption.side.real * caption.side.imag
-            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * min(crossed.sum(), 4) + 0.15 * (not is_simple)
+            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * crossed + 0.15 * (not is_simple)
 
-        best = min(options, key=cost)
-        self._occupied.append(best.box)
+        best = captions[min(range(len(captions)), key=cost)]
+        self._occupied.add(best.box)
         return best
 
 

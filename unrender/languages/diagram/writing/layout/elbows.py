@@ -1,10 +1,14 @@
 """Edge paths whose legs are all horizontal or vertical. Lengths are in centimetres."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node, Points
+from unrender.languages.diagram.neighbours import overlaps
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
 
 _STUB_LENGTH = 0.25
@@ -57,20 +61,20 @@ def legs_of(points: Points, max_slope: float) -> list[Leg]:
     ]
 
 
-def at_port(leg: Leg, drawn: Node, printed: Node, legs_on_side: Sequence[Leg], tolerance: float) -> Leg:
+def at_port(leg: Leg, drawn: Node, printed: Node, legs_on_side: Array, tolerance: float) -> Leg:
     """Moves a leg that was drawn to the node `drawn` to its port, which is where it meets that node as `printed`.
 
     The port is the middle of the side if the leg was within `tolerance` of it, as a share of the side, and none of the
-    other `legs_on_side` was nearer.
+    other `legs_on_side` was nearer. Those are given by their coordinates.
     """
     middle, printed_middle = leg.coordinate_of(drawn.box.centre), leg.coordinate_of(printed.box.centre)
     if printed.shape == "plate":
         is_central = abs(leg.coordinate - middle) < tolerance / 2
         return leg._replace(coordinate=printed_middle) if is_central else clamped(leg, printed)
     share = (leg.coordinate - middle) / leg.breadth_of(drawn.box)
-    others = [abs(other.coordinate - middle) for other in legs_on_side if _gap(other, leg) > _SAME_LINE]
-    if others:
-        tolerance = tolerance / 2 if abs(leg.coordinate - middle) < min(others) else 0
+    others = abs(legs_on_side[abs(legs_on_side - leg.coordinate) > _SAME_LINE] - middle)
+    if len(others):
+        tolerance = tolerance / 2 if abs(leg.coordinate - middle) < others.min() else 0
     elif printed.shape not in _FLAT_SIDED_SHAPES or abs(share) > 0.5:
         tolerance *= 10
     offset = 0 if abs(share) <= tolerance else round(share * leg.breadth_of(printed.box) * 20) / 20
@@ -86,12 +90,18 @@ def clamped(leg: Leg, *nodes: Node) -> Leg:
     return leg
 
 
-def avoiding(obstacles: Sequence[Box], legs: Sequence[Leg], path: EdgePath, source: Node, target: Node) -> list[Leg]:
-    """The legs of `path`, moved out of the boxes that they just clip, as they may once the nodes are aligned."""
+def avoiding(
+    obstacles: Callable[[Box], Array], legs: Sequence[Leg], path: EdgePath, source: Node, target: Node
+) -> list[Leg]:
+    """The legs of `path`, moved out of the boxes that they just clip, as they may once the nodes are aligned.
+
+    `obstacles` gives the boxes [box, 4] of the other nodes near a place.
+    """
     legs = list(legs)
     for index, (leg, ends) in enumerate(zip(legs, itertools.pairwise(path.points), strict=False)):
         corridor = Box.around(ends).grown(_SAME_LINE / 2)
-        for box in filter(corridor.overlap, obstacles):
+        near = obstacles(corridor)
+        for box in itertools.starmap(Box, near[overlaps(np.array([corridor]), near)[0] > 0].tolist()):
             sides = (leg.coordinate_of(corner) for corner in box.grown(_STUB_LENGTH / 2).corners)
             moved = leg._replace(coordinate=round(min(sides, key=lambda side: abs(side - leg.coordinate)), 2))
             nodes_met = [source] * (index == 0) + [target] * (index == len(legs) - 1)

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from unrender.languages.diagram.figure import Id, Node
 
@@ -18,14 +18,14 @@ def node_names(nodes: Iterable[Node]) -> dict[Id, str]:
     """A different name for each node: its id if that is a word, or its text if that is short, or n1, n2 and so on."""
     wanted = {node.id: _word(str(node.id)) or _word(node.text) for node in nodes}
     taken = set(wanted.values())
-    numbers = itertools.count(1)
+    numbers: dict[str, Iterator[int]] = {"": itertools.count(1)}
     names: dict[Id, str] = {}
     owners: dict[str, Id] = {}
     for key, word in wanted.items():
         if word and owners.setdefault(word, key) == key:
             names[key] = word
             continue
-        candidates = (f"{word}_{n}" for n in itertools.count(2)) if word else (f"n{n}" for n in numbers)
+        candidates = (f"{word}_{n}" if word else f"n{n}" for n in numbers.setdefault(word, itertools.count(2)))
         names[key] = next(name for name in candidates if name not in taken)
         taken.add(names[key])
     return names

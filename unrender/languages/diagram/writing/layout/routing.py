@@ -4,11 +4,13 @@ import cmath
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Edge, Figure, Id, Node
+from unrender.languages.diagram.neighbours import BoxGrid
 from unrender.languages.diagram.outlines import border_point, distances
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.writing.layout import curves, elbows
@@ -21,6 +23,7 @@ _MAX_CENTRE_LINE_DISTANCE = 0.4
 """Centimetres from the line between the nodes' centres, past which a straight edge keeps the ends that were drawn."""
 _DEFAULT_BEND, _EXTRA_BEND = 30, 20
 """Degrees: the bend of an edge with no stroke, and what is added to a bend that an earlier edge already has."""
+_CELL_SIDE = 0.5
 
 
 class EdgeRouter:
@@ -30,20 +33,28 @@ class EdgeRouter:
         self._drawn, self._nodes, self._align = drawn, nodes, align
         self._strokes = [stroke_of(edge, drawn) for edge in drawn.edges]
         self._legs = [self._legs_of(edge, stroke) for edge, stroke in zip(drawn.edges, self._strokes, strict=True)]
-        self._legs_on_side: dict[tuple[Id | None, complex], list[Leg]] = defaultdict(list)
+        solid = [node for node in nodes.values() if node.shape != "plate"]
+        self._obstacles = BoxGrid((node.box for node in solid), _CELL_SIDE)
+        self._obstacle_indices = {node.id: index for index, node in enumerate(solid)}
+        legs_on_side: dict[tuple[Id | None, complex], list[float]] = defaultdict(list)
         self._straight_edges: dict[frozenset[Id | None], list[int]] = defaultdict(list)
+        self._parallel_ranks: dict[tuple[Id, Id], dict[int, int]] = {}
         self._loop_sides: dict[Id, set[int]] = defaultdict(set)
         self._bends_used: Counter[tuple[Id, Id, int]] = Counter()
         for index, (edge, legs) in enumerate(zip(drawn.edges, self._legs, strict=True)):
             if legs:
-                self._legs_on_side[edge.source, legs[0].heading].append(legs[0])
-                self._legs_on_side[edge.target, -legs[-1].heading].append(legs[-1])
-            if edge.route == "straight" or len(self._strokes[index]) == 2:
+                legs_on_side[edge.source, legs[0].heading].append(legs[0].coordinate)
+                legs_on_side[edge.target, -legs[-1].heading].append(legs[-1].coordinate)
+            if self._is_straight(index):
                 self._straight_edges[frozenset((edge.source, edge.target))].append(index)
+        self._legs_on_side = {side: np.array(coordinates) for side, coordinates in legs_on_side.items()}
 
     def paths(self) -> list[EdgePath]:
         """A path for each edge, in the figure's order. Call it once, since loops and bends avoid earlier ones."""
         return [self._path(index, edge) for index, edge in enumerate(self._drawn.edges)]
+
+    def _is_straight(self, index: int) -> bool:
+        return self._drawn.edges[index].route == "straight" or len(self._strokes[index]) == 2
 
     def _legs_of(self, edge: Edge, stroke: Array) -> list[Leg]:
         """The horizontal and vertical legs of the stroke, if it should be printed as such."""
@@ -68,7 +79,7 @@ class EdgeRouter:
                 border_point(source, source.box.centre - 1), border_point(target, target.box.centre + 1)
             )
         straight_edges = self._straight_edges[frozenset((edge.source, edge.target))]
-        is_straight = index in straight_edges
+        is_straight = self._is_straight(index)
         if is_straight and len(straight_edges) > 1 and "plate" not in (source.shape, target.shape):
             return self._parallel(source, target, index, straight_edges)
         if legs and (orthogonal := self._orthogonal(source, target, legs)):
@@ -107,10 +118,9 @@ class EdgeRouter:
         legs = [first, *(leg._replace(coordinate=round(leg.coordinate, digits)) for leg in legs[1:-1]), last]
         if not (path := elbows.elbowed_path(source, target, legs)):
             return None
-        obstacles = [
-            node.box for node in self._nodes.values() if node.shape != "plate" and node not in (source, target)
-        ]
-        return elbows.elbowed_path(source, target, elbows.avoiding(obstacles, legs, path, source, target)) or path
+        ends = [self._obstacle_indices[node.id] for node in (source, target) if node.shape != "plate"]
+        legs = elbows.avoiding(partial(self._obstacles.near, without=ends), legs, path, source, target)
+        return elbows.elbowed_path(source, target, legs) or path
 
     def _at_port(self, leg: Leg, node: Node, side: complex) -> Leg:
         tolerance = 0.3 if self._align else 0.02
@@ -143,9 +153,11 @@ class EdgeRouter:
         """One of several straight edges between two nodes. They are evenly spread, in the order of their strokes."""
         heading = direction(target.box.centre - source.box.centre)
         normal = 1j * heading * (1 if self._drawn.edges[parallel[0]].source == source.id else -1)
-        order = sorted(parallel, key=lambda other: round((self._strokes[other].mean() / normal).real, 3))
+        if not (ranks := self._parallel_ranks.setdefault((source.id, target.id), {})):
+            order = sorted(parallel, key=lambda other: round((self._strokes[other].mean() / normal).real, 3))
+            ranks.update((other, rank) for rank, other in enumerate(order))
         room = 0.6 * min(source.box.width, source.box.height, target.box.width, target.box.height)
-        offset = normal * min(_PARALLEL_GAP, room / len(order)) * (order.index(index) - (len(order) - 1) / 2)
+        offset = normal * min(_PARALLEL_GAP, room / len(ranks)) * (ranks[index] - (len(ranks) - 1) / 2)
         tail = exit_point(source, source.box.centre + offset, heading)
         return EdgePath.pinned(tail, exit_point(target, target.box.centre + offset, -heading))
 

@@ -41,8 +41,14 @@ def _is_allowed(character: str) -> bool:
 
 def wrapped(text: str, columns: int = _MAX_COLUMNS) -> Lines:
     """Breaks lines between words. A word is itself broken only if it is longer than any line may be."""
-    lines = (piece for line in text.splitlines() for piece in textwrap.wrap(line, columns, break_long_words=False))
-    return tuple(piece for line in lines for piece in textwrap.wrap(line, _MAX_COLUMNS))
+    lines = (piece for line in text.splitlines() for piece in _pieces(line, columns, break_long_words=False))
+    return tuple(piece for line in lines for piece in _pieces(line, _MAX_COLUMNS, break_long_words=True))
+
+
+def _pieces(line: str, columns: int, break_long_words: bool) -> list[str]:
+    if 0 < len(line) <= columns and line.isprintable() and not line.endswith(" "):  # most are, and textwrap is slow
+        return [line]
+    return textwrap.wrap(line, columns, break_long_words=break_long_words)
 
 
 def wrappings(text: str) -> list[Lines]:
