@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Figure
 from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.routes import stroke_of
 
@@ -25,7 +25,8 @@ def polygon(canvas: Array, line: Array, value: float, smooth: bool = False) -> N
 
 def lines_of(figure: Figure) -> list[Array]:
     """The outlines and inner lines of its nodes, and the strokes of its edges."""
-    nodes = [line for node in figure.nodes.values() for line in (outline(node), *inner_lines(node))]
+    outlined = [node for node in figure.nodes.values() if node.shape not in UNOUTLINED_SHAPES]
+    nodes = [line for node in outlined for line in (outline(node), *inner_lines(node))]
     return nodes + [stroke_of(edge, figure) for edge in figure.edges]
 
 

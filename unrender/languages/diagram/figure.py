@@ -5,12 +5,26 @@ A point is the complex number x + y * 1j, so that moving it is a sum and turning
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
+from unrender.languages.diagram.grammar import ARROWHEADS, GRAMMAR
 from unrender.program.statements import Call, Statement, written_calls
 
 Id: TypeAlias = int | str
 Points: TypeAlias = tuple[complex, ...]
+
+HEADINGS: dict[str, complex] = {"up": -1j, "right": 1, "down": 1j, "left": -1}
+"""Each of the grammar's `DIRECTIONS` as a step of length 1."""
+POINTED_SHAPES = ("triangle", "trapezium")
+"""The shapes that `pointing` turns."""
+UNOUTLINED_SHAPES = ("text", "icon")
+"""The shapes whose box only says where they stand."""
+_EDGE_TEXT_BOXES = ("text_box", "head_text_box", "tail_text_box")
+_DEFAULTS = {
+    name: tuple(function.defaults.get(parameter.name) for parameter in function.parameters)
+    for name, function in GRAMMAR.functions.items()
+}
+"""Stored replay holds a call's values by position, and lacks those of any parameter that was added since."""
 
 
 class Box(NamedTuple):
@@ -78,6 +92,10 @@ class Node(NamedTuple):
 
     `rounded` says whether a box or a plate has round corners, and is None if that is not known. `doubtful` marks a node
     that the network is not sure of or, in ground truth, one that scores leave out.
+
+    `pointing` turns a triangle or a trapezium, and an `oval` plate is an ellipse. `dividers` are the y coordinates of
+    the lines between a box's compartments, whose texts stand in `text` with an empty line between each two. An outline
+    that is not `solid` is dashed, or else `dotted`. `colour` is the outline's. A colour of None is the usual one.
     """
 
     id: Id
@@ -88,21 +106,33 @@ class Node(NamedTuple):
     rounded: bool | None = None
     text_box: Box | None = None
     doubtful: bool = False
+    pointing: str = "up"
+    oval: bool = False
+    dividers: tuple[float, ...] = ()
+    solid: bool = True
+    fill: str | None = None
+    dotted: bool = False
+    thick: bool = False
+    colour: str | None = None
+    text_colour: str | None = None
 
     def call(self) -> Call:
-        optional = self.style, self.text, self.rounded, _format_box(self.text_box), self.doubtful
-        return Call("node", (self.id, self.shape, *_whole_pixels(self.box), *optional))
+        dividers = " ".join(str(round(y)) for y in self.dividers)
+        written = {**self._asdict(), "text_box": _format_box(self.text_box), "dividers": dividers}
+        node_id, shape, box, *optional = written.values()
+        return Call("node", (node_id, shape, *_whole_pixels(box), *optional))
 
 
 class Edge(NamedTuple):
     """`points` trace the stroke as it was drawn, from its tail to its head, and may be left out.
 
     `arrow` puts an arrowhead at the target, and `two_way` one at the source as well. A start arrow, as in an
-    automaton, has no `source`. An edge that is not `solid` is dashed.
+    automaton, has no `source`, and an arrow that ends in nothing has no `target`. An edge that is not `solid` is
+    dashed, or else `dotted`. `head` and `tail` say what the two ends look like, and their texts stand beside them.
     """
 
     source: Id | None
-    target: Id
+    target: Id | None
     arrow: bool = True
     solid: bool = True
     route: str = "straight"
@@ -111,15 +141,32 @@ class Edge(NamedTuple):
     points: Points = ()
     text_box: Box | None = None
     doubtful: bool = False
+    head: str | None = None
+    tail: str | None = None
+    head_text: str = ""
+    head_text_box: Box | None = None
+    tail_text: str = ""
+    tail_text_box: Box | None = None
+    dotted: bool = False
+    thick: bool = False
+    colour: str | None = None
+    text_colour: str | None = None
 
     @property
-    def ends(self) -> tuple[Id | None, Id]:
+    def ends(self) -> tuple[Id | None, Id | None]:
         return self.source, self.target
 
+    def drawn_heads(self, usual: str = "filled") -> tuple[str | None, str | None]:
+        """What stands at the source and at the target. `arrow` and `two_way` decide whether an arrowhead does."""
+        tail, head = (
+            kind if kind not in (None, *ARROWHEADS) else (kind or usual) if has_arrowhead else None
+            for kind, has_arrowhead in ((self.tail, self.arrow and self.two_way), (self.head, self.arrow))
+        )
+        return tail, head
+
     def call(self) -> Call:
-        looks = self.arrow, self.solid, self.route, self.text, self.two_way
-        places = _format_points(self.points), _format_box(self.text_box)
-        return Call("edge", (self.source, self.target, *looks, *places, self.doubtful))
+        boxes = {name: _format_box(getattr(self, name)) for name in _EDGE_TEXT_BOXES}
+        return Call("edge", tuple({**self._asdict(), "points": _format_points(self.points), **boxes}.values()))
 
 
 class Label(NamedTuple):
@@ -127,9 +174,10 @@ class Label(NamedTuple):
 
     box: Box
     text: str = ""
+    text_colour: str | None = None
 
     def call(self) -> Call:
-        return Call("label", (*_whole_pixels(self.box), self.text))
+        return Call("label", (*_whole_pixels(self.box), self.text, self.text_colour))
 
 
 class Figure(NamedTuple):
@@ -141,13 +189,14 @@ class Figure(NamedTuple):
     def of(cls, program: Iterable[Statement]) -> "Figure":
         figure = cls({}, [], [])
         for call in written_calls(program):
+            values = *call.values, *_DEFAULTS[call.function][len(call.values) :]
             if call.function == "node":
-                node = _node(*call.values)
+                node = _node(*values)
                 figure.nodes[node.id] = node
             elif call.function == "edge":
-                figure.edges.append(_edge(*call.values))
+                figure.edges.append(_edge(*values))
             else:
-                figure.labels.append(_label(*call.values))
+                figure.labels.append(_label(*values))
         return figure
 
     def calls(self) -> tuple[Call, ...]:
@@ -160,8 +209,9 @@ class Figure(NamedTuple):
 
     @property
     def text_boxes(self) -> list[Box]:
-        attached = [owner.text_box for owner in self.nodes_and_edges if owner.text_box]
-        return attached + [label.box for label in self.labels]
+        attached = [node.text_box for node in self.nodes.values()]
+        attached += [getattr(edge, name) for edge in self.edges for name in _EDGE_TEXT_BOXES]
+        return [box for box in attached if box] + [label.box for label in self.labels]
 
     @property
     def bounds(self) -> Box:
@@ -175,39 +225,55 @@ class Figure(NamedTuple):
         """The figure with `move` applied to every point.
 
         A box becomes the box around the moved midpoints of its sides, so `move` must keep the axes nearly upright, or
-        swap them.
+        swap them. If it swaps them, dividers are lost, since they are always level.
         """
 
         def moved_box(box: Box) -> Box:
             sides = box.width / 2, -box.width / 2, box.height / 2 * 1j, -box.height / 2 * 1j
             return Box.around(move(box.centre + side) for side in sides)
 
-        nodes = {
-            node_id: node._replace(box=moved_box(node.box), text_box=node.text_box and moved_box(node.text_box))
-            for node_id, node in self.nodes.items()
-        }
-        edges = [
-            edge._replace(points=tuple(map(move, edge.points)), text_box=edge.text_box and moved_box(edge.text_box))
-            for edge in self.edges
-        ]
-        return Figure(nodes, edges, [label._replace(box=moved_box(label.box)) for label in self.labels])
+        def moved_node(node: Node) -> Node:
+            centre, box = node.box.centre, moved_box(node.box)
+            heading = move(centre + HEADINGS[node.pointing]) - move(centre)
+            across = move(centre + 1) - move(centre)
+            dividers = node.dividers if abs(across.real) > abs(across.imag) else ()
+            return node._replace(
+                box=box,
+                text_box=node.text_box and moved_box(node.text_box),
+                pointing=nearest_direction(heading) if node.shape in POINTED_SHAPES else node.pointing,
+                dividers=tuple(sorted(move(complex(centre.real, y)).imag for y in dividers)),
+            )
+
+        def moved_edge(edge: Edge) -> Edge:
+            boxes: dict[str, Any] = {name: moved_box(box) for name in _EDGE_TEXT_BOXES if (box := getattr(edge, name))}
+            return edge._replace(points=tuple(map(move, edge.points)), **boxes)
+
+        return Figure(
+            {node_id: moved_node(node) for node_id, node in self.nodes.items()},
+            list(map(moved_edge, self.edges)),
+            [label._replace(box=moved_box(label.box)) for label in self.labels],
+        )
 
 
-def _node(*values: Any) -> Node:
-    node_id, shape, x1, y1, x2, y2, style, text, rounded, text_box, doubtful = values
-    return Node(node_id, shape, Box(x1, y1, x2, y2), style, text, rounded, _parse_box(text_box), doubtful)
+def nearest_direction(heading: complex) -> str:
+    """The one of `DIRECTIONS` that is closest to a heading."""
+    return max(HEADINGS, key=lambda name: (heading / HEADINGS[name]).real)
+
+
+def _node(node_id: Id, shape: str, *values: Any) -> Node:
+    node: Any = Node(node_id, shape, Box(*values[:4]), *values[4:])
+    dividers = tuple(sorted(map(int, node.dividers.split())))
+    return cast(Node, node._replace(text_box=_parse_box(node.text_box), dividers=dividers))
 
 
 def _edge(*values: Any) -> Edge:
-    source, target, arrow, solid, route, text, two_way, points, text_box, doubtful = values
-    return Edge(
-        source, target, arrow, solid, route, text, two_way, _parse_points(points), _parse_box(text_box), doubtful
-    )
+    edge: Any = Edge(*values)
+    boxes = {name: _parse_box(getattr(edge, name)) for name in _EDGE_TEXT_BOXES}
+    return cast(Edge, edge._replace(points=_parse_points(edge.points), **boxes))
 
 
 def _label(*values: Any) -> Label:
-    x1, y1, x2, y2, text = values
-    return Label(Box(x1, y1, x2, y2), text)
+    return Label(Box(*values[:4]), *values[4:])
 
 
 def _whole_pixels(box: Box) -> tuple[int, int, int, int]:

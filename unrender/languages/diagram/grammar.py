@@ -1,4 +1,7 @@
-"""The functions of `diagram`: node, edge and label. Coordinates are pixels of the upright picture, with y downward."""
+"""The functions of `diagram`: node, edge and label. Coordinates are pixels of the upright picture, with y downward.
+
+A new parameter goes last and has a default, since stored replay holds a call's values by position.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,8 +11,13 @@ from unrender.program.grammar import Constraint, Function, Grammar
 from unrender.program.parameters import Category, Real, Reference, Text
 from unrender.program.statements import Call
 
-SHAPES = ("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "cylinder", "note", "plate")
-"""The shapes of a node. A plate is a frame around other nodes. It must stay last, since the network finds it apart.
+SHAPES = (
+    *("ellipse", "box", "diamond", "parallelogram", "hexagon", "document", "cylinder", "note"),
+    *("text", "triangle", "trapezium", "icon", "circled_plus", "circled_times"),
+    "plate",
+)
+"""The shapes of a node. A text has no outline, and an icon stands for any small picture. A plate is a container around
+other nodes. It must stay last, since the network finds it apart.
 
 A new shape goes in before "plate", and needs all of these:
 
@@ -18,8 +26,8 @@ A new shape goes in before "plate", and needs all of these:
 3. Writers: a row in `writing/formats/node_shapes.py`, for TikZ, Graphviz, Mermaid and draw.io. SVG and PNG draw the
    outline. Check also `writing/layout/text.py`, which says how much room a shape has for text, and
    `writing/layout/elbows.py`, which lists the shapes with flat sides.
-4. Retraining: the network has an output for each shape, so older weights no longer load. The model card,
-   `models/weights/diagram.md`, has the commands that train new ones.
+4. Weights: the network has an output for each shape, which `models/diagram/migration.py` must fill in for older ones.
+   The model card, `models/weights/diagram.md`, has the commands that train new ones.
 5. Its name in `docs/diagram.md`.
 
 `tests/languages/diagram/test_shapes.py` fails until the first three are there.
@@ -28,6 +36,15 @@ STYLES = ("plain", "filled", "double")
 """How a node is drawn: with one outline, shaded, or with two outlines."""
 ROUTES = ("straight", "elbowed", "bent", "loop")
 """How an edge runs: in one line, in level and upright legs, in a curve, or back to its own node."""
+DIRECTIONS = ("up", "right", "down", "left")
+"""Where a triangle's tip, or a trapezium's short side, points."""
+ARROWHEADS = ("open", "filled", "triangle")
+"""The heads that give an edge a direction: two barbs, a solid head, and the hollow triangle of inheritance."""
+HEADS = (*ARROWHEADS, "diamond", "filled_diamond", "crow")
+"""What an edge may end in. The last three give no direction: UML's two diamonds, and the crow's foot of "many"."""
+COLOURS = ("black", "grey", "white", "red", "orange", "yellow", "green", "teal", "blue", "purple", "pink", "brown")
+MAX_DIVIDERS = 64
+"""The most lines that may divide a node into compartments."""
 MAX_COORDINATE = 99_999
 """The largest absolute value of a coordinate."""
 MAX_POINTS = 64
@@ -81,12 +98,27 @@ class _TextBox(Text):
         return type(value) is str and bool(re.fullmatch(rf"({_POINT} {_POINT})?", value))
 
 
+@dataclass(frozen=True)
+class _Heights(Text):
+    expected = f"'' or up to {MAX_DIVIDERS} whole numbers, as in '120 160'"
+
+    def accepts(self, value: object) -> bool:
+        number = "-?[0-9]{1,5}"
+        return type(value) is str and bool(re.fullmatch(rf"({number}( {number}){{0,{MAX_DIVIDERS - 1}}})?", value))
+
+
 def _flag(name: str) -> Category:
     return Category(name, (False, True))
 
 
+def _colour(name: str) -> Category:
+    return Category(name, (None, *COLOURS))
+
+
 _BOX = [_Coordinate(name) for name in ("x1", "y1", "x2", "y2")]
 _CORNER_ORDER = "x1 < x2 and y1 < y2"
+_PEN = [_flag("dotted"), _flag("thick"), _colour("colour"), _colour("text_colour")]
+_USUAL_PEN = {"dotted": False, "thick": False, "colour": None, "text_colour": None}
 
 NODE = Function(
     "node",
@@ -99,15 +131,33 @@ NODE = Function(
         Category("rounded", (None, False, True)),
         _TextBox("text_box"),
         _flag("doubtful"),
+        Category("pointing", DIRECTIONS),
+        _flag("oval"),
+        _Heights("dividers"),
+        _flag("solid"),
+        _colour("fill"),
+        *_PEN,
     ],
     [Constraint(_CORNER_ORDER, lambda _, shape, x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
-    {"style": "plain", "text": "", "rounded": None, "text_box": "", "doubtful": False},
+    {
+        "style": "plain",
+        "text": "",
+        "rounded": None,
+        "text_box": "",
+        "doubtful": False,
+        "pointing": "up",
+        "oval": False,
+        "dividers": "",
+        "solid": True,
+        "fill": None,
+        **_USUAL_PEN,
+    },
 )
 EDGE = Function(
     "edge",
     [
         Reference("source", "node", "id", optional=True),
-        Reference("target", "node", "id"),
+        Reference("target", "node", "id", optional=True),
         _flag("arrow"),
         _flag("solid"),
         Category("route", ROUTES),
@@ -116,8 +166,16 @@ EDGE = Function(
         _PointList("points"),
         _TextBox("text_box"),
         _flag("doubtful"),
+        Category("head", (None, *HEADS)),
+        Category("tail", (None, *HEADS)),
+        _PlainText("head_text"),
+        _TextBox("head_text_box"),
+        _PlainText("tail_text"),
+        _TextBox("tail_text_box"),
+        *_PEN,
     ],
-    defaults={
+    [Constraint("a node at one end or at both", lambda source, target, *rest: (source, target) != (None, None))],
+    {
         "arrow": True,
         "solid": True,
         "route": "straight",
@@ -126,13 +184,20 @@ EDGE = Function(
         "points": "",
         "text_box": "",
         "doubtful": False,
+        "head": None,
+        "tail": None,
+        "head_text": "",
+        "head_text_box": "",
+        "tail_text": "",
+        "tail_text_box": "",
+        **_USUAL_PEN,
     },
 )
 LABEL = Function(
     "label",
-    [*_BOX, _PlainText("text")],
-    [Constraint(_CORNER_ORDER, lambda x1, y1, x2, y2, _: x1 < x2 and y1 < y2)],
-    {"text": ""},
+    [*_BOX, _PlainText("text"), _colour("text_colour")],
+    [Constraint(_CORNER_ORDER, lambda x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
+    {"text": "", "text_colour": None},
 )
 
 
@@ -140,11 +205,11 @@ class _DiagramGrammar(Grammar):
     def written_arguments(self, call: Call) -> dict[str, Any]:
         """Leaves out the arguments that have their defaults. An empty slot keeps `text=''`, to show where to type."""
         arguments, defaults = self.arguments(call), self.functions[call.function].defaults
-        is_slot = call.function == "label" or arguments["text_box"]
+        slots = {"text"} if call.function == "label" else {name for name in arguments if arguments.get(f"{name}_box")}
         return {
             name: value
             for name, value in arguments.items()
-            if name not in defaults or value != defaults[name] or (name == "text" and is_slot)
+            if name not in defaults or value != defaults[name] or name in slots
         }
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.figure import HEADINGS, Box, Node
 
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 33))
 _LOWER_HALF_CIRCLE = _CIRCLE[:17]
@@ -11,7 +11,7 @@ _QUARTER_CIRCLE = np.exp(1j * np.linspace(0, np.pi / 2, 6))
 
 
 def outline(node: Node, corner_share: float = 0.25) -> Array:
-    """A closed line within the node's box. A shape with no case here, such as a box or a plate, is a rectangle.
+    """A closed line within the node's box. A shape with no case here, such as a box or a text, is a rectangle.
 
     `corner_share` is the size of a slant, a fold or a rounded corner, as a share of the shorter side. The cases give
     points from the centre, where `w` and `h` are half the width and half the height.
@@ -20,7 +20,7 @@ def outline(node: Node, corner_share: float = 0.25) -> Array:
     cut = 2 * corner_share * min(w, h)
     points: Array | list[complex] = [-w - h * 1j, w - h * 1j, w + h * 1j, -w + h * 1j]
     match node.shape:
-        case "ellipse":
+        case _ if is_elliptical(node):
             points = w * _CIRCLE.real[:-1] + 1j * h * _CIRCLE.imag[:-1]
         case "diamond":
             points = [-h * 1j, w, h * 1j, -w]
@@ -28,6 +28,12 @@ def outline(node: Node, corner_share: float = 0.25) -> Array:
             points = [1.4 * cut - w - h * 1j, w - h * 1j, w - 1.4 * cut + h * 1j, -w + h * 1j]
         case "hexagon":
             points = [cut - w - h * 1j, w - cut - h * 1j, w, w - cut + h * 1j, cut - w + h * 1j, -w]
+        case "triangle" | "trapezium":
+            heading = HEADINGS[node.pointing]
+            along, across = (w, h) if heading.real else (h, w)
+            tip = 0 if node.shape == "triangle" else max(across - 1.4 * cut, 0.3 * across)
+            half = np.array([tip * 1j + along, across * 1j - along])
+            points = heading * np.r_[half, half[::-1].conj()][: 4 if tip else 3]
         case "note":
             points = [-w - h * 1j, w - cut - h * 1j, w + (cut - h) * 1j, w + h * 1j, -w + h * 1j]
         case "document":
@@ -43,8 +49,12 @@ def outline(node: Node, corner_share: float = 0.25) -> Array:
     return node.box.centre + np.append(points, points[0])
 
 
+def is_elliptical(node: Node) -> bool:
+    return node.shape in ("ellipse", "circled_plus", "circled_times") or (node.shape == "plate" and node.oval)
+
+
 def inner_lines(node: Node, corner_share: float = 0.25) -> list[Array]:
-    """The lines inside the outline: a cylinder's lip, a note's fold, a second ring."""
+    """The lines inside the outline: a cylinder's lip, a note's fold, a cross, dividers, and last a second ring."""
     box, lines = node.box, []
     cut = corner_share * min(box.width, box.height)
     if node.shape == "cylinder":
@@ -52,6 +62,10 @@ def inner_lines(node: Node, corner_share: float = 0.25) -> list[Array]:
         lines.append(complex(box.centre.real, box.y1) + lip)
     if node.shape == "note":
         lines.append(complex(box.x2, box.y1) + cut * np.array([-1, 1j - 1, 1j]))
+    if node.shape in ("circled_plus", "circled_times"):
+        arms = np.array([[1, -1], [1j, -1j]]) * (1 if node.shape == "circled_plus" else np.sqrt(1j))
+        lines += list(box.centre + (box.width * arms.real + 1j * box.height * arms.imag) / 2)
+    lines += [np.array([box.x1, box.x2]) + 1j * y for y in node.dividers if box.y1 < y < box.y2]
     if node.style == "double":
         lines.append(
             outline(node._replace(box=box.grown(-0.4 * min(cut, box.width / 2, box.height / 2))), corner_share)

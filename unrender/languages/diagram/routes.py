@@ -25,6 +25,11 @@ def stroke_of(edge: Edge, figure: Figure) -> Array:
     """The edge's own points or, if it has none, the usual stroke for its route."""
     if edge.points:
         return np.array(edge.points)
+    if edge.target is None:
+        assert edge.source is not None  # the grammar allows only one free end
+        box = figure.nodes[edge.source].box
+        tail = border_point(figure.nodes[edge.source], box.centre + 1)
+        return np.array([tail, tail + 0.7 * min(box.width, box.height)])
     target = figure.nodes[edge.target]
     end = target.box.centre
     if edge.source is None:
