@@ -4,9 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from unrender.arrays import Array
 from unrender.learner.config import LearnerConfig
 from unrender.models.network import Network, Weights
 
@@ -44,10 +46,15 @@ class Optimizer:
             tensors |= {f"{name}/{key}": tensor for key, tensor in self._adam.state.get(parameter, {}).items()}
         return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
 
-    def load_state(self, state: Mapping[str, object]) -> None:
-        """Restores a result of `state`. A parameter that has since moved between Muon and AdamW starts afresh."""
+    def load_state(self, state: Mapping[str, Array]) -> None:
+        """Restores a result of `state`. A parameter starts afresh if it has since grown, or changed its optimizer."""
+        shapes = {name: parameter.shape for name, parameter in (self._muon_matrices | self._adam_parameters).items()}
+        sized = {name: np.shape(array) for name, array in state.items() if np.ndim(array)}
+        grown = {name.split("/")[0] for name, shape in sized.items() if shape != shapes.get(name.split("/")[0])}
         for full_name, array in state.items():
             name, key = full_name.split("/")
+            if name in grown:
+                continue
             if key == "momentum" and name in self._momenta:
                 self._momenta[name].copy_(torch.tensor(array))
             elif key != "momentum" and name in self._adam_parameters:

@@ -43,7 +43,9 @@ def starting_point(
     torch.manual_seed(seed)
     if model:
         with naming(str(init)):
-            model = _with_value_as_asked(model, language, model_keys)
+            model = _grown_as_asked(
+                _with_value_as_asked(model, language, model_keys), language, model_keys, replaceable
+            )
         model = _reconfigured(model, language, model_keys, replaceable, source=str(init), remedy="leave out --init")
     else:
         network = build_network(language, model_keys)
@@ -62,6 +64,19 @@ def _with_value_as_asked(model: Model, language: Language, model_keys: Mapping[s
     network = build_network(language, {**model.config, "value_width": width, "value_only": False})
     weights = {name: kept.get(name, fresh) for name, fresh in network.weights().items()}
     return replace(model, config=network.config.model_dump(), weights=weights)
+
+
+def _grown_as_asked(
+    model: Model, language: Language, model_keys: Mapping[str, Any], replaceable: Container[str]
+) -> Model:
+    """Returns the model with the larger values that this launch asks for its network's `growing_keys`."""
+    smaller = model.network(language)
+    asked = {key: model_keys[key] for key in smaller.growing_keys if key in model_keys and key not in replaceable}
+    if not (larger := {key: value for key, value in asked.items() if value > model.config.get(key, value)}):
+        return model
+    network = build_network(language, {**model.config, **larger})
+    network.grow_from(smaller)
+    return replace(model, config=network.config.model_dump(), weights=network.weights())
 
 
 def _reconfigured(

@@ -59,6 +59,8 @@ class Network(nn.Module, ABC):
     Config: ClassVar[type[Settings]] = Settings
     training_keys: ClassVar[tuple[str, ...]] = ()
     """Keys of `Config` that leave the weights' shapes alone, so that a run may set them anew."""
+    growing_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys of `Config` that a run with `--init` may raise. A network that has some implements `grow_from`."""
     batch_needs_weights: ClassVar[bool] = True
     """Set it to False if `batch` uses no weights and no torch device. Batcher processes can then run it."""
     fixed_shapes: ClassVar[bool] = False
@@ -116,6 +118,10 @@ class Network(nn.Module, ABC):
     def load_weights(self, weights: Mapping[str, Array]) -> None:
         """Raises torch's `RuntimeError` if their names or shapes are not this network's."""
         self.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+    def grow_from(self, smaller: "Network") -> None:
+        """Takes weights that compute the same as those of a network with lower values for the `growing_keys`."""
+        raise NotImplementedError
 
 
 def network_config(language: Learning, values: Mapping[str, Any]) -> Settings:

@@ -19,17 +19,17 @@ from unrender.models.diagram.chooser_rows import chooser_rows
 from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
-from unrender.models.diagram.patches import UNKNOWN_CLASS, cut_patches
+from unrender.models.diagram.patches import SHIFT_UNIT, UNKNOWN_CLASS, cut_patches, mirrored_shifts
 
-_PATCHES_PER_STATE = 5
-_COMMON_SHAPES = ("ellipse", "box", "diamond")
+_PATCHES_PER_STATE = 6
+_COMMON_SHAPES = ("ellipse", "box", "diamond", "text")
 _RARE_WEIGHT = 3
 """A node of another shape, or with a style, is this many times as likely to give a patch."""
 _DOT_AREA = 200
 """A node of fewer square pixels is a dot. Dots are hard to find, so more crops are cut around them."""
 _NEAR_PART_SHARE = 0.85
 """The share of crops that are cut around a part of the figure, and not just anywhere."""
-_TRANSPOSED_SHARE = 0.25
+_TRANSPOSED_SHARE = 0.15
 FINE_UNIT = 254
 """The byte that stands for 1 in the fine map's targets and weights. It is even, so that a half is exact."""
 
@@ -47,7 +47,7 @@ class DiagramBatches:
         - `planes` uint8 [crop, row, column, plane], and the fields of `MapTargets` with a leading crop axis. The fine
           ones are uint8 in steps of 1 / `FINE_UNIT`, and the coarse ones float16.
         - `patches` and `patch_log_sizes`, as in `Patches`, and `patch_shapes`, `patch_styles` and `patch_rounded`
-          [node].
+          [node], and `patch_shifts` [node, 4].
         - The arrays of `chooser_rows`.
         """
         parts = []
@@ -75,7 +75,7 @@ def random_crop(planes: Array, figure: Figure, side: int, rng: np.random.Generat
     """
     origin, middle = _crop_origin(np.array(planes.shape[1:]), figure, side, rng), (1 + 1j) * side / 2
     x_axis, y_axis = (complex(1 - 2 * rng.integers(2)) * axis for axis in (1, 1j))
-    if rng.random() < _TRANSPOSED_SHARE:
+    if rng.random() < _TRANSPOSED_SHARE and not any(node.dividers for node in figure.nodes.values()):
         x_axis, y_axis = x_axis * 1j, y_axis * -1j
 
     def move(point: complex) -> complex:
@@ -131,13 +131,18 @@ def _patch_rows(planes: Array, figure: Figure, count: int, rng: np.random.Genera
     is_common = [node.shape in _COMMON_SHAPES and node.style == "plain" for node in solid]
     weights = np.where(is_common, 1, _RARE_WEIGHT)
     nodes = [solid[index] for index in rng.choice(len(solid), count, p=weights / weights.sum())]
-    pixels, log_sizes = cut_patches(planes, _jittered_boxes(nodes, rng))
+    boxes = _jittered_boxes(nodes, rng)
+    pixels, log_sizes = cut_patches(planes, boxes)
+    units = SHIFT_UNIT * np.array([2 * [box.width, box.height] for box in boxes])
+    shifts = ((np.array([node.box for node in nodes]) - boxes) / units).astype(np.float32)
     is_mirrored = rng.random(count) < 0.5
     pixels[is_mirrored] = pixels[is_mirrored, :, ::-1]
+    shifts[is_mirrored] = mirrored_shifts(shifts[is_mirrored])
     rounded = [node.rounded if node.shape == "box" else None for node in nodes]
     return {
         "patches": pixels,
         "patch_log_sizes": log_sizes,
+        "patch_shifts": shifts,
         "patch_shapes": np.array([SOLID_SHAPES.index(node.shape) for node in nodes]),
         "patch_styles": np.array([STYLES.index(node.style) for node in nodes]),
         "patch_rounded": np.array([UNKNOWN_CLASS if value is None else int(value) for value in rounded]),
@@ -147,9 +152,9 @@ def _patch_rows(planes: Array, figure: Figure, count: int, rng: np.random.Genera
 def _jittered_boxes(nodes: Sequence[Node], rng: np.random.Generator) -> list[Box]:
     """Returns the nodes' boxes with errors like those of the maps."""
     count = len(nodes)
-    errors = rng.normal(0, 1, (count, 4)) * rng.uniform(0.01, 0.06, (count, 1))
-    errors += rng.exponential(0.025, (count, 1)) * [1, 0, -1, 0]  # the maps cut off sharp tips at the left and right
+    errors = rng.normal(0, 1, (count, 4)) * rng.uniform(0.01, 0.07, (count, 1))
+    errors += rng.exponential(0.01, (count, 1)) * [1, 0, -1, 0]  # the maps cut off sharp tips at the left and right
     return [
-        Box(*(node.box + error * (2 * [node.box.width, node.box.height])).tolist())
+        Box(*(node.box + error.clip(-0.2, 0.2) * (2 * [node.box.width, node.box.height])).tolist())
         for node, error in zip(nodes, errors, strict=True)
     ]

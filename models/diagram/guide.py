@@ -14,7 +14,7 @@ from unrender.contracts.problem import Example
 from unrender.contracts.trace import Trace, Visit
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.matching import MIN_IOU
-from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.languages.diagram.scale import NODE_SIZE, reading_size
 from unrender.models.diagram.batches import concatenated
 from unrender.models.diagram.candidates.edge_kinds import FORWARD, NO_EDGE, ChosenEdge
 from unrender.models.diagram.candidates.edges import EdgeCandidates
@@ -31,7 +31,7 @@ _ROWS_PER_VISIT = 4
 def matched_candidates(inference: DiagramInference, example: Example) -> MatchedCandidates:
     """Finds an example's candidates. Its figure gives the scale, which the policy has to search for."""
     truth = Figure.of(example.program)
-    oversize = usual_node_size(truth) / NODE_SIZE
+    oversize = reading_size(truth) / NODE_SIZE
     view = ScaledView(inference, example.problem.target, 1 if 0.8 < oversize < 1.25 else 1 / oversize)
     view.add_mirror(Mirror(x=True, y=True))  # the policy's maps are averages too
     return MatchedCandidates(view.classified_maps(), truth)

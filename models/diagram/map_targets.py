@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Edge, Figure
-from unrender.languages.diagram.grammar import STYLES
+from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.grammar import ARROWHEADS, HEADS, STYLES
 from unrender.languages.diagram.outlines import inside, outline, resampled
-from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.languages.diagram.scale import NODE_SIZE, reading_size, size_factor
 from unrender.models.diagram import channels
 from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL
 
@@ -31,18 +32,21 @@ class MapTargets(NamedTuple):
 def map_targets(figure: Figure, side: int) -> MapTargets:
     """`figure` is in the pixels of a crop with that side, and may reach beyond it."""
     fine = _TargetMap(side, FINE_CELL, channels.FINE_COUNT)
-    for always_known in (channels.INK, channels.ENDS, channels.PLATE_CORNERS, channels.PLATE_BORDER):
+    for always_known in (channels.INK, channels.ENDS, channels.PLATE_CORNERS, channels.PLATE_BORDER, channels.DIVIDER):
         fine.weights[..., always_known] = 1
     if edges := [edge for edge in figure.edges if Box.around(edge.points).gap(fine.window) < 8]:
         lines = [resampled(np.array(edge.points), 2) for edge in edges]
         _draw_ends(fine, edges, lines)
         _draw_connectors(fine, edges, lines)
     _draw_plates(fine, figure)
+    for node in figure.nodes.values():
+        for y in node.dividers:
+            fine.draw_line(np.array([node.box.x1, node.box.x2]) + 1j * y, channels.DIVIDER, reach=4.8)
 
     coarse = _TargetMap(side, COARSE_CELL, channels.COARSE_COUNT)
     coarse.weights[..., [channels.NODE_CENTRE, channels.TEXT_CENTRE, channels.NODE_BODY]] = 1
     _draw_nodes(coarse, figure)
-    for box in figure.text_boxes:
+    for box in _text_boxes(figure):
         coarse.draw_box(box, channels.TEXT_CENTRE, channels.TEXT_BOX)
     return MapTargets(fine.values, fine.weights, coarse.values, coarse.weights)
 
@@ -91,6 +95,12 @@ class _TargetMap:
         rows, columns = cells[indices, neighbours].imag.astype(int), cells[indices, neighbours].real.astype(int)
         return _NearbyCells(indices, rows, columns, abs(self.centres[rows, columns] - points[indices]))
 
+    def draw_line(self, line: Array, channel: int, reach: float) -> None:
+        """Draws a band that fades to 0 at `reach` pixels from the line."""
+        cells = self.nearby_cells(resampled(line, 3))
+        band = ((reach - cells.distances) / 3).clip(0, 1).astype(np.float32)
+        np.maximum.at(self.values[..., channel], (cells.rows, cells.columns), band)
+
     def draw_box(self, box: Box, centre_channel: int, box_channels: slice) -> _BoxCells | None:
         """Draws the box's centre, and its offsets and size around that. Returns None if the crop cuts off too much."""
         if not (visible := box.overlap(self.window)):
@@ -98,7 +108,7 @@ class _TargetMap:
         if visible < _MIN_VISIBLE_SHARE * box.area:
             self.weights[inside(self.centres, box), centre_channel] = 0
             return None
-        gaussian = self.draw_gaussian(box.centre, min(max(0.13 * box.area**0.5, 4.5), 8), centre_channel)
+        gaussian = self.draw_gaussian(box.centre, min(max(0.13 * box.area**0.5, 4.5), 11), centre_channel)
         is_highest = gaussian >= self.values[..., centre_channel].clip(max=1) - 1e-6
         rows, columns = np.nonzero((gaussian > 0.25) & is_highest)
         shares = gaussian[rows, columns] / gaussian[rows, columns].sum()
@@ -113,9 +123,17 @@ class _TargetMap:
 
 def _draw_ends(target: _TargetMap, edges: Sequence[Edge], lines: Sequence[Array]) -> None:
     for edge, line in zip(edges, lines, strict=True):
-        for point, is_tip in ((line[0], edge.arrow and edge.two_way), (line[-1], edge.arrow)):
-            if target.window.grown(4).contains(point):
-                target.draw_gaussian(point, 3.2, channels.ARROW_TIP if is_tip else channels.PLAIN_END)
+        for point, is_tip, head in (
+            (line[0], edge.arrow and edge.two_way, edge.tail),
+            (line[-1], edge.arrow, edge.head),
+        ):
+            if not target.window.grown(4).contains(point):
+                continue
+            gaussian = target.draw_gaussian(point, 3.2, channels.ARROW_TIP if is_tip else channels.PLAIN_END)
+            near = gaussian > 0.3
+            is_known = [bool(head) or not is_tip or kind not in ARROWHEADS for kind in HEADS]
+            target.values[near, channels.HEAD] = [kind == head for kind in HEADS]
+            target.weights[near, channels.HEAD] = gaussian[near, None].clip(max=1) * is_known
 
 
 def _draw_connectors(target: _TargetMap, edges: Sequence[Edge], lines: Sequence[Array]) -> None:
@@ -154,15 +172,27 @@ def _draw_plates(target: _TargetMap, figure: Figure) -> None:
         sigma = min(max(plate.box.width / 80, plate.box.height / 80, 3.5), 7)
         corners = x1 + y1 * 1j, x2 + y1 * 1j, x1 + y2 * 1j, x2 + y2 * 1j
         for channel, corner in enumerate(corners, channels.PLATE_CORNERS.start):
-            if target.window.contains(corner):
+            if target.window.contains(corner) and not plate.oval:
                 target.draw_gaussian(corner, sigma, channel)
-        cells = target.nearby_cells(resampled(outline(plate._replace(rounded=False)), 3))
-        border = ((7 - cells.distances) / 3).clip(0, 1).astype(np.float32)
-        np.maximum.at(target.values[..., channels.PLATE_BORDER], (cells.rows, cells.columns), border)
+        target.draw_line(outline(plate._replace(rounded=False)), channels.PLATE_BORDER, reach=7)
+
+
+def _text_boxes(figure: Figure) -> list[Box]:
+    """The figure's texts, with one for each compartment of a node that has several."""
+    divided = [node for node in figure.nodes.values() if node.dividers and node.text_box]
+    whole = {node.text_box for node in divided}
+    return [box for box in figure.text_boxes if box not in whole] + [box for node in divided for box in _parts(node)]
+
+
+def _parts(node: Node) -> list[Box]:
+    """The node's text box cut at its dividers, without the strips that are too low for a line of text."""
+    assert node.text_box
+    cuts = [node.text_box.y1 - 2, *node.dividers, node.text_box.y2 + 2]
+    return [node.text_box._replace(y1=top + 2, y2=bottom - 2) for top, bottom in pairwise(cuts) if bottom - top > 10]
 
 
 def _draw_nodes(target: _TargetMap, figure: Figure) -> None:
-    target.values[..., channels.SCALE] = math.log(usual_node_size(figure) / NODE_SIZE)
+    target.values[..., channels.SCALE] = math.log(reading_size(figure) / NODE_SIZE)
     for node in figure.nodes.values():
         if node.shape == "plate" or not node.box.overlap(target.window):
             continue
@@ -175,6 +205,8 @@ def _draw_nodes(target: _TargetMap, figure: Figure) -> None:
         target.values[rows, columns, channels.SHAPE] = [shape == node.shape for shape in channels.SOLID_SHAPES]
         target.values[rows, columns, channels.STYLE] = [style == node.style for style in STYLES]
         target.weights[rows, columns, channels.SHAPE] = target.weights[rows, columns, channels.STYLE] = shares[:, None]
+        target.values[rows, columns, channels.SIZE_FACTOR] = math.log(size_factor(node))
+        target.weights[rows, columns, channels.SIZE_FACTOR] = shares
         if node.shape == "box" and node.rounded is not None:
             target.values[rows, columns, channels.ROUNDED] = node.rounded
             target.weights[rows, columns, channels.ROUNDED] = shares

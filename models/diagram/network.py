@@ -16,6 +16,7 @@ from unrender.models.common.tensors import as_tensors
 from unrender.models.diagram.batches import FINE_UNIT, DiagramBatches
 from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.guide import DiagramGuide, matched_candidates
+from unrender.models.diagram.migration import migrated, with_idle_blocks
 from unrender.models.diagram.modules.chooser import Chooser
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
@@ -36,6 +37,7 @@ class DiagramNetwork(Network):
 
     Config = DiagramConfig
     training_keys = ("crop", "trains")
+    growing_keys = ("blocks",)
     batch_needs_weights = False
     config: DiagramConfig
 
@@ -95,10 +97,14 @@ class DiagramNetwork(Network):
         return {name: array for name, array in super().weights().items() if has_chooser or not _is_chooser(name)}
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
-        """Keeps its own chooser if the weights have none."""
+        """Also takes the first stored weights. Keeps its own chooser if the weights have none."""
+        weights = migrated(weights, super().weights())
         if not any(map(_is_chooser, weights)):
             weights = {**{name: array for name, array in super().weights().items() if _is_chooser(name)}, **weights}
         super().load_weights(weights)
+
+    def grow_from(self, smaller: Network) -> None:
+        self.load_weights(with_idle_blocks(smaller.weights(), self.weights()))
 
 
 def _widened(name: str, tensor: Tensor) -> Tensor:

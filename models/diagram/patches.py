@@ -19,7 +19,10 @@ SHAPE_LOGITS = slice(0, len(SOLID_SHAPES))
 STYLE_LOGITS = slice(SHAPE_LOGITS.stop, SHAPE_LOGITS.stop + len(STYLES))
 ROUNDED_LOGITS = slice(STYLE_LOGITS.stop, STYLE_LOGITS.stop + 2)
 """For sharp corners, and for round ones."""
-LOGIT_COUNT = ROUNDED_LOGITS.stop
+SIDE_SHIFTS = slice(ROUNDED_LOGITS.stop, ROUNDED_LOGITS.stop + 4)
+"""How far x1, y1, x2 and y2 of the box should move to hug the node, in `SHIFT_UNIT` of its width or its height."""
+SHIFT_UNIT = 0.05
+OUTPUT_COUNT = SIDE_SHIFTS.stop
 UNKNOWN_CLASS = -100
 """A target that the loss ignores."""
 
@@ -29,6 +32,11 @@ class Patches(NamedTuple):
     """uint8 [node, row, column, plane]."""
     log_sizes: Array
     """float32 [node, 2]: the logarithms of the node's width and height in pixels, which the stretching hides."""
+
+
+def mirrored_shifts(shifts: Array) -> Array:
+    """From the `SIDE_SHIFTS` [node, 4] of patches to those of the patches with x reversed."""
+    return shifts[:, [2, 1, 0, 3]] * np.array([-1, 1, -1, 1], np.float32)
 
 
 def cut_patches(planes: Array, boxes: Sequence[Box]) -> Patches:

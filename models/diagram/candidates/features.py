@@ -1,7 +1,7 @@
 """The chooser's inputs: named groups of features with their widths, in the order that the stored weights expect.
 
-The function that computes a group says what its columns are. To add a feature, widen its group or declare a new one,
-and train the chooser again.
+The function that computes a group says what its columns are. A new group goes at the end of its layout, where
+`migration.py` gives it no weight in an older chooser.
 """
 
 from collections.abc import Iterable
@@ -12,6 +12,10 @@ from numpy.typing import ArrayLike
 
 from unrender.arrays import Array
 from unrender.languages.diagram.grammar import SHAPES
+
+FIRST_SHAPES = (*SHAPES[: SHAPES.index("text")], "plate")
+"""The shapes that the first stored weights knew."""
+LATER_SHAPES = tuple(shape for shape in SHAPES if shape not in FIRST_SHAPES)
 
 
 class FeatureLayout:
@@ -38,7 +42,7 @@ NODE_FEATURES = FeatureLayout(
     # From the picture, in node_features.py.
     confidence=2,
     size=2,
-    shape=len(SHAPES),
+    shape=len(FIRST_SHAPES),
     filled=1,
     plate_evidence=8,
     among_sure_nodes=7,
@@ -52,6 +56,8 @@ NODE_FEATURES = FeatureLayout(
     chosen_solid_overlap=3,
     chosen_plate_overlap=3,
     is_first=1,
+    # Added since the first stored weights.
+    later_shape=len(LATER_SHAPES),
 )
 
 END_FEATURES = FeatureLayout(

@@ -6,11 +6,10 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.grammar import SHAPES
 from unrender.languages.diagram.outlines import outline, resampled
 from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.features import NODE_FEATURES, scaled_logit
+from unrender.models.diagram.candidates.features import FIRST_SHAPES, LATER_SHAPES, NODE_FEATURES, scaled_logit
 from unrender.models.diagram.candidates.geometry import box_sizes, centre_distances, gaps_to_node, intersection_areas
 from unrender.models.diagram.candidates.peaks import DetectedPlate, DetectedText
 from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps
@@ -40,7 +39,8 @@ class NodeFeatures:
             NODE_FEATURES.allocate(len(nodes)),
             confidence=[confidences, scaled_logit(confidences)],
             size=(np.log(box_sizes(boxes) / NODE_SIZE) / 2).T,
-            shape=[shapes == shape for shape in SHAPES],
+            shape=[shapes == shape for shape in FIRST_SHAPES],
+            later_shape=[shapes == shape for shape in LATER_SHAPES],
             filled=[[node.style == "filled" for node in nodes]],
             plate_evidence=np.array(no_evidence + [plate.evidence for plate in plates]).T,
             among_sure_nodes=self._among_sure_nodes(boxes, shapes, confidences),

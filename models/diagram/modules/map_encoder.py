@@ -28,13 +28,14 @@ class MapEncoder(nn.Module):
         self.up = nn.ModuleList([_Upsample(deep, middle), _Upsample(middle, width), _Upsample(width, fine)])
         self.middle = _ResidualBlock(middle)
         self.coarse = nn.Sequential(*(_ResidualBlock(width) for _ in range(blocks + 1)))
+        self.fine = nn.Sequential(*(_ResidualBlock(fine) for _ in range(blocks - 1)))
         self.coarse_head = nn.Sequential(nn.Linear(width, deep), nn.ReLU(), nn.Linear(deep, channels.COARSE_COUNT))
         self.fine_head = nn.Conv2d(fine, channels.FINE_COUNT, 3, padding=1)
         with torch.no_grad():  # most cells hold nothing, so the inputs are sparse and the probabilities start low
             self.get_parameter("stem.0.weight").mul_(4)
             self.fine_head.weight.mul_(0.3)
             fine_bias, coarse_bias = self.get_parameter("fine_head.bias"), self.get_parameter("coarse_head.2.bias")
-            fine_bias[channels.INK] = -4
+            fine_bias[channels.INK] = fine_bias[channels.DIVIDER] = -4
             fine_bias[channels.ENDS] = fine_bias[channels.PLATE_CORNERS] = fine_bias[channels.PLATE_BORDER] = -5.5
             coarse_bias[[channels.NODE_CENTRE, channels.TEXT_CENTRE]] = -4.5
 
@@ -50,7 +51,7 @@ class MapEncoder(nn.Module):
         at_4, at_8, at_16, at_32 = levels
         features = self.middle(at_16 + self.up[0](at_32))
         features = self.coarse(at_8 + self.up[1](features))
-        fine = self.fine_head((at_4 + self.up[2](features)).relu_())
+        fine = self.fine_head(self.fine((at_4 + self.up[2](features)).relu_()))
         return fine.permute(0, 2, 3, 1).float(), self.coarse_head(features.permute(0, 2, 3, 1)).float()
 
     def hidden_matrices(self) -> list[Tensor]:

@@ -21,10 +21,14 @@ def map_scores(fine_map: Tensor, coarse_map: Tensor, batch: Batch) -> dict[str, 
     errors = ((coarse_map - targets).abs() * weights).sum(_CELLS)
     return {
         "node.centre": coarse.score(channels.NODE_CENTRE, 3) + coarse.auxiliary(channels.NODE_BODY, 0.1),
-        "node.box": head_score(5 * errors[channels.NODE_BOX].sum() + 0.5 * errors[channels.SCALE].sum()),
+        "node.box": head_score(
+            5 * errors[channels.NODE_BOX].sum() + 0.5 * errors[channels.SCALE] + errors[channels.SIZE_FACTOR]
+        ),
         "node.shape": _class_score(coarse_map, batch, channels.SHAPE, 1.5) + coarse.auxiliary(channels.ROUNDED, 0.5),
         "node.style": _class_score(coarse_map, batch, channels.STYLE, 2),
         "node.plate": fine.score(channels.PLATE_CORNERS, 0.4) + fine.auxiliary(channels.PLATE_BORDER, 0.04),
+        "node.dividers": fine.score(channels.DIVIDER, 0.05),
+        "edge.head": fine.score(channels.HEAD, 0.15),
         "edge.ink": fine.score(channels.INK, 0.3),
         "edge.direction": fine.score(channels.FORWARD, 0.15),
         "edge.solid": fine.score(channels.DASHED, 0.1),

@@ -53,19 +53,19 @@ def unevenly_lit(page: Array, random: RandomSource, rng: np.random.Generator) ->
         polygon(small, corners[:, 0] + 1j * corners[:, 1], 255)
         shade = cv2.resize(cv2.blur(small, (random.choice(1, 3, 8, 20),) * 2), page.shape[::-1])
         light *= 1 - shade * np.float32(random.uniform(-0.2, 0.55) / 255)
-    return page * light * np.float32(random.uniform(0.5, 1))
+    return page * light * np.float32(min(random.uniform(0.5, 1), 1.1 / light.max()))
 
 
 def recorded(page: Array, random: RandomSource, rng: np.random.Generator) -> Array:
     """The page as uint8 greys, perhaps blurred, sharpened, noisy, at a low resolution or saved as a JPEG."""
-    if random.chance(0.5):
+    if random.chance(0.3):
         page = cv2.GaussianBlur(page, (5, 5), random.uniform(0.4, 1.0))
     if random.chance(0.25):  # a phone sharpens
         page = cv2.addWeighted(page, 1.7, cv2.blur(page, (5, 5)), -0.7, 0)
     if random.chance(0.6):
         page = page + _smooth_noise(page.shape, random.choice(1.5, 2.5), rng) * np.float32(random.log_uniform(0.5, 4))
     greys: Array = page.clip(0, 255).astype(np.uint8)
-    if random.chance(0.15):
+    if random.chance(0.1):
         greys = hand.at_low_resolution(greys, random.uniform(0.5, 0.85))
     if random.chance(0.3):
         greys = hand.through_jpeg(greys, random.integer(35, 90))

@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from unrender.languages.diagram.figure import Box, Label
+from unrender.languages.diagram.outlines import border_point, resampled
 from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import add_label, reserve_text_box
 from unrender.languages.diagram.sampling.draft import DOWN, SIDES, UP, Draft
@@ -15,10 +17,70 @@ def add_clutter(draft: Draft) -> None:
     random = draft.random
     for _ in range(random.choice(0, 0, 0, 1, 1, 3)):
         add_label(draft, wording.phrase(random, random.uniform(1, 12), random.choice(1, 1, 3)), _point_within(draft))
-    probabilities = {_add_heading: 0.15, _add_paragraph: 0.1, _add_table: 0.04, _add_scribble: 0.15 * draft.by_hand}
+    probabilities = {
+        _add_remarks: 0.2,
+        _add_ellipsis: 0.15,
+        _add_brace: 0.07,
+        _add_separator: 0.07,
+        _add_heading: 0.15,
+        _add_paragraph: 0.1,
+        _add_table: 0.06,
+        _add_scribble: 0.15 * draft.by_hand,
+    }
     for add, probability in probabilities.items():
         if random.chance(probability):
             add(draft)
+
+
+def _add_remarks(draft: Draft) -> None:
+    """Texts beside some nodes, all on one side, which no edge joins."""
+    random, side = draft.random, draft.random.choice(*SIDES, DOWN)
+    text_of, share = wording.text_node_scheme(random), random.uniform(0.2, 0.9)
+    for node in draft.figure.nodes.values():
+        point, text = border_point(node, node.box.centre + side) + side * random.uniform(2, 14), text_of()
+        if random.chance(share) and (box := reserve_text_box(draft, text, point, side)):
+            draft.figure.labels.append(Label(box, text))
+
+
+def _add_ellipsis(draft: Draft) -> None:
+    """Rows of three dots, which stand for more of the same."""
+    random = draft.random
+    step, radius = random.choice(1, 1j) * random.uniform(3, 9), random.uniform(0.2, 1)
+    for _ in range(random.integer(1, 6)):
+        centres = _point_within(draft) + step * np.arange(-1, 2)
+        if draft.occupancy.is_free(Box.around(centres).grown(3)):
+            draft.clutter_strokes += list(centres[:, None] + radius * 1j ** np.arange(5))
+
+
+def _add_brace(draft: Draft) -> None:
+    """A curly or a square bracket along one side of the figure, with a text."""
+    random, side, bounds = draft.random, draft.random.choice(*SIDES), draft.figure.bounds
+    half, middle = (
+        random.uniform(0.15, 0.5) * (bounds.height if side.real else bounds.width),
+        _point_beside(draft, side, 4),
+    )
+    profile = np.array([-5 + half * 1j, (half - 4) * 1j, 4j, 5] if random.chance(0.75) else [-5 + half * 1j, half * 1j])
+    draft.clutter_strokes.append(middle + side * np.r_[profile, profile[::-1].conj()])
+    text = wording.name(random)
+    if box := reserve_text_box(draft, text, middle + 7 * side, side):
+        draft.figure.labels.append(Label(box, text))
+
+
+def _add_separator(draft: Draft) -> None:
+    """Whole or broken lines through the figure, between its nodes."""
+    random, bounds = draft.random, draft.figure.bounds.grown(20)
+    is_level, dash, is_whole = random.chance(0.4), random.integer(1, 4), random.chance(0.25)
+    for _ in range(5):
+        point = _point_within(draft)
+        ends = (
+            np.array([bounds.x1, bounds.x2]) + 1j * point.imag
+            if is_level
+            else point.real + 1j * np.array([bounds.y1, bounds.y2])
+        )
+        line = resampled(ends, 1.5)
+        if not draft.occupancy.areas_at(line).any():
+            dashes = [line[start : start + dash + 1] for start in range(0, len(line) - 1, dash + 3)]
+            draft.clutter_strokes += [line] if is_whole else dashes
 
 
 def _add_heading(draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""The sampler's text, as pen strokes or as type. What follows `_` is a subscript."""
+"""The sampler's text, as pen strokes or as type. What follows `_` in a word is a subscript, and `^` a superscript."""
 
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -13,6 +13,7 @@ from unrender.languages.common.random_source import RandomSource
 FONTS = (
     *(f"DejaVu{name}" for name in ("Sans", "Sans", "Sans-Bold", "SansMono", "Serif", "Serif-Italic", "Sans-Oblique")),
     *(f"STIXGeneral{name}" for name in ("", "", "Italic", "Italic", "Bol")),
+    *("cmr10", "cmr10", "cmmi10", "cmmi10", "cmss10", "cmss10", "cmtt10", "cmb10"),
 )
 # A glyph is pen strokes with spaces between them. A stroke is a run of points, each written as the two digits xy.
 # x runs from 0 to 4. y is 0 at the top of a capital, 6 on the baseline, and 9 at the bottom of a descender.
@@ -34,11 +35,13 @@ _GLYPHS = {
     ")": "10323417", "?": "0120412324 2626", '"': "1012 3032", "/": "4007", ",": "262718", ".": "2626",
     "θ": "20010526454120 0343", "β": "0901204123 2344452605", "ε": "42120324 24051646", "λ": "0046 2306",
     "μ": "0209 04263532 3546", "φ": "2203052645432212 2029", "π": "0242 1216 3236",
+    ":": "2222 2525", "*": "1135 3115 0343", "×": "0246 4206", "—": "0464", "[": "30101737", "]": "10303717",  # noqa: RUF001
     "α": "4226050312 1246", "σ": "42120305263533",  # noqa: RUF001
 }  # fmt: skip
-_NARROW = 'il1.,()" '
+_NARROW = 'il1.,:()[]" '
 _LINE_SPACING = 1.15
-_SUBSCRIPT_SIZE = 0.7
+_SCRIPTS = {"_": (0.7, 0.3), "^": (0.7, -0.45)}
+"""The size of a subscript's and a superscript's letters, and how far they drop, in heights of a capital."""
 
 
 def text_size(text: str, line_height: float) -> tuple[float, float]:
@@ -52,8 +55,8 @@ def handwritten(text: str, random: RandomSource, slant: float, joins_letters: bo
     strokes: list[Array] = []
     for row, line in enumerate(text.split("\n")):
         x = -3 * _line_width(line) + random.uniform(-2, 2)
-        for column, (letter, size) in enumerate(_sized_letters(line)):
-            origin = complex(x, 11 * row + 14 * (1 - size)) + random.normal_point(0.3)
+        for column, (letter, size, drop) in enumerate(_sized_letters(line)):
+            origin = complex(x, 11 * row + 6 * (1 - size + drop)) + random.normal_point(0.3)
             scale = size * random.uniform(0.88, 1.12)
             for index, exact in enumerate(_glyph_strokes(letter)):
                 shift, drift = random.normal_point(0.25), random.normal_point(0.45)
@@ -70,8 +73,7 @@ def handwritten(text: str, random: RandomSource, slant: float, joins_letters: bo
 def typeset(text: str, font: str) -> Array:
     """A picture of a text with centred lines, as ink from 0 to 255: uint8 [row, column], with no margin."""
     lines = [
-        np.hstack([_letter_picture(letter, font, size) for letter, size in _sized_letters(line)])
-        for line in text.split("\n")
+        np.hstack([_letter_picture(font, *letter) for letter in _sized_letters(line)]) for line in text.split("\n")
     ]
     width = max(line.shape[1] for line in lines)
     page = np.zeros((26 * len(lines) + 10, width), np.uint8)
@@ -81,15 +83,18 @@ def typeset(text: str, font: str) -> Array:
     return page[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
-def _sized_letters(line: str) -> list[tuple[str, float]]:
-    """Each letter with its size, which is 1 unless it is in a subscript."""
-    main, _, subscript = line.partition("_")
-    return [(letter, 1.0) for letter in main] + [(letter, _SUBSCRIPT_SIZE) for letter in subscript]
+def _sized_letters(line: str) -> list[tuple[str, float, float]]:
+    """Each letter with its size and its drop, which are 1 and 0 unless it is in a script."""
+    letters, script = [], (1.0, 0.0)
+    for letter in line:
+        script = (1, 0) if letter == " " else _SCRIPTS.get(letter, script)
+        letters += [] if letter in _SCRIPTS else [(letter, *script)]
+    return letters
 
 
 def _line_width(line: str) -> float:
     """In widths of a usual letter."""
-    return sum(_advance(letter) * size for letter, size in _sized_letters(line))
+    return sum(_advance(letter) * size for letter, size, _ in _sized_letters(line))
 
 
 def _advance(letter: str) -> float:
@@ -112,10 +117,12 @@ def _glyph_strokes(letter: str) -> list[Array]:
 
 
 @lru_cache(maxsize=4096)
-def _letter_picture(letter: str, font: str, size: float) -> Array:
+def _letter_picture(font: str, letter: str, size: float, drop: float) -> Array:
+    if font.startswith("cm") and not (letter.isascii() and letter.isalnum()):  # TeX's fonts keep other signs elsewhere
+        font = "STIXGeneralItalic" if letter.isalpha() else "STIXGeneral"
     face = _font(font, round(22 * size))
     image = Image.new("L", (max(round(face.getlength(letter)), 1), 36))
-    ImageDraw.Draw(image).text((0, 24 + 14 * (1 - size)), letter, 255, face, anchor="ls")
+    ImageDraw.Draw(image).text((0, 24 + 14 * drop), letter, 255, face, anchor="ls")
     return np.asarray(image)
 
 

@@ -36,12 +36,16 @@ class Occupancy:
 
     def add_text_if_free(self, box: Box) -> bool:
         """Takes the box, unless it is off the maps, touches a node or a text, or is more than a tenth strokes."""
-        low, high = _in_cells(np.array(box.corners))
-        cells = np.s_[max(round(low.imag), 0) : max(round(high.imag), 0), max(round(low.real), 0) : round(high.real)]
+        cells = _cells_of(box)
         if not self._areas[cells].size or self._areas[cells].any() or (self._strokes[cells] > 0).mean() > 0.1:
             return False
         self._areas[cells] = _UNNUMBERED
         return True
+
+    def is_free(self, box: Box) -> bool:
+        """Whether the box is on the maps, and holds no node, text or stroke."""
+        cells = _cells_of(box)
+        return bool(self._areas[cells].size and not self._areas[cells].any() and not self._strokes[cells].any())
 
     def areas_at(self, points: Array) -> Array:
         return self._areas[_indices(points)]
@@ -52,6 +56,11 @@ class Occupancy:
 
 def _in_cells(points: Array) -> Array:
     return (points + _ORIGIN) / _CELL_SIZE
+
+
+def _cells_of(box: Box) -> tuple[slice, slice]:
+    x1, y1, x2, y2 = (max(round(side), 0) for side in Box.around(_in_cells(np.array(box.corners))))
+    return slice(y1, y2), slice(x1, x2)
 
 
 def _indices(points: Array) -> tuple[Array, ...]:

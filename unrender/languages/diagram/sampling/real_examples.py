@@ -18,7 +18,8 @@ from unrender.languages.diagram.reading.ink import greys_of
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.sampling import camera, paper
 from unrender.languages.diagram.sampling.sampler import MAX_SIDE, random_node_size
-from unrender.languages.diagram.scale import NODE_SIZE, scaled, usual_node_size
+from unrender.languages.diagram.sampling.unboxing import unboxed
+from unrender.languages.diagram.scale import NODE_SIZE, reading_size, scaled
 from unrender.languages.labelled_folders import sound_labels
 from unrender.pictures import images
 from unrender.program.statements import Program
@@ -26,6 +27,8 @@ from unrender.program.statements import Program
 _CACHED_NODE_SIZE = 1.4 * NODE_SIZE
 """Pixels. A picture with larger nodes is shrunk to this before it is cached."""
 _CACHED_PICTURES = 512
+_UNBOXED_SHARE = 0.2
+"""The share of pictures in which some boxes become bare text."""
 
 
 class RealExamples:
@@ -44,7 +47,10 @@ class RealExamples:
         path, program = self._ground_truth[rng.integers(len(self._ground_truth))]
         jpeg, figure = _cached_picture(path, program)
         with naming(path):  # the picture may have been replaced since it was checked
-            return varied(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)), figure, random, rng)
+            greys = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+            if random.chance(_UNBOXED_SHARE):
+                greys, figure = unboxed(greys, figure, random)
+            return varied(greys, figure, random, rng)
 
 
 def varied(greys: Array, figure: Figure, random: RandomSource, rng: np.random.Generator) -> Example:
@@ -60,23 +66,23 @@ def _cached_picture(path: Path, program: Program) -> tuple[Array, Figure]:
         greys, figure = greys_of(picture), Figure.of(program)
     edges = [edge._replace(points=tuple(stroke_of(edge, figure).tolist())) for edge in figure.edges]
     figure = figure._replace(edges=edges)
-    scale = min(1, _CACHED_NODE_SIZE / usual_node_size(figure))
+    scale = min(1, _CACHED_NODE_SIZE / reading_size(figure))
     _, jpeg = cv2.imencode(".jpg", scaled(greys, scale), (cv2.IMWRITE_JPEG_QUALITY, 93))
     return jpeg, figure.moved(lambda point: point * scale)
 
 
 def _reframed(greys: Array, figure: Figure, random: RandomSource) -> tuple[Array, Figure]:
     """The picture and its figure, scaled, stretched, tilted, and mostly cropped close to the figure."""
-    frame = figure.bounds.grown(usual_node_size(figure) * random.choice(0.3, 0.7, 1.5, 5))
+    frame = figure.bounds.grown(reading_size(figure) * random.choice(0.3, 0.7, 1.5, 5))
     x1, y1, x2, y2 = np.clip(frame, 0, greys.shape[::-1] * 2).astype(int).tolist()
     if min(x2 - x1, y2 - y1) < 8:
         raise UnrenderError("a label lies outside its picture")
-    scale = min(random_node_size(random) / usual_node_size(figure), MAX_SIDE / max(x2 - x1, y2 - y1))
+    scale = min(random_node_size(random) / reading_size(figure), MAX_SIDE / max(x2 - x1, y2 - y1))
     stretch = random.log_uniform(0.88, 1.14)
     width, height = max(round((x2 - x1) * scale * stretch), 8), max(round((y2 - y1) * scale / stretch), 8)
     interpolation = cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR
     greys = cv2.resize(greys[y1:y2, x1:x2], (width, height), interpolation=interpolation)
-    tilt, centre = 1 + 1j * random.choice(0, random.uniform(-0.025, 0.025)), complex(width, height) / 2
+    tilt, centre = 1 + 1j * random.choice(0, random.uniform(-0.04, 0.04)), complex(width, height) / 2
     if tilt != 1:
         shift = centre * (1 - tilt)
         matrix = np.array([[1, -tilt.imag, shift.real], [tilt.imag, 1, shift.imag]])

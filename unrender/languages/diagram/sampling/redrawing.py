@@ -29,8 +29,16 @@ def redrawn(figure: Figure, rng: np.random.Generator) -> Example:
         for edge, stroke in zip(figure.edges, strokes, strict=True)
         if abs(np.diff(stroke)).sum() >= _MIN_EDGE_LENGTH
     ]
+    bare = {
+        key: node._replace(text=_text_for(node.box, random))
+        for key, node in figure.nodes.items()
+        if node.shape == "text"
+    }
+    divided = {key: node._replace(text=word(random, 5)) for key, node in figure.nodes.items() if node.dividers}
+    written = [node.box for node in (bare | divided).values()]
+    labels = [Label(box, _text_for(box, random)) for box in figure.text_boxes if not any(map(box.overlap, written))]
     draft = Draft(random)
-    draft.figure = Figure(figure.nodes, edges, [Label(box, _text_for(box, random)) for box in figure.text_boxes])
+    draft.figure = Figure(figure.nodes | bare | divided, edges, labels)
     return example_of(draft, rng)
 
 

@@ -9,7 +9,7 @@ from unrender.languages.diagram.sampling.clutter import add_clutter
 from unrender.languages.diagram.sampling.draft import Draft
 from unrender.languages.diagram.sampling.inking import inked
 from unrender.languages.diagram.sampling.kinds import random_draft
-from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.languages.diagram.scale import NODE_SIZE, reading_size
 
 MAX_SIDE = 1200
 """Pixels along the longer side of an example."""
@@ -47,6 +47,4 @@ def random_node_size(random: RandomSource) -> float:
 def _random_scale(draft: Draft) -> float:
     """Pixels of the picture for each unit of length in the draft."""
     frame = draft.figure.bounds.grown(50)
-    return min(
-        random_node_size(draft.random) / usual_node_size(draft.figure), MAX_SIDE / max(frame.width, frame.height)
-    )
+    return min(random_node_size(draft.random) / reading_size(draft.figure), MAX_SIDE / max(frame.width, frame.height))

@@ -76,3 +76,42 @@ def index_range(random: RandomSource) -> str:
     """The text of a plate, which says how often its contents repeat."""
     letter = random.choice(*"NMKDT")
     return random.choice(letter, letter, f"{letter.lower()}=1,...,{letter}", word(random, random.integer(3, 8)))
+
+
+def formula(random: RandomSource) -> str:
+    """A short piece of mathematics, such as names an object or a signal."""
+    a, b, c = (random.choice(*"ABCEFGHKMPRSUVWXYZ", *"fghpqruvxyz", *_GREEK) for _ in range(3))
+    script = random.choice("^n", "^2", "^*", "^(1)", "^-1", "_0", "_1", "_i", "_t-1", "_n+1")
+    sign = random.choice("×", "×", "+", "/", "=", ",")  # noqa: RUF001
+    forms = a, a, a + script, a + script, variable(random), f"{a}({b})", f"{a}{script} ({b},{c})", f"{a} {sign} {b}"
+    return random.choice(*forms, f"{a}{b}", f"{a}[{b}]", random.choice(*"01"))
+
+
+def fraction(random: RandomSource) -> str:
+    above, below = random.choice("1", formula(random)), formula(random)
+    return f"{above}\n{'—' * max(len(above), len(below))}\n{below}"
+
+
+def name(random: RandomSource, max_lines: int = 1) -> str:
+    """A word or two on each line."""
+    lines = (
+        " ".join(word(random, random.integer(2, 8)) for _ in range(random.choice(1, 1, 1, 2)))
+        for _ in range(random.integer(1, max_lines))
+    )
+    return "\n".join(lines)
+
+
+def text_node_scheme(random: RandomSource) -> Callable[[], str]:
+    """A function that gives the texts of one figure's bare nodes: all formulas, all words, or some of each."""
+    formula_share, max_lines = random.choice(0, 0, 0.4, 1, 1), random.choice(1, 1, 2, 3)
+    return lambda: formula(random) if random.chance(formula_share) else name(random, max_lines)
+
+
+def member(random: RandomSource) -> str:
+    """A line in a compartment of a class or a table."""
+    ending = random.choice("", "()", "()", f": {word(random, random.integer(3, 6))}")
+    return random.choice("", "", "+ ", "- ", "+") + word(random, random.integer(2, 9)) + ending
+
+
+def multiplicity(random: RandomSource) -> str:
+    return random.choice("1", "1", "*", "0..1", "1..*", "0..*", "N", word(random, random.integer(3, 6)))

@@ -1,15 +1,14 @@
-"""Inks an edge: its shaft, its arrowheads and its text. A path has a point for each unit of its length."""
+"""Inks an edge: its shaft, its heads and its texts. A path has a point for each unit of its length."""
 
-import cmath
 import math
 
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.common import hand
 from unrender.languages.diagram.figure import Box, Edge, Node
 from unrender.languages.diagram.outlines import outline, resampled
 from unrender.languages.diagram.routes import simplified
+from unrender.languages.diagram.sampling.inking.heads import ink_bar, ink_head
 from unrender.languages.diagram.sampling.inking.pen import Pen
 from unrender.languages.diagram.sampling.inking.text import ink_text
 
@@ -25,24 +24,45 @@ def ink_edge(pen: Pen, edge: Edge) -> Edge:
         ink, width_factor = random.uniform(100, 255), random.uniform(1, 2)
     else:
         ink, width_factor = style.edge_ink, style.edge_width_factor
-    pen.stroke([shaft] if edge.solid else pen.dashes(shaft), ink, width_factor)
-    forward = path[: len(path) * 3 // 5] if style.has_arrowheads_midway and not edge.two_way else path
-    for points in (forward, path[::-1])[: edge.arrow + edge.two_way]:
-        ink_arrowhead(pen, points[-1], points[-1] - points[-min(6, len(points))], shaft_length=len(path))
+    tail, head = edge.drawn_heads(style.usual_head)
+    if style.block_width and _may_be_a_block(edge, len(path)):
+        _ink_block_arrow(pen, path[0], path[-1])
+        head = None
+    else:
+        pen.stroke([shaft] if edge.solid else pen.dashes(shaft, dotted=random.chance(0.3)), ink, width_factor)
+        forward = path[: len(path) * 3 // 5] if style.has_arrowheads_midway and not (tail or edge.head) else path
+        for kind, points in ((head, forward), (tail, path[::-1])):
+            heading = points[-1] - points[-min(6, len(points))]
+            if kind:
+                ink_head(pen, kind, points[-1], heading, shaft_length=len(path))
+            elif random.chance(0.7 if head == "crow" else 0.005):
+                ink_bar(pen, points[-1], -heading)
     if edge.text_box and edge.text_box.contains(complex(path[len(path) // 2])):  # the text interrupts the line
         _erase(pen, edge.text_box.grown(1.5))
-    text_box = edge.text_box and ink_text(pen, edge.text, edge.text_box)
-    return edge._replace(points=simplified(pen.on_page(path), 0.8), text_box=text_box)
+    return edge._replace(
+        points=simplified(pen.on_page(path), 0.8),
+        head=head,
+        tail=tail,
+        text_box=edge.text_box and ink_text(pen, edge.text, edge.text_box),
+        head_text_box=edge.head_text_box and ink_text(pen, edge.head_text, edge.head_text_box),
+        tail_text_box=edge.tail_text_box and ink_text(pen, edge.tail_text, edge.tail_text_box),
+    )
 
 
-def ink_arrowhead(pen: Pen, tip: complex, heading: complex, shaft_length: float) -> None:
-    style = pen.style
-    back = -cmath.rect(min(style.barb_length, 0.55 * shaft_length), cmath.phase(heading)) * (1 + pen.error(0.1))
-    barb_errors = [1 + pen.error(0.12) for _ in range(2)]
-    head = hand.arrowhead(tip + pen.error(0.5), back, style.barb_angle, barb_errors, style.arrowhead_kind)
-    pen.stroke([head], style.edge_ink, style.edge_width_factor)
-    if style.arrowhead_kind in ("filled", "stealth"):
-        pen.fill(head, style.edge_ink)
+def _may_be_a_block(edge: Edge, length: float) -> bool:
+    is_plain_arrow = edge.arrow and edge.solid and not (edge.two_way or edge.head or edge.tail)
+    return is_plain_arrow and edge.route == "straight" and 12 < length < 70
+
+
+def _ink_block_arrow(pen: Pen, tail: complex, tip: complex) -> None:
+    """An arrow as a shape, hollow or filled."""
+    style, length = pen.style, abs(tip - tail)
+    half = min(style.block_width, length / 4) / 2
+    neck = length - min(3 + 2.5 * half, length / 2)
+    side = np.array([half * 1j, neck + half * 1j, neck + (2 * half + 1.5) * 1j, length])
+    line = tail + (tip - tail) / length * np.r_[side, side[::-1].conj(), side[0]]
+    pen.fill(line, style.fill_ink * (not style.by_hand))
+    pen.stroke([line], style.edge_ink, 0.7)
 
 
 def _path(pen: Pen, edge: Edge) -> Array:
@@ -66,10 +86,8 @@ def _moving_average(path: Array, max_reach: int) -> Array:
 
 
 def _shaft(pen: Pen, edge: Edge, path: Array) -> Array:
-    """The line that is inked. It stops at a hollow arrowhead, and an end with no arrowhead may run on into its node."""
+    """The line that is inked. An end with no arrowhead may run on into its node."""
     style, shaft = pen.style, path
-    if edge.arrow and style.arrowhead_kind == "hollow":
-        shaft = path[: len(path) - int(min(style.barb_length, 0.5 * len(path)) * 0.8)]
     if style.edge_gap:
         return shaft
     before, after = (pen.random.uniform(0, style.overshoot) * step for step in (path[0] - path[1], path[-1] - path[-2]))

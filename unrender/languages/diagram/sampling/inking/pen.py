@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from unrender.arrays import Array
@@ -26,6 +27,7 @@ class Pen:
         size = (bottom_right + after - self._origin) * scale
         rows, columns = math.ceil(size.imag), math.ceil(size.real)
         self.page = hand.InkPage(rows, columns, subpixel_bits=3, antialiased=True, centred=False)
+        self.page.pixels[:] = style.page_ink
 
     def on_page(self, points: Array) -> Array:
         """Takes points from the draft to the picture's pixels.
@@ -58,14 +60,26 @@ class Pen:
     def fill(self, outline: Array, ink: float) -> None:
         self.page.fill(self.on_page(outline), ink)
 
-    def dashes(self, line: Array) -> list[Array]:
-        """Cuts a line into dashes. Each is shortened by the pen's width, which its round ends add again."""
+    def stamp(self, ink: Array, box: Box, is_light: bool = False) -> Box:
+        """Stretches a uint8 picture of ink over the box, and returns that box in the picture's pixels.
+
+        What `is_light` is cut out of the ink under it. A stamp stays upright, whatever the style's tilt.
+        """
+        box = Box.at(self.on_page(np.array([box.centre]))[0], box.width * self._scale, box.height * self._scale)
+        x1, y1, x2, y2 = (max(round(hand.OVERSAMPLE * side), 0) for side in box)
+        if (area := self.page.pixels[y1:y2, x1:x2]).size:
+            ink = cv2.resize(ink, area.shape[::-1], interpolation=cv2.INTER_AREA)
+            area[:] = cv2.subtract(area, ink) if is_light else np.maximum(area, ink)
+        return box
+
+    def dashes(self, line: Array, dotted: bool = False) -> list[Array]:
+        """Cuts a line into dashes or dots. Each is shortened by the pen's width, which its round ends add again."""
         style, line = self.style, resampled(line, 1 / _DASH_POINTS_PER_UNIT)
         start, spans = 0.0, []
         while start < len(line) - 1:
             unevenness = 1 + self.random.uniform(-0.25, 0.25) * style.unsteadiness
-            period = _DASH_POINTS_PER_UNIT * style.dash_period * unevenness
-            length = max(style.dash_share * period - _DASH_POINTS_PER_UNIT * style.width, 2)
+            period = _DASH_POINTS_PER_UNIT * (2 * style.width + 1.5 if dotted else style.dash_period) * unevenness
+            length = max(style.dash_share * period * (not dotted) - _DASH_POINTS_PER_UNIT * style.width, 2)
             spans.append((int(start), min(int(start + length), len(line)) - 1))
             start += period
         return hand.dashes(line, spans)

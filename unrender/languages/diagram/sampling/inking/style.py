@@ -55,10 +55,19 @@ class PenStyle:
     corner_share: float
     """The size of slants, folds and round corners, as `outline` takes it."""
     tints_double_nodes: bool
+    page_ink: float
+    """An even tint of the whole page, on which the nodes are white."""
+    block_width: float
+    """Short, straight arrows are drawn as shapes whose shafts are this wide, unless it is 0."""
 
     @property
     def by_hand(self) -> bool:
         return self.unsteadiness > 0
+
+    @property
+    def usual_head(self) -> str:
+        """The grammar's name for `arrowhead_kind`."""
+        return {"hollow": "triangle", "stealth": "filled"}.get(self.arrowhead_kind, self.arrowhead_kind)
 
     @property
     def rounds_elbows(self) -> bool:
@@ -67,21 +76,23 @@ class PenStyle:
 
     @property
     def has_borderless_fills(self) -> bool:
-        """Whether a filled node has no outline, as in some drawing programs."""
-        return not self.by_hand and self.edge_gap > 1
+        """Whether a filled node has no outline, as in a quarter of the drawing programs."""
+        return not self.by_hand and self.dash_share < 0.4
 
 
 def random_pen_style(draft: Draft) -> PenStyle:
     random, by_hand = draft.random, draft.by_hand
     unsteadiness = random.uniform(0.3, random.choice(1.3, 1.3, 2)) if by_hand else 0.0
-    width = random.log_uniform(0.5, 3.0 if by_hand else 2.4)
+    width = random.log_uniform(0.5, 3.0) if by_hand else random.log_uniform(0.4, 2.2)
     return PenStyle(
         unsteadiness=unsteadiness,
         width=width,
         wobble=[_random_wave(random, wavelength, unsteadiness) for wavelength in _WAVELENGTHS],
-        tilt=cmath.rect(1, random.uniform(-0.05, 0.05) * unsteadiness * random.choice(0.3, 1, 1.5)),
+        tilt=cmath.rect(
+            1, random.uniform(-0.06, 0.06) * (unsteadiness or random.chance(0.1)) * random.choice(0.3, 1, 1.5)
+        ),
         arrowhead_kind=random.weighted(_HAND_ARROWHEADS if by_hand else _PRINTED_ARROWHEADS),
-        barb_length=random.log_uniform(3.8, 11 + 3 * unsteadiness) + width,
+        barb_length=random.log_uniform(2.8, 11 + 3 * unsteadiness) + width,
         barb_angle=random.uniform(0.28, 0.62) + 0.15 * unsteadiness,
         edge_gap=random.choice(0, 0, random.uniform(0, 3), random.uniform(0, 7) if by_hand else 1),
         dash_period=random.uniform(3, 8) + 2 * width + 3 * unsteadiness,
@@ -91,7 +102,7 @@ def random_pen_style(draft: Draft) -> PenStyle:
         handwriting_slant=random.uniform(-0.1, 0.35),
         joins_letters=random.chance(0.3),
         edge_ink=random.choice(255, 255, random.uniform(110, 255)),
-        edge_width_factor=random.choice(1, 1, random.uniform(0.6, 1.5)),
+        edge_width_factor=random.choice(1, 1, random.log_uniform(0.5, 2)),
         node_ink=random.choice(255, 255, 255, random.uniform(100, 255)),
         highlighted_share=random.chance(0.1) * 0.3,
         shadow_offset=random.chance(0.06) * random.uniform(1, 3) * (1 + 1j) * (not by_hand),
@@ -100,6 +111,8 @@ def random_pen_style(draft: Draft) -> PenStyle:
         corner_share=draft.corner_share,
         tints_double_nodes=not by_hand
         and any(node.style == "filled" and node.text for node in draft.figure.nodes.values()),
+        page_ink=random.chance(0.06) * random.uniform(8, 40) * (not by_hand),
+        block_width=random.chance(0.05) * random.uniform(2.5, 8),
     )
 
 

@@ -1,12 +1,10 @@
 """Inks a text, in handwriting or in type."""
 
-import cv2
 import numpy as np
 
-from unrender.languages.common import hand
-from unrender.languages.diagram.figure import Box
+from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.sampling.inking.pen import Pen
-from unrender.languages.diagram.sampling.lettering import handwritten, typeset
+from unrender.languages.diagram.sampling.lettering import handwritten, text_size, typeset
 
 
 def ink_text(pen: Pen, text: str, box: Box, is_light: bool = False) -> Box:
@@ -16,6 +14,22 @@ def ink_text(pen: Pen, text: str, box: Box, is_light: bool = False) -> Box:
     """
     taken = _ink_handwriting(pen, text, box) if pen.style.by_hand else _ink_type(pen, text, box, is_light)
     return taken.grown(1)
+
+
+def ink_compartments(pen: Pen, node: Node, is_light: bool) -> Box:
+    """The title is centred, and the other lines start at the left. Returns the box around them all in the picture."""
+    bounds, taken = [node.box.y1, *node.dividers, node.box.y2], []
+    for index, part in enumerate(node.text.split("\n\n")):
+        lines = part.split("\n") if part else []
+        spacing = (bounds[index + 1] - bounds[index] - 4) / max(len(lines), 1)
+        for row, line in enumerate(lines):
+            width, height = text_size(line, min(0.75 * spacing, 10))
+            width = min(width, node.box.width - 7)
+            x = node.box.x1 + 3 + width / 2 if index else node.box.centre.real
+            taken += ink_text(
+                pen, line, Box.at(complex(x, bounds[index] + 2 + (row + 0.5) * spacing), width, height), is_light
+            ).corners
+    return Box.around(taken)
 
 
 def _ink_handwriting(pen: Pen, text: str, box: Box) -> Box:
@@ -33,12 +47,7 @@ def _ink_handwriting(pen: Pen, text: str, box: Box) -> Box:
 def _ink_type(pen: Pen, text: str, box: Box, is_light: bool) -> Box:
     letters = typeset(text, pen.style.font)
     height, width = letters.shape
-    box = pen.box_on_page(np.array(_fitted(width, height, box).corners))
-    x1, y1, x2, y2 = (max(round(hand.OVERSAMPLE * side), 0) for side in box)
-    if (area := pen.page.pixels[y1:y2, x1:x2]).size:
-        letters = cv2.resize(letters, area.shape[::-1], interpolation=cv2.INTER_AREA)
-        area[:] = cv2.subtract(area, letters) if is_light else np.maximum(area, letters)
-    return box
+    return pen.stamp(letters, _fitted(width, height, box), is_light)
 
 
 def _fitted(width: float, height: float, box: Box) -> Box:

@@ -4,15 +4,32 @@ from collections.abc import Callable
 
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.sampling.draft import Draft
-from unrender.languages.diagram.sampling.kinds import automaton, flowchart, graph, graphical_model, layered_graph, tree
+from unrender.languages.diagram.sampling.kinds import (
+    architecture,
+    automaton,
+    block_diagram,
+    classes,
+    commutative,
+    flowchart,
+    graph,
+    graphical_model,
+    layered_graph,
+    ranked,
+    tree,
+)
 
 KINDS: dict[Callable[[Draft], None], float] = {
-    flowchart.lay_out: 30,
-    automaton.lay_out: 27,
-    graphical_model.lay_out: 14,
-    tree.lay_out: 7,
-    graph.lay_out: 19,
-    layered_graph.lay_out: 3,
+    flowchart.lay_out: 13,
+    automaton.lay_out: 10,
+    graphical_model.lay_out: 6,
+    tree.lay_out: 10,
+    graph.lay_out: 7,
+    layered_graph.lay_out: 5,
+    commutative.lay_out: 6,
+    block_diagram.lay_out: 10,
+    classes.lay_out: 9,
+    architecture.lay_out: 14,
+    ranked.lay_out: 10,
 }
 """Each kind with its percentage of the samples."""
 
@@ -20,4 +37,5 @@ KINDS: dict[Callable[[Draft], None], float] = {
 def random_draft(random: RandomSource) -> Draft:
     draft = Draft(random)
     random.weighted(KINDS)(draft)
-    return draft
+    draft.demote_lone_texts()
+    return draft if draft.figure.nodes else random_draft(random)

@@ -7,7 +7,7 @@ from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import caption_edge
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, UP, Draft
-from unrender.languages.diagram.sampling.edges import add_bent_edge, add_loop, add_start_arrow, add_straight_edge
+from unrender.languages.diagram.sampling.edges import add_bent_edge, add_loop, add_loose_arrow, add_straight_edge
 from unrender.languages.diagram.sampling.kinds.shared import node_box, node_centres, pairs_to_join
 
 
@@ -17,7 +17,7 @@ def lay_out(draft: Draft) -> None:
     states = _add_states(draft, size)
     if random.chance(0.8):
         side = cmath.rect(1, random.choice(math.pi, math.pi, random.uniform(0, math.tau)))
-        add_start_arrow(draft, states[0], side)
+        add_loose_arrow(draft, states[0], side)
     bent_share = random.choice(0.1, 0.3, 0.9)
     for source, target in pairs_to_join(draft, states, random.uniform(1, 1.9)):
         angle = random.uniform(0.2, 0.75) * random.choice(1, -1)
@@ -30,9 +30,11 @@ def lay_out(draft: Draft) -> None:
     for state in states:
         if random.chance(0.45):
             _add_loop_on_a_free_side(draft, state)
+    has_words = random.chance(0.25)
+    draft.text_height *= 0.7 if has_words else 1
     for index, edge in enumerate(draft.figure.edges):
         if random.chance(0.15 if edge.source is None else 0.92):
-            caption_edge(draft, index, wording.transition_symbols(random))
+            caption_edge(draft, index, wording.name(random, 2) if has_words else wording.transition_symbols(random))
 
 
 def _add_states(draft: Draft, size: float) -> list[Node]:

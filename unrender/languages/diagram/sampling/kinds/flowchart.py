@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.figure import POINTED_SHAPES, Box, Node
+from unrender.languages.diagram.grammar import DIRECTIONS
 from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import caption_edge
+from unrender.languages.diagram.sampling.containers import add_plates
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, SIDES, Draft
-from unrender.languages.diagram.sampling.edges import add_bent_edge, add_elbowed_edge, add_straight_edge
-from unrender.languages.diagram.sampling.kinds.shared import add_plates, cell_centre
+from unrender.languages.diagram.sampling.edges import add_bent_edge, add_detour, add_elbowed_edge, add_straight_edge
+from unrender.languages.diagram.sampling.kinds.shared import add_bare_neighbours, add_branches, cell_centre
 
 SHAPE_WEIGHTS = {
     "box": 10,
@@ -19,10 +21,12 @@ SHAPE_WEIGHTS = {
     "hexagon": 0.8,
     "cylinder": 0.7,
     "note": 0.4,
+    "trapezium": 0.6,
+    "triangle": 0.5,
 }
-"""How often a step has each shape. Flowcharts are the only samples with shapes other than ellipse, box and plate."""
-_TALL_SHAPES = ("diamond", "cylinder", "document", "note")
-_SLANTED_SHAPES = ("diamond", "parallelogram", "hexagon")
+"""How often a step has each shape. Bare text, icons and summing circles come in other kinds of diagram."""
+_TALL_SHAPES = ("diamond", "cylinder", "document", "note", "triangle")
+_SLANTED_SHAPES = ("diamond", "parallelogram", "hexagon", "trapezium")
 
 _Link: TypeAlias = tuple[complex, complex]
 """The cells of a step and of the one that follows it, each as column + row * 1j."""
@@ -59,8 +63,10 @@ def lay_out(draft: Draft) -> None:
         if not random.chance(0.03):
             add_straight_edge(draft, nodes[start], nodes[end])
     _add_jumps(draft, list(nodes.values()))
-    if random.chance(0.1):
-        add_plates(draft, 1)
+    add_branches(draft, list(nodes.values()), random.choice(0, 0, 1, 2))
+    if random.chance(0.12):
+        add_plates(draft, 1, has_titles=True)
+    add_bare_neighbours(draft, list(nodes.values()), random.choice(0, 0, 0, 3))
     for index, edge in enumerate(draft.figure.edges):
         leaves_decision = edge.source is not None and draft.figure.nodes[edge.source].shape == "diamond"
         if random.chance(0.8 if leaves_decision else 0.07):
@@ -124,7 +130,8 @@ def _add_step(draft: Draft, style: _NodeStyle, cell: complex, is_leaf: bool) -> 
         shape, box, text = "ellipse", Box.at(box.centre, diameter, diameter), ""
     look = "filled" if random.chance(style.filled_share) else "double" if random.chance(0.015) and text else "plain"
     rounded = shape == "box" and (is_terminal or random.chance(style.rounded_share))
-    return draft.add_node(shape, box, look, text, rounded)
+    pointing = random.choice("up", *DIRECTIONS) if shape in POINTED_SHAPES else "up"
+    return draft.add_node(shape, box, look, text, rounded, pointing=pointing)
 
 
 def _add_jumps(draft: Draft, nodes: list[Node]) -> None:
@@ -143,6 +150,8 @@ def _add_jumps(draft: Draft, nodes: list[Node]) -> None:
 def _try_straight_or_bent(draft: Draft, source: Node, target: Node) -> bool:
     if add_straight_edge(draft, source, target):
         return True
+    if draft.random.chance(0.5):
+        return add_detour(draft, source, target)
     return add_bent_edge(draft, source, target, draft.random.uniform(0.4, 1.5) * draft.random.choice(1, -1))
 
 

@@ -3,9 +3,10 @@
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import caption_node
+from unrender.languages.diagram.sampling.containers import add_plates
 from unrender.languages.diagram.sampling.draft import Draft
 from unrender.languages.diagram.sampling.edges import add_bent_edge, add_straight_edge
-from unrender.languages.diagram.sampling.kinds.shared import add_plates, node_box, node_centres, pairs_to_join
+from unrender.languages.diagram.sampling.kinds.shared import add_bare_neighbours, node_box, node_centres, pairs_to_join
 
 
 def lay_out(draft: Draft) -> None:
@@ -23,6 +24,7 @@ def lay_out(draft: Draft) -> None:
         if not add_straight_edge(draft, source, target) and random.chance(0.5):
             add_bent_edge(draft, source, target, random.choice(0.7, -0.7))
     add_plates(draft, random.choice(0, 1, 1, 2, 2, 3))
+    add_bare_neighbours(draft, nodes, random.choice(0, 0, 3, 6))
     for node in nodes:
         if not node.text and random.chance(0.85):
             caption_node(draft, node, wording.variable(random))

@@ -2,11 +2,28 @@
 
 import cmath
 import math
+from collections.abc import Callable
+
+import numpy as np
 
 from unrender.languages.diagram.figure import Box, Node
+from unrender.languages.diagram.outlines import border_point
 from unrender.languages.diagram.sampling import wording
-from unrender.languages.diagram.sampling.captions import caption_edge, caption_plate
-from unrender.languages.diagram.sampling.draft import Draft
+from unrender.languages.diagram.sampling.branches import add_branch
+from unrender.languages.diagram.sampling.captions import caption_edge
+from unrender.languages.diagram.sampling.draft import SIDES, Draft
+from unrender.languages.diagram.sampling.edges import (
+    add_aligned_edge,
+    add_bent_edge,
+    add_detour,
+    add_elbowed_edge,
+    add_straight_edge,
+    is_readable,
+)
+from unrender.languages.diagram.sampling.lettering import text_size
+
+MANNERS = ("straight", "aligned", "elbowed", "curved")
+"""How an author likes to draw edges. An aligned edge is level or upright if it can be, and otherwise straight."""
 
 
 def cell_centre(cell: complex, spacing: complex) -> complex:
@@ -54,29 +71,59 @@ def add_edge_weights(draft: Draft) -> None:
         caption_edge(draft, index, str(draft.random.integer(0, 20)))
 
 
-def add_plates(draft: Draft, count: int) -> None:
-    """Adds at most `count` plates. Each holds some nodes whole, and its border keeps clear of the rest."""
-    random, nodes = draft.random, list(draft.figure.nodes.values())
-    rounded = random.chance(0.4)
-    plates: list[Box] = []
-    for _ in range(4 * count):
-        first = random.choice(*nodes)
-        contents = Box.around([*first.box.corners, *random.choice(first, *nodes).box.corners])
-        box = contents.grown(random.uniform(7, 22))
-        box = box._replace(y2=box.y2 + random.uniform(0, 16))
-        is_clear = not any(_cuts(box, node) for node in nodes) and not any(_grazes(box, other) for other in plates)
-        if len(plates) < count and is_clear and contents.area > 500:
-            plates.append(box)
-            plate = draft.add_node("plate", box, rounded=rounded)
-            if random.chance(0.85):
-                caption_plate(draft, plate, wording.index_range(random))
+def join(draft: Draft, source: Node, target: Node, manner: str) -> bool:
+    """Adds an edge in one of `MANNERS` or, failing that, by some other way."""
+    random, offset = draft.random, target.box.centre - source.box.centre
+    toward = sorted(SIDES, key=lambda side: -(offset / side).real)[:2]
+    has_flat_sides = all(node.shape in ("box", "plate", "text", "icon") for node in (source, target))
+    if manner in ("aligned", "elbowed") and has_flat_sides and add_aligned_edge(draft, source, target):
+        return True
+    for _ in range(3 * (manner == "elbowed")):
+        if add_elbowed_edge(draft, source, target, random.choice(*toward), -random.choice(*toward)):
+            return True
+    if manner == "curved" and add_bent_edge(draft, source, target, random.uniform(-0.6, 0.6)):
+        return True
+    if "plate" not in (source.shape, target.shape) and add_straight_edge(draft, source, target):
+        return True
+    if manner == "elbowed":
+        sides = ((random.choice(*SIDES), random.choice(*SIDES)) for _ in range(4))
+        return any(add_elbowed_edge(draft, source, target, out, into) for out, into in sides)
+    return any(add_detour(draft, source, target) for _ in range(2))
 
 
-def _cuts(plate: Box, node: Node) -> bool:
-    padded = node.box.grown(3)
-    return 0 < plate.overlap(padded) < 0.999 * padded.area
+def add_branches(draft: Draft, nodes: list[Node], count: int) -> None:
+    """Adds at most `count` forks and merges, mostly with nodes near the edge."""
+    random, edges = draft.random, draft.figure.edges
+    for _ in range(count * bool(edges)):
+        for _ in range(8):
+            index = random.integer(0, len(edges) - 1)
+            near = min(
+                (random.choice(*nodes) for _ in range(2)),
+                key=lambda node: abs(node.box.centre - edges[index].points[0]),
+            )
+            if add_branch(draft, index, near, merges=random.chance(0.3)):
+                break
 
 
-def _grazes(plate: Box, other: Box) -> bool:
-    """Whether two plates overlap, with a side of one close to the same side of the other."""
-    return plate.overlap(other) > 0 and min(abs(a - b) for a, b in zip(plate, other, strict=True)) < 7
+def caption_edges(draft: Draft, share: float, text_of: Callable[[], str]) -> None:
+    """Gives that share of the edges a text, in letters a little smaller than the nodes'."""
+    draft.text_height *= draft.random.uniform(0.7, 1)
+    for index in range(len(draft.figure.edges)):
+        if draft.random.chance(share):
+            caption_edge(draft, index, text_of())
+
+
+def add_bare_neighbours(draft: Draft, nodes: list[Node], count: int) -> None:
+    """Adds at most `count` bare texts, each joined to a node nearby: inputs, outputs, constants."""
+    random = draft.random
+    text_of = wording.text_node_scheme(random)
+    for _ in range(count):
+        node, text = random.choice(*nodes), text_of()
+        width, height = text_size(text, draft.text_height)
+        side = random.choice(*SIDES, cmath.rect(1, random.uniform(0, math.tau)))
+        near = border_point(draft.as_met(node), node.box.centre + side)
+        far = near + side * random.uniform(18, 50)
+        box = Box.at(far + side * (abs(side.real) * width + abs(side.imag) * height) / 2, width, height)
+        if draft.occupancy.is_free(box.grown(6)) and is_readable(draft, np.array([near, far]), [node.id]):
+            pair = draft.add_node("text", box, text=text), node
+            add_straight_edge(draft, *pair[:: random.choice(1, 1, -1)])

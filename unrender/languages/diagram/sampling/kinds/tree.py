@@ -1,9 +1,10 @@
-"""Trees that grow downward or to the right, with straight or elbowed edges."""
+"""Trees that grow downward or to the right, of circles, boxes or bare text, as in a parse tree."""
 
 from unrender.languages.diagram.figure import Node
 from unrender.languages.diagram.sampling import wording
+from unrender.languages.diagram.sampling.branches import add_bus
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, Draft
-from unrender.languages.diagram.sampling.edges import add_elbowed_edge, add_straight_edge
+from unrender.languages.diagram.sampling.edges import add_port_edge, add_straight_edge
 from unrender.languages.diagram.sampling.kinds.shared import add_edge_weights, node_box
 
 _ENOUGH_LEAVES = 10
@@ -22,14 +23,18 @@ class _TreeGrower:
     def __init__(self, draft: Draft) -> None:
         self._draft, random = draft, draft.random
         size = self._size = random.uniform(24, 42)
-        self._shape = random.choice("ellipse", "ellipse", "ellipse", "box")
-        self._aspect = random.uniform(1, 2.2) if self._shape == "box" or random.chance(0.2) else 1
+        self._shape = random.choice("ellipse", "ellipse", "box", "box", "text", "text", "text")
+        self._aspect = random.uniform(1, 2.2) if self._shape != "ellipse" or random.chance(0.2) else 1
         draft.text_height = size * random.uniform(0.28, 0.5)
-        draft.has_arrows = random.chance(0.5)
+        draft.has_arrows = random.chance(0.25 if self._shape == "text" else 0.5)
         self._growth = random.choice(DOWN, DOWN, DOWN, RIGHT)
-        self._is_elbowed = self._shape == "box" and random.chance(0.5)
+        weights = {"ellipse": (8, 2, 0.5, 0.5), "box": (2, 2, 1, 5), "text": (3, 5, 0.7, 1.3)}[self._shape]
+        self._manner = random.weighted(dict(zip(("straight", "fan", "curved fan", "bus"), weights, strict=True)))
+        self._points_to_root = random.chance(0.25)
+        self._has_bare_leaves = random.chance(0.15)
+        self._text_of = wording.text_node_scheme(random)
         along, across = (1, self._aspect) if self._growth == DOWN else (self._aspect, 1)
-        self._level_spacing = size * (along + random.uniform(0.6, 1.8))
+        self._level_spacing = size * (along + random.uniform(0.6, 1.8) - 0.6 * (self._shape == "text"))
         self._leaf_spacing = size * (across + random.uniform(0.3, 1.3))
         self._name_of = wording.naming_scheme(random)
         self._depth = random.integer(1, 4)
@@ -40,17 +45,26 @@ class _TreeGrower:
         draft, random, growth = self._draft, self._draft.random, self._growth
         if level == self._depth or self._leaves >= _ENOUGH_LEAVES or (level > 0 and random.chance(0.25)):
             self._leaves += 1
-            return self._add_node(level, self._leaves * self._leaf_spacing)
+            return self._add_node(level, self._leaves * self._leaf_spacing, is_bare=self._has_bare_leaves)
         children = [self.add_subtree(level + 1) for _ in range(random.choice(1, 2, 2, 2, 2, 3, 4))]
         root = self._add_node(level, sum(abs((child.box.centre / growth).imag) for child in children) / len(children))
+        if self._manner == "bus":
+            add_bus(draft, root, children, growth, self._points_to_root)
+            return root
         for child in children:
-            if not (self._is_elbowed and add_elbowed_edge(draft, root, child, growth, -growth)):
-                add_straight_edge(draft, root, child)
+            source, target, out = (child, root, -growth) if self._points_to_root else (root, child, growth)
+            if self._manner == "straight":
+                add_straight_edge(draft, source, target, fans=True)
+            else:
+                add_port_edge(draft, source, target, out, bulge=0.55 * (self._manner == "curved fan"))
         return root
 
-    def _add_node(self, level: int, across: float) -> Node:
+    def _add_node(self, level: int, across: float, is_bare: bool = False) -> Node:
         draft, random, along = self._draft, self._draft.random, level * self._level_spacing
         centre = complex(along, across) if self._growth == RIGHT else complex(across, along)
+        if is_bare or self._shape == "text":
+            text = self._text_of().partition("\n")[0]
+            return draft.add_text_node(text, centre, max_width=self._size * (self._aspect + 0.1))
         if self._aspect > 1.3:
             text = wording.phrase(random, self._size * self._aspect * 0.7 / draft.text_height, 1)
         else:
