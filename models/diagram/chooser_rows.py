@@ -7,6 +7,7 @@ arrays have a leading row axis. Those of nodes or of edges are left out if there
 - `node_features` and `node_weights`: the chooser's input, and the row's weight in the loss.
 - The same for edges, where a candidate is a path, with `edge_allowed`. The features are in the two parts of
   `split_edge_features`, as `edge_end_features` and `edge_path_features`.
+- `value_features`, `value_targets` and `value_weights`, as in `attempts.py`. They belong to no visit.
 """
 
 from typing import Any
@@ -36,8 +37,11 @@ def values_of(choices: Program | None, function: str) -> list[Any]:
 
 
 def chooser_rows(trace: Trace) -> dict[str, Array]:
-    """Returns `node_features`, `node_targets` and `node_weights`, and the same for edges with `edge_allowed`."""
-    arrays, rows = trace.arrays, {}
+    """Returns `node_features`, `node_targets` and `node_weights`, and the same for edges with `edge_allowed`, and
+    for the value.
+    """
+    arrays = trace.arrays
+    rows = {name: array for name, array in arrays.items() if name.startswith("value_")}
     if "node_visits" in arrays:
         good_nodes = [set(values_of(visit.children, "node")) for visit in trace.visits]
         places = zip(arrays["node_visits"].tolist(), arrays["node_candidates"].tolist(), strict=True)

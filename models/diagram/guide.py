@@ -15,9 +15,9 @@ from unrender.contracts.trace import Trace, Visit
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.matching import MIN_IOU
 from unrender.languages.diagram.scale import NODE_SIZE, reading_size
+from unrender.models.diagram.attempts import value_rows
 from unrender.models.diagram.batches import concatenated
 from unrender.models.diagram.candidates.edge_kinds import FORWARD, NO_EDGE, ChosenEdge
-from unrender.models.diagram.candidates.edges import EdgeCandidates
 from unrender.models.diagram.candidates.features import split_edge_features
 from unrender.models.diagram.candidates.ground_truth import EdgeMatches, MatchedCandidates
 from unrender.models.diagram.chooser_rows import END_OF_NODES, edge_choice, node_choice, values_of
@@ -56,7 +56,7 @@ class DiagramGuide:
         self._candidates = candidates
         self._rng = rng
         self._scored_states: dict[Program, _ScoredState] = {}
-        self._edges_by_nodes: dict[frozenset[int], tuple[EdgeCandidates, EdgeMatches]] = {}
+        self._matches_by_nodes: dict[frozenset[int], EdgeMatches] = {}
         # An untrained chooser finds every path likely, and there may be thousands.
         self._max_followed_edges = 2 * len(candidates.truth.edges) + 2
         self.max_statements = len(candidates.nodes) + 1 + self._max_followed_edges + len(candidates.truth.edges)
@@ -74,6 +74,8 @@ class DiagramGuide:
                 head = "edge" if END_OF_NODES in visit.state else "node"
                 rows = {**rows, "visits": np.full(len(rows["candidates"]), index, np.int32)}
                 parts.append({f"{head}_{name}": array for name, array in rows.items()})
+        if self._candidates.strokes:
+            parts.append(value_rows(self._inference, self._candidates, self.max_statements))
         return Trace(self._example, tuple(visits), arrays=concatenated(parts))
 
     def _scored(self, state: Program) -> _ScoredState:
@@ -103,12 +105,11 @@ class DiagramGuide:
         )
 
     def _score_edges(self, nodes: Sequence[int], chosen: Sequence[ChosenEdge]) -> _ScoredState:
-        if not (nodes and (strokes := self._candidates.strokes)):
+        if not (self._candidates.strokes and (edges := self._candidates.picture.edges_between(nodes))):
             return _ScoredState((), {}, {})
-        if (key := frozenset(nodes)) not in self._edges_by_nodes:
-            edges = EdgeCandidates(strokes, self._candidates.nodes, nodes)
-            self._edges_by_nodes[key] = edges, self._candidates.edge_matches(edges, nodes)
-        edges, matches = self._edges_by_nodes[key]
+        if (key := frozenset(nodes)) not in self._matches_by_nodes:
+            self._matches_by_nodes[key] = self._candidates.edge_matches(edges, nodes)
+        matches = self._matches_by_nodes[key]
         if not len(paths := edges.remaining(edge.path for edge in chosen)):
             return _ScoredState((), {}, {})
         features, allowed = edges.features(chosen, paths), edges.allowed[paths]

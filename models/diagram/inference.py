@@ -1,4 +1,4 @@
-"""All that the policy and the guide ask of the weights: four functions from arrays to arrays."""
+"""All that the policy and the guide ask of the weights: five functions from arrays to arrays."""
 
 from typing import NamedTuple, Protocol
 
@@ -21,10 +21,13 @@ class DiagramInference(Protocol):
         """Runs the map encoder on uint8 [row, column, plane], whose sides are multiples of `DEEPEST_CELL`."""
 
     def classify_nodes(self, patches: Array, log_sizes: Array) -> Array:
-        """Runs the node classifier on the fields of `Patches`, and returns [node, logit]."""
+        """Runs the node classifier on the fields of `Patches`, and returns [node, output]."""
 
     def node_probabilities(self, features: Array) -> Array:
         """From [candidate, feature] to [candidate, 2]: that the program does not lack the node, and that it does."""
 
     def edge_probabilities(self, features: Array, allowed: Array) -> Array:
         """From [candidate, direction, feature] and bool [candidate, kind] to [candidate, kind]. See `edge_kinds.py`."""
+
+    def node_values(self, features: Array) -> Array:
+        """From [node, feature] to [node]: the log-probability that the node and its edges are right."""

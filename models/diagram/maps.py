@@ -19,8 +19,10 @@ class Maps(NamedTuple):
     coarse: Array
     """[row, column, channel]."""
     scale: float
-    class_logits: Array | None = None
-    """[node, logit]: the node classifier's output for each of `peaks.solid_nodes`, if it has been run."""
+    strokes: Array
+    """bool [row, column], in pixels: whether a stroke of the picture itself is within one pixel."""
+    class_outputs: Array | None = None
+    """[node, output]: the node classifier's output for each of `peaks.solid_nodes`, if it has been run."""
     clear_nodes: int = 0
     """`peaks.clear_node_count`, once the scale is chosen. Many of them raise the limits on candidates."""
 
@@ -33,8 +35,8 @@ class Maps(NamedTuple):
         return self.at(points)[:, channels.ENDS].sum(1)
 
 
-def under_points(fine: Array, points: Array) -> Array:
-    """Looks up points in an array [row, column, ...] of fine cells. A point outside it gets the nearest cell."""
-    rows = (points.imag // FINE_CELL).astype(int).clip(0, fine.shape[0] - 1)
-    columns = (points.real // FINE_CELL).astype(int).clip(0, fine.shape[1] - 1)
-    return fine[rows, columns]
+def under_points(cells: Array, points: Array, cell: int = FINE_CELL) -> Array:
+    """Looks up points in an array [row, column, ...] of cells with that side. A point outside gets the nearest cell."""
+    rows = (points.imag / cell).astype(int).clip(0, cells.shape[0] - 1)
+    columns = (points.real / cell).astype(int).clip(0, cells.shape[1] - 1)
+    return cells[rows, columns]

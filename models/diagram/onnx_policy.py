@@ -18,6 +18,7 @@ class DiagramOnnxInference:
         self._classify_nodes = Session("classify_nodes", graphs, weights)
         self._node_probabilities = Session("node_probabilities", graphs, weights)
         self._edge_probabilities = Session("edge_probabilities", graphs, weights)
+        self._node_values = Session("node_values", graphs, weights)
 
     def encode(self, planes: Array) -> EncoderOutput:
         return EncoderOutput(*self._encode(planes))
@@ -30,6 +31,9 @@ class DiagramOnnxInference:
 
     def edge_probabilities(self, features: Array, allowed: Array) -> Array:
         return self._edge_probabilities(features, allowed)[0]
+
+    def node_values(self, features: Array) -> Array:
+        return self._node_values(features)[0]
 
 
 class DiagramOnnxPolicy:

@@ -5,7 +5,7 @@ passed over is not offered again, so there is one way to each figure, and that w
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,23 +13,17 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.contracts.policy import Proposal, Request, Transition
 from unrender.contracts.problem import Problem
-from unrender.languages.diagram.figure import Box, Edge, Label
-from unrender.languages.diagram.routes import route_of, simplified, trimmed_to_nodes
-from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.common.take_or_pass import Candidate, NextStep, take_or_pass
-from unrender.models.diagram.candidates.edge_kinds import BACKWARD, NO_EDGE, TWO_WAY, UNDIRECTED, ChosenEdge
-from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
-from unrender.models.diagram.candidates.nodes import NodeCandidates
-from unrender.models.diagram.candidates.strokes import CandidateStrokes, find_strokes
+from unrender.models.diagram.calls import edge_call, label_calls, node_call
+from unrender.models.diagram.candidates.edge_kinds import NO_EDGE, ChosenEdge
+from unrender.models.diagram.candidates.edges import EdgeCandidates
+from unrender.models.diagram.candidates.features import VALUE_FEATURES
+from unrender.models.diagram.candidates.picture import PictureCandidates
+from unrender.models.diagram.candidates.value_features import FinishedEdges, value_features
 from unrender.models.diagram.inference import DiagramInference
-from unrender.models.diagram.maps import Maps
 from unrender.models.diagram.scale_search import maps_at_best_scale
 from unrender.program.statements import Call, Program
 
-_MIN_TEXT_CONFIDENCE, _MIN_TEXT_CONFIDENCE_ON_FILL = 0.22, 0.6
-"""A text in a filled node needs more, since shading by hand looks a little like writing."""
-_SURE = 0.9
-"""A node or an edge with a lower probability is marked as doubtful."""
 _MIN_PROBABILITY = 1e-2
 """A less likely candidate is not offered."""
 _NEGLIGIBLE = 2e-3
@@ -42,7 +36,6 @@ The limit is twice as high until some state has been likelier to end than to go 
 than `_LARGE_FIGURE`, it is then higher by the square of the ratio, as is the work of writing that figure once.
 """
 _LARGE_FIGURE = 150
-_CACHED_NODE_SETS = 16
 
 
 class _Choices(NamedTuple):
@@ -53,6 +46,8 @@ class _Choices(NamedTuple):
     edges: tuple[ChosenEdge, ...] = ()
     passed: frozenset[int] = frozenset()
     """Paths once there is an edge, and nodes until then."""
+    probabilities: tuple[float, ...] = ()
+    """Those with which the nodes, and then the edges, were taken."""
 
 
 class _Action(NamedTuple):
@@ -65,14 +60,14 @@ class _Action(NamedTuple):
 class DiagramEpisode:
     """The policy on the maps of one picture. It answers only for states that its own proposals have led to."""
 
-    def __init__(self, inference: DiagramInference, maps: Maps) -> None:
+    def __init__(self, inference: DiagramInference, picture: PictureCandidates) -> None:
         self._inference = inference
-        self._maps = maps
-        self._nodes = NodeCandidates(maps)
-        self._labels = [Label(self._in_picture(box)) for box in _text_boxes(self._nodes)]
+        self._picture = picture
+        self._nodes = picture.nodes
+        self._labels = list(label_calls(picture))
         self._choices: dict[Program, _Choices] = {(): _Choices()}
         self._next_steps: dict[Program, NextStep[_Action]] = {}
-        self._edges_by_nodes: dict[frozenset[int], EdgeCandidates] = {}
+        self._values: dict[Program, float] = {}
         self._scored_edges = 0
         self._has_found_end = False
 
@@ -82,8 +77,26 @@ class DiagramEpisode:
     def proposals(self, requests: Sequence[Request]) -> list[Iterator[Proposal]]:
         return [self._proposals(request.state, request.function) for request in requests]
 
+    def judge(self, programs: Sequence[Program]) -> list[float]:
+        """The learned value of finished programs: the log-probability that no node has a fault."""
+        for program in set(programs) - self._values.keys():
+            self._values[program] = float(self._inference.node_values(self.value_features(program)).sum())
+        return [self._values[program] for program in programs]
+
+    def value_features(self, program: Program) -> Array:
+        """Returns [node, feature], in the order of the program's nodes."""
+        choices = self._choices[program]
+        if not (count := len(choices.nodes)):
+            return VALUE_FEATURES.allocate(0)
+        finished = None
+        if edges := self._picture.edges_between(choices.nodes):
+            rows = edges.remaining(edge.path for edge in choices.edges)
+            by_kind = self._inference.edge_probabilities(edges.features(choices.edges, rows), edges.allowed[rows])
+            finished = FinishedEdges(edges, choices.edges, choices.probabilities[count:], rows, 1 - by_kind[:, NO_EDGE])
+        return value_features(self._nodes, choices.nodes, choices.probabilities[:count], finished)
+
     def _transition(self, state: Program) -> Transition:
-        allowance = 1 if self._has_found_end else 2 * max(1, self._maps.clear_nodes / _LARGE_FIGURE) ** 2
+        allowance = 1 if self._has_found_end else 2 * max(1, self._picture.maps.clear_nodes / _LARGE_FIGURE) ** 2
         if self._scored_edges > _MAX_SCORED_EDGES * allowance:
             return Transition(oof=1.0)
         self._next_steps[state] = take_or_pass(self._candidates(self._choices[state]), negligible=_NEGLIGIBLE)
@@ -101,12 +114,12 @@ class DiagramEpisode:
         """Yields them in the order in which they are considered. The chooser runs only once they are reached."""
         if choices.label_count < len(self._labels):
             after = choices._replace(label_count=choices.label_count + 1)
-            yield Candidate("label", [(_Action(self._labels[choices.label_count].call, after), 1)])
+            yield Candidate("label", [(_Action(lambda: self._labels[after.label_count - 1], after), 1)])
         if not choices.edges:
             yield from self._node_candidates(choices)
             choices = choices._replace(passed=frozenset())
-        if choices.nodes and self._strokes:
-            yield from self._edge_candidates(self._edges_between(self._strokes, choices.nodes), choices)
+        if edges := self._picture.edges_between(choices.nodes):
+            yield from self._edge_candidates(edges, choices)
 
     def _node_candidates(self, choices: _Choices) -> Iterator[Candidate[_Action]]:
         rows = np.setdiff1d(np.arange(len(self._nodes)), [*choices.nodes, *choices.passed])
@@ -114,8 +127,12 @@ class DiagramEpisode:
             return
         probabilities = self._inference.node_probabilities(self._nodes.features(choices.nodes, rows))
         for node, (_, probability), passed in _likeliest_first(rows, probabilities, choices.passed, lambda row: {row}):
-            after = choices._replace(nodes=(*choices.nodes, node), passed=passed)
-            yield Candidate("node", [(_Action(partial(self._node_call, node, probability), after), probability)])
+            after = choices._replace(
+                nodes=(*choices.nodes, node), passed=passed, probabilities=(*choices.probabilities, probability)
+            )
+            yield Candidate(
+                "node", [(_Action(partial(node_call, self._picture, node, probability), after), probability)]
+            )
 
     def _edge_candidates(self, edges: EdgeCandidates, choices: _Choices) -> Iterator[Candidate[_Action]]:
         rows = edges.remaining([*(edge.path for edge in choices.edges), *choices.passed])
@@ -128,57 +145,17 @@ class DiagramEpisode:
             for kind, probability in enumerate(by_kind):
                 if kind != NO_EDGE and probability >= _NEGLIGIBLE * (1 - by_kind[NO_EDGE]):
                     edge = ChosenEdge(path, kind)
-                    after = choices._replace(edges=(*choices.edges, edge), passed=passed)
-                    variants.append((_Action(partial(self._edge_call, edges, edge, probability), after), probability))
+                    after = choices._replace(
+                        edges=(*choices.edges, edge), passed=passed, probabilities=(*choices.probabilities, probability)
+                    )
+                    variants.append(
+                        (_Action(partial(edge_call, self._picture, edges, edge, probability), after), probability)
+                    )
             yield Candidate("edge", variants)
-
-    @cached_property
-    def _strokes(self) -> CandidateStrokes | None:
-        return find_strokes(self._maps, self._nodes)
-
-    def _edges_between(self, strokes: CandidateStrokes, nodes: Sequence[int]) -> EdgeCandidates:
-        if (key := frozenset(nodes)) not in self._edges_by_nodes:
-            self._edges_by_nodes = dict(list(self._edges_by_nodes.items())[-_CACHED_NODE_SETS:])
-            self._edges_by_nodes[key] = EdgeCandidates(strokes, self._nodes, nodes)
-        return self._edges_by_nodes[key]
-
-    def _node_call(self, index: int, probability: float) -> Call:
-        node = self._nodes.nodes[index]
-        return node._replace(box=self._in_picture(node.box), doubtful=probability < _SURE).call()
-
-    def _edge_call(self, edges: EdgeCandidates, edge: ChosenEdge, probability: float) -> Call:
-        step = -1 if edge.kind == BACKWARD else 1
-        (source, target), line = edges.end_nodes[edge.path, ::step].tolist(), edges.strokes.lines[edge.path][::step]
-        if source not in (FREE_END, target):
-            line = trimmed_to_nodes(line, *(self._nodes.nodes[index].box.grown(2) for index in (source, target)))
-        route, points = ("loop", simplified(line, 0.04 * NODE_SIZE)) if source == target else route_of(line, NODE_SIZE)
-        return Edge(
-            None if source == FREE_END else source,
-            target,
-            arrow=edge.kind != UNDIRECTED,
-            solid=bool(edges.strokes.dashed[edge.path] < 0.5),
-            route=route,
-            two_way=edge.kind == TWO_WAY,
-            points=tuple(point / self._maps.scale for point in points),
-            doubtful=probability < _SURE,
-        ).call()
-
-    def _in_picture(self, box: Box) -> Box:
-        """From the maps' pixels to the picture's."""
-        return Box(*(coordinate / self._maps.scale for coordinate in box))
 
 
 def begin_episode(inference: DiagramInference, problem: Problem) -> DiagramEpisode:
-    return DiagramEpisode(inference, maps_at_best_scale(inference, problem.target))
-
-
-def _text_boxes(candidates: NodeCandidates) -> Iterator[Box]:
-    """Yields the texts that become labels. The chooser has no say in them."""
-    fills = [node.box for node in candidates.nodes if node.style == "filled"]
-    for box, confidence in candidates.texts:
-        is_on_fill = any(fill.contains(box.centre) for fill in fills)
-        if confidence > (_MIN_TEXT_CONFIDENCE_ON_FILL if is_on_fill else _MIN_TEXT_CONFIDENCE):
-            yield box
+    return DiagramEpisode(inference, PictureCandidates(maps_at_best_scale(inference, problem.target)))
 
 
 def _likeliest_first(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Node
 from unrender.languages.diagram.outlines import inside
-from unrender.languages.diagram.scale import NODE_SIZE, usual_node_size
+from unrender.languages.diagram.scale import NODE_SIZE, usual_size
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
 from unrender.models.diagram.inference import DiagramInference
@@ -32,6 +32,7 @@ _MIRROR_BUDGET_PIXELS = 2_600_000
 class _Detection(NamedTuple):
     node: Node
     confidence: float
+    size_factor: float
     end_confidence: float
     """That of the surest connector end beside the node."""
 
@@ -68,8 +69,13 @@ def _detections(maps: Maps) -> list[_Detection]:
     ends = connector_ends(maps)
     end_confidences = maps.end_confidences(ends)
     return [
-        _Detection(node, confidence, end_confidences[inside(ends, node.box.grown(6))].max(initial=0))
-        for node, confidence in solid_nodes(maps)
+        _Detection(
+            *found,
+            end_confidences[inside(ends, found.node.box.grown(12 if found.node.shape in UNOUTLINED_SHAPES else 6))].max(
+                initial=0
+            ),
+        )
+        for found in solid_nodes(maps)
     ]
 
 
@@ -88,13 +94,11 @@ def _oversize(maps: Maps) -> float:
     predicted = math.exp(np.clip(np.average(log_scales, weights=weights**4 + 1e-12), -1.5, 1.5))
     sure = [found for found in _detections(maps) if found.confidence > 0.3]
     connected = [found for found in sure if found.end_confidence > 0.2]
-    nodes = [found.node for found in (connected if len(connected) > max(1, len(sure) / 3) else sure)]
+    nodes = [
+        (found.node.box, found.size_factor) for found in (connected if len(connected) > max(1, len(sure) / 3) else sure)
+    ]
     if len(nodes) < 2 or predicted > 1.7:
         return predicted
     # Where half are large and half are small, one missed node would swing the median.
-    small, usual = np.sqrt(np.percentile([node.box.area for node in nodes], (25, 50)))
-    return (
-        usual_node_size(Figure({node.id: node for node in nodes}, [], []))
-        / NODE_SIZE
-        * min(max(1.6 * small / usual, 0.7), 1)
-    )
+    small, usual = np.sqrt(np.percentile([box.area * factor**2 for box, factor in nodes], (25, 50)))
+    return usual_size(nodes) / NODE_SIZE * min(max(1.6 * small / usual, 0.7), 1)

@@ -12,10 +12,10 @@ from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.peaks import clear_node_count, solid_nodes
 from unrender.models.diagram.inference import DiagramInference, EncoderOutput
 from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
-from unrender.models.diagram.patches import cut_patches
+from unrender.models.diagram.patches import SIDE_SHIFTS, cut_patches, mirrored_shifts
 
-_STRONG_INK = np.float32(200)
-"""The value of a strong stroke in the first plane."""
+_STRONG_INK, _FAINT_INK = np.float32(200), 40
+"""The values of a strong stroke and of a faint one in the first plane."""
 
 
 class Mirror(NamedTuple):
@@ -39,6 +39,7 @@ class ScaledView:
         self._padded = _padded(self._planes)
         darkest = cv2.dilate(self._padded[..., 0].copy(), np.ones((6, 6), np.uint8))
         self._darkness = darkest[2::FINE_CELL, 2::FINE_CELL] / _STRONG_INK
+        self._strokes = cv2.dilate(self._planes[0], np.ones((3, 3), np.uint8)) > _FAINT_INK
         self._fine_sum, self._coarse_sum, _ = inference.encode(self._padded)
         self._count = 1
 
@@ -52,15 +53,16 @@ class ScaledView:
     def maps(self) -> Maps:
         """Returns the average of the maps so far."""
         fine = np.dstack([self._fine_sum / self._count, self._darkness])
-        return Maps(fine, self._coarse_sum / self._count, self.scale)
+        return Maps(fine, self._coarse_sum / self._count, self.scale, self._strokes)
 
     def classified_maps(self) -> Maps:
-        """Returns the maps with the node classifier's logits, which are the mean over a patch and its mirror image."""
+        """Returns the maps with the node classifier's outputs, which are the mean over a patch and its mirror image."""
         maps = self.maps()
         maps = maps._replace(clear_nodes=clear_node_count(maps))
-        pixels, log_sizes = cut_patches(self._planes, [node.box for node, _ in solid_nodes(maps)])
-        classify = self._inference.classify_nodes
-        return maps._replace(class_logits=(classify(pixels, log_sizes) + classify(pixels[:, :, ::-1], log_sizes)) / 2)
+        pixels, log_sizes = cut_patches(self._planes, [found.node.box for found in solid_nodes(maps)])
+        plain, mirrored = (self._inference.classify_nodes(pixels[:, :, ::step], log_sizes) for step in (1, -1))
+        mirrored[:, SIDE_SHIFTS] = mirrored_shifts(mirrored[:, SIDE_SHIFTS])
+        return maps._replace(class_outputs=(plain + mirrored) / 2)
 
 
 def _padded(planes: Array) -> Array:

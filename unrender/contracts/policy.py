@@ -72,3 +72,8 @@ class Value(Protocol):
 def value_of(policy: Policy) -> Value | None:
     """The value that was trained with the policy, which is its `learned_value`, if it has one."""
     return getattr(policy, "learned_value", None)
+
+
+def judge_of(policy: Policy, episode: Episode, problem: Problem) -> Judge | None:
+    """The policy's value on that problem or, if the value needs the episode's work, the episode's own `judge`."""
+    return value.begin(problem) if (value := value_of(policy)) else getattr(episode, "judge", None)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from unrender.cancellation import cancellable, raise_if_cancelled
 from unrender.contracts.answer import Answer
 from unrender.contracts.language import Refining
-from unrender.contracts.policy import Policy, value_of
+from unrender.contracts.policy import Policy, judge_of
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.program.statements import Program, written_calls
@@ -66,7 +66,7 @@ class Solver(Generic[_Language_co]):
         depth = language.max_statements if language.exact else max(language.max_statements, self.max_statements or 0)
         simulations = self.simulations or language.simulations_for(problem)
         episode = self.policy.begin(problem, language.reflections(problem) if self.reflect else ())
-        judge = value.begin(problem) if self.value and (value := value_of(self.policy)) else None
+        judge = judge_of(self.policy, episode, problem) if self.value else None
         answers = search_and_rank(language, episode, problem, simulations, depth, self.top, self.search, judge)
         if answers[0].partial:
             # It is the best of the `top` longest states, so it may fall that far short of the depth.

@@ -19,6 +19,8 @@ _MAX_GAP = 20
 """An end that is this many pixels or more from every node is free."""
 _PLATE_PENALTY = 5
 """Pixels that are added to the gap to a plate, so that a solid node beside its border wins."""
+_DOT_AREA = 120
+"""Square pixels."""
 _FEATURED_SHAPES = ("ellipse", "box", "diamond", "plate", "note", "cylinder")
 
 
@@ -43,6 +45,7 @@ class EdgeCandidates:
             strokes.end_features.copy(),
             attachment=_attachment(strokes, nodes, nearest, is_attached, two_least_gaps),
             attached_node=_attached_node(nodes, nearest, is_attached),
+            attached_kind=_attached_kind(nodes, nearest, is_attached),
         )
         solid = chosen[~is_plate]
         self._path_features = PATH_FEATURES.write(
@@ -81,10 +84,9 @@ class EdgeCandidates:
 
 
 def _allowed_kinds(is_attached: Array) -> Array:
-    """An arrow may come from nowhere, but must point at a node. The other kinds need a node at both ends."""
+    """An arrow may come from nowhere, or end in nothing. The other kinds need a node at both ends."""
     allowed = np.repeat(is_attached.all(1, keepdims=True), len(EDGE_KINDS), 1)
-    allowed[:, NO_EDGE] = is_attached.any(1)
-    allowed[:, BACKWARD], allowed[:, FORWARD] = is_attached.T
+    allowed[:, [NO_EDGE, FORWARD, BACKWARD]] = is_attached.any(1, keepdims=True)
     return allowed
 
 
@@ -106,3 +108,12 @@ def _attached_node(nodes: NodeCandidates, nearest: Array, is_attached: Array) ->
         log_areas.clip(5, 9) / 2 * is_attached - 3.5,
         *((shapes == shape) & is_attached for shape in _FEATURED_SHAPES),
     ]
+
+
+def _attached_kind(nodes: NodeCandidates, nearest: Array, is_attached: Array) -> list[Array]:
+    """Whether the end is attached to a bare text, to an icon, to a summing circle, and to a dot."""
+    kinds = [
+        (node.shape == "text", node.shape == "icon", node.shape.startswith("circled"), node.box.area < _DOT_AREA)
+        for node in nodes.nodes
+    ]
+    return [is_kind[nearest] & is_attached for is_kind in np.array(kinds).T]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unrender.arrays import Array
-from unrender.languages.diagram.grammar import SHAPES
+from unrender.languages.diagram.grammar import HEADS, SHAPES
 
 FIRST_SHAPES = (*SHAPES[: SHAPES.index("text")], "plate")
 """The shapes that the first stored weights knew."""
@@ -58,6 +58,8 @@ NODE_FEATURES = FeatureLayout(
     is_first=1,
     # Added since the first stored weights.
     later_shape=len(LATER_SHAPES),
+    oval=1,
+    aimed_ends=2,
 )
 
 END_FEATURES = FeatureLayout(
@@ -75,6 +77,10 @@ END_FEATURES = FeatureLayout(
     node_degrees=6,
     parallel_edges=1,
     end_coverage=2,
+    # Added since the first stored weights.
+    head=len(HEADS),
+    against_arrow=1,
+    attached_kind=4,
 )
 """Of one end of a candidate edge."""
 
@@ -96,8 +102,25 @@ PATH_FEATURES = FeatureLayout(
     # From the edges chosen so far, in edge_context.py.
     coverage=2,
     chosen_edges=4,
+    # Added since the first stored weights.
+    chord=4,
+    facing=2,
+    divider=1,
 )
 """Of a candidate edge as a whole. They are the same in both directions."""
+
+VALUE_FEATURES = FeatureLayout(
+    # In value_features.py.
+    node=3,
+    shape=len(SHAPES),
+    degrees=9,
+    peers=3,
+    weakest_edge=1,
+    likeliest_missing_edge=2,
+    unused_ends=2,
+    figure=2,
+)
+"""Of one node in a finished figure."""
 
 EDGE_FEATURE_COUNT = 2 * END_FEATURES.width + PATH_FEATURES.width
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Node
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Node
 from unrender.languages.diagram.outlines import distances, inside, outline
 from unrender.languages.diagram.scale import NODE_SIZE
 
@@ -17,7 +17,7 @@ def gaps_to_node(points: Array, node: Node) -> Array:
     """Returns how far each point is from attaching to the node, in pixels.
 
     That is the distance to its outline. Inside a solid node it counts a quarter; a plate is attached to only at its
-    border.
+    border. Edges stop well short of a bare text or an icon, so there it counts less too.
     """
     near = inside(points, node.box.grown(NODE_SIZE))
     gaps, line = np.full(len(points), FAR_GAP), outline(node)
@@ -27,7 +27,7 @@ def gaps_to_node(points: Array, node: Node) -> Array:
     offsets = line - points[near, None]
     is_inside = np.zeros(len(points), bool)
     is_inside[near] = abs(np.angle(offsets[:, 1:] * offsets[:, :-1].conj()).sum(1)) > np.pi  # the winding angle
-    return np.where(is_inside, gaps / 4, gaps)
+    return np.where(is_inside, gaps / 4, np.where(near & (node.shape in UNOUTLINED_SHAPES), 0.6 * gaps, gaps))
 
 
 def box_sizes(boxes: Array) -> Array:

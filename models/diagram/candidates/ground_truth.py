@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
-from unrender.languages.diagram.matching import MIN_IOU, matched
+from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
+from unrender.languages.diagram.matching import MIN_IOU, matched, nodes_without_faults
 from unrender.languages.diagram.outlines import distances, resampled
 from unrender.models.diagram.candidates.edge_kinds import BACKWARD, FORWARD, NO_EDGE, TWO_WAY, UNDIRECTED
 from unrender.models.diagram.candidates.edges import FREE_END, EdgeCandidates
-from unrender.models.diagram.candidates.nodes import NodeCandidates
-from unrender.models.diagram.candidates.strokes import find_strokes
+from unrender.models.diagram.candidates.picture import PictureCandidates
 from unrender.models.diagram.maps import Maps
 
 _MATCH_DISTANCE, _NEAR_MISS_DISTANCE = 7, 28
@@ -42,7 +41,8 @@ class MatchedCandidates:
         """`truth` is in the pixels of the picture before it was resized."""
         truth = truth.moved(lambda point: point * maps.scale)
         self.truth = truth._replace(nodes={key: _enlarged(node) for key, node in truth.nodes.items()})
-        self.nodes = NodeCandidates(maps)
+        self.picture = PictureCandidates(maps)
+        self.nodes = self.picture.nodes
         self._enlarged_nodes = [_enlarged(node) for node in self.nodes.nodes]
         true_boxes = [node.box for node in self.truth.nodes.values()]
         ious = [[node.box.iou(box) for box in true_boxes] for node in self._enlarged_nodes]
@@ -50,7 +50,7 @@ class MatchedCandidates:
         """[candidate, true node]."""
         # Until the maps find most nodes, paths would be many, slow and useless.
         finds_most_nodes = (self.node_ious >= MIN_IOU).any(0).sum() > len(true_boxes) / 2
-        self.strokes = find_strokes(maps, self.nodes) if finds_most_nodes else None
+        self.strokes = self.picture.strokes if finds_most_nodes else None
         path_count = len(self.strokes.lines) if self.strokes else 0
         self._distances = np.full((path_count, len(self.truth.edges) + 1), np.inf, np.float32)  # filled in as needed
 
@@ -72,6 +72,11 @@ class MatchedCandidates:
                 if self._distances[path, index] < _MATCH_DISTANCE:
                     kinds[path, index] = _kind(edge, first, line)
         return EdgeMatches(kinds, is_near, self._distances)
+
+    def faultless_nodes(self, found: Figure) -> dict[Id, bool]:
+        """`matching.nodes_without_faults`, for a figure whose ids are those of the candidates."""
+        nodes = {node_id: self._enlarged_nodes[int(node_id)] for node_id in found.nodes}
+        return nodes_without_faults(found._replace(nodes=nodes), self.truth)
 
 
 def _enlarged(node: Node) -> Node:

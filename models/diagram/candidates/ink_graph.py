@@ -108,6 +108,11 @@ class InkGraph:
         return self._points[backwards[::-1]]
 
 
+def step_costs(ink: Array) -> Array:
+    """The cost of a level or upright step onto cells with those probabilities of a connector."""
+    return 0.03 - np.log((ink / _SURE_INK).clip(0.004, 1))
+
+
 def _cell_centres(rows: Array, columns: Array) -> Array:
     """From the cells of the padded map to points."""
     return (columns - (_PADDING - 0.5) + 1j * (rows - (_PADDING - 0.5))) * FINE_CELL
@@ -124,7 +129,7 @@ def _entry_costs(ink: Array, rows: Array, columns: Array, headings: Array) -> Ar
     """The cost of a step onto each vertex. Ink along a neighbouring axis counts in part, and a diagonal is longer."""
     own, left, right = (ink[rows, columns, (headings + turn) % 4] for turn in (0, -1, 1))
     support = np.maximum(own, 0.35 * np.maximum(left, right))
-    return (0.03 - np.log((support / _SURE_INK).clip(0.004, 1))) * (1 + 0.414 * (headings % 2))
+    return step_costs(support) * (1 + 0.414 * (headings % 2))
 
 
 def _end_links(ends: Array, vertex_at: Array) -> tuple[Array, Array]:

@@ -6,12 +6,13 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Node
-from unrender.languages.diagram.outlines import outline, resampled
+from unrender.languages.diagram.outlines import inside, outline, resampled
 from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.features import FIRST_SHAPES, LATER_SHAPES, NODE_FEATURES, scaled_logit
 from unrender.models.diagram.candidates.geometry import box_sizes, centre_distances, gaps_to_node, intersection_areas
-from unrender.models.diagram.candidates.peaks import DetectedPlate, DetectedText
+from unrender.models.diagram.candidates.peaks import DetectedText
+from unrender.models.diagram.candidates.plates import DetectedPlate
 from unrender.models.diagram.maps import COARSE_CELL, FINE_CELL, Maps
 
 _SURE = 0.5
@@ -50,6 +51,8 @@ class NodeFeatures:
             outline=np.array([_outline(maps, node) for node in nodes]).T,
             outside_picture=[[_share_outside_picture(maps, node.box) for node in nodes]],
             centre=_centre(maps, nodes),
+            oval=[[node.oval for node in nodes]],
+            aimed_ends=_aimed_ends(maps, nodes, connector_ends),
         )
 
     def given(self, chosen: Sequence[int]) -> Array:
@@ -99,6 +102,18 @@ def _connector_ends(maps: Maps, nodes: Sequence[Node], ends: Array) -> Array:
     confidences = maps.end_confidences(ends)
     strengths = [confidences * np.exp(-((gaps_to_node(ends, node) / 8) ** 2)) for node in nodes]
     return np.array([np.sort(np.append(row, [0, 0, 0]))[-3:] for row in strengths]).T
+
+
+def _aimed_ends(maps: Maps, nodes: Sequence[Node], ends: Array) -> Array:
+    """The strongest end near the node whose connector runs toward its centre, and the strongest one well inside it."""
+    confidences, columns = maps.end_confidences(ends), []
+    for node in nodes:
+        near, within = inside(ends, node.box.grown(0.6 * NODE_SIZE)), inside(ends, node.box.grown(-5))
+        outside = ends[near & ~within]
+        behind = outside + 7 * np.exp(1j * np.angle(outside - node.box.centre))
+        aimed = confidences[near & ~within] * maps.at(behind)[:, channels.INK].max(1)
+        columns.append((aimed.max(initial=0), confidences[within].max(initial=0)))
+    return np.array(columns).T
 
 
 def _body(maps: Maps, box: Box) -> tuple[float, float]:

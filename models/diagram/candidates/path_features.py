@@ -10,6 +10,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.scale import NODE_SIZE
 from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.chords import chord_support
 from unrender.models.diagram.candidates.features import END_FEATURES, PATH_FEATURES, scaled_logit
 from unrender.models.diagram.candidates.geometry import Polylines
 from unrender.models.diagram.candidates.paths import InkPath
@@ -30,11 +31,16 @@ class PathSamples:
         """[path]."""
         self.is_faint = np.array([path.is_faint for path in paths])
         """[path]."""
+        self.is_chord = np.array([path.is_chord for path in paths])
+        """[path]."""
         self.end_indices = np.array([path.ends for path in paths], int)
         """[path, end], into the connector ends."""
         self.end_points = connector_ends[self.end_indices]
         """[path, end]."""
-        self.end_peaks = maps.at(self.end_points[..., None] + NEIGHBOUR_OFFSETS / 2)[..., channels.ENDS].max(2)
+        around_ends = maps.at(self.end_points[..., None] + NEIGHBOUR_OFFSETS / 2)
+        self.heads = around_ends[..., channels.HEAD].mean(2)
+        """[path, end, head]."""
+        self.end_peaks = around_ends[..., channels.ENDS].max(2)
         """[path, end, 2]: the confidence of an arrow's tip there, and that of a plain end."""
 
         points = self.points = lines.points()
@@ -78,6 +84,9 @@ def path_features(samples: PathSamples) -> Array:
         darkness=_darkness(samples),
         direction_certainty=[lines.mean(abs(2 * samples.forward - 1), samples.ink_weights)],
         faint_connector=_faint_connector(samples),
+        chord=_chord(samples),
+        facing=_facing(samples),
+        divider=[lines.mean(samples.values[:, channels.DIVIDER])],
     )
 
 
@@ -93,6 +102,10 @@ def end_features(samples: PathSamples) -> Array:
             direction=_direction(samples, end, is_near),
             continuation=_continuation(samples, end, is_near),
             rivals=_rivals(samples, end),
+            head=samples.heads[:, end].T,
+            against_arrow=[
+                samples.lines.mean((samples.forward if end else 1 - samples.forward) > 0.75, samples.ink_weights)
+            ],
         )
     return features
 
@@ -180,6 +193,21 @@ def _faint_connector(samples: PathSamples) -> list[Array]:
         lines.mean(np.log(ink + samples.values[:, channels.PLATE_BORDER] + 0.01)),
         np.log1p(lines.sum(samples.is_pale & (ink < 0.3))),
     ]
+
+
+def _chord(samples: PathSamples) -> list[Array]:
+    """Whether it was proposed as a chord, how well ink bears out its chord, and how far it strays from that."""
+    lines, (tails, heads) = samples.lines, samples.end_points.T
+    support = chord_support(samples.maps, samples.end_points)
+    sideways = ((samples.points - lines.spread(tails)) * lines.spread(_unit(heads - tails)).conj()).imag
+    return [samples.is_chord, support, support > 0.95, np.log1p(lines.max(abs(sideways))) / 2]
+
+
+def _facing(samples: PathSamples) -> list[Array]:
+    """Whether the two ends point the same way, as when it joins two twigs of a fork, and how far it doubles back."""
+    lines, (tails, heads) = samples.lines, samples.end_points.T
+    along = (samples.headings * lines.spread(_unit(heads - tails)).conj()).real
+    return [(samples.outward[:, 0] * samples.outward[:, 1].conj()).real, lines.mean(along < 0.2)]
 
 
 def _stroke_near_end(samples: PathSamples, is_near: Array) -> list[Array]:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.languages.diagram.outlines import distances, resampled
 from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.ink_graph import InkGraph
+from unrender.models.diagram.candidates.ink_graph import InkGraph, step_costs
 from unrender.models.diagram.maps import FINE_CELL, Maps
 
 _TURN_COSTS = {0: 0.0, 1: 0.15, -1: 0.15, 2: 1.5, -2: 1.5}
@@ -26,6 +27,8 @@ _CLEAR_END = 0.25
 _CHEAP_COST = 8.0
 """A path that costs less than this gives both its ends a partner."""
 _MAX_UNPAIRED_ENDS = 40
+_SAME_END = 5
+"""A chord that ends within this many pixels of a connector end takes that as its own."""
 
 
 class InkPath(NamedTuple):
@@ -36,17 +39,25 @@ class InkPath(NamedTuple):
     cost: float
     is_faint: bool = False
     """Whether it follows a stroke that the maps hardly take for a connector."""
+    is_chord: bool = False
+    """Whether it is a straight stroke that was proposed for two nodes, and not traced."""
 
 
 def find_paths(maps: Maps, ends: Array) -> list[InkPath]:
-    """Joins each end to the few that are cheapest to reach, and to the few that are cheapest for their distance."""
+    """Joins each end to the few that are cheapest to reach: outright, for their distance, and among its opposites.
+
+    The opposite of an arrow's tip is a plain end. On a connector that branches, ends of one kind lie closer together.
+    """
     if len(ends) < 2:
         return []
     graph = InkGraph(_ink(maps, border_share=0.25), ends, _TURN_COSTS, _MAX_STRAY_CELLS)
     trees = graph.shortest_paths()
     costs, spans = np.array([tree.end_costs for tree in trees]), abs(ends[:, None] - ends)
     np.fill_diagonal(costs, np.inf)
-    pairs = _best_pairs(costs, rankings=[costs, (costs + 3) / (spans + 1)])
+    is_tip = maps.at(ends)[:, channels.ENDS].argmax(1) == 0
+    is_opposite = (is_tip[:, None] != is_tip) & (maps.end_confidences(ends) > _CLEAR_END)
+    opposite_costs = np.where(is_opposite & (costs < _CHEAP_COST), costs, np.inf)
+    pairs = _best_pairs(rankings=[costs, (costs + 3) / (spans + 1), opposite_costs])
     paths = [InkPath((a, b), graph.path_to_end(trees[a], b), float(costs[a, b])) for a, b in pairs]
     lengths = {frozenset(path.ends): len(path.points) * FINE_CELL for path in paths}
     for a, b in np.argwhere(np.triu(spans < _LOOP_SPAN, 1)).tolist():
@@ -55,6 +66,24 @@ def find_paths(maps: Maps, ends: Array) -> list[InkPath]:
         if is_short_cut and (loop := graph.loop(trees[a], trees[b])):
             paths.append(InkPath((a, b), *loop))
     return paths + _faint_paths(maps, ends, costs)
+
+
+def with_chords(maps: Maps, ends: Array, paths: list[InkPath], chords: Array) -> tuple[Array, list[InkPath]]:
+    """Adds the chords [chord, end] as paths, and those of their ends that are new. One replaces a path along it."""
+    by_ends = {frozenset(path.ends): index for index, path in enumerate(paths) if not path.is_faint}
+    paths = list(paths)
+    for chord in chords:
+        ends = np.r_[ends, [end for end in chord if abs(ends - end).min(initial=np.inf) > _SAME_END]]
+        first, last = abs(ends - chord[:, None]).argmin(1).tolist()
+        line = resampled(chord, FINE_CELL)
+        if (index := by_ends.get(frozenset((first, last)))) is not None and distances(
+            paths[index].points, chord
+        ).max() < 2 * FINE_CELL:
+            paths[index] = InkPath((first, last), line, paths[index].cost)
+            continue
+        ink = maps.at(line)[:, channels.INK].max(1)
+        paths.append(InkPath((first, last), line, float(step_costs(ink).sum()), is_chord=True))
+    return ends, paths
 
 
 def _faint_paths(maps: Maps, ends: Array, costs: Array) -> list[InkPath]:
@@ -73,7 +102,7 @@ def _faint_paths(maps: Maps, ends: Array, costs: Array) -> list[InkPath]:
     faint_costs = np.where(is_close, np.inf, [tree.end_costs for tree in trees])
     return [
         InkPath((unpaired[a], unpaired[b]), graph.path_to_end(trees[a], b), float(faint_costs[a, b]), is_faint=True)
-        for a, b in _best_pairs(faint_costs, rankings=[faint_costs])
+        for a, b in _best_pairs(rankings=[faint_costs])
         if costs[unpaired[a], unpaired[b]] > _CHEAP_COST
     ]
 
@@ -88,10 +117,15 @@ def _unpaired_ends(maps: Maps, ends: Array, costs: Array) -> Array:
     return clear[~is_paired][:_MAX_UNPAIRED_ENDS]
 
 
-def _best_pairs(costs: Array, rankings: list[Array]) -> list[tuple[int, int]]:
+def _best_pairs(rankings: list[Array]) -> list[tuple[int, int]]:
     """Pairs each end with the first few of each ranking [end, end] that it can reach. No pair comes twice."""
-    partners = np.hstack([np.argsort(ranking)[:, :_PARTNERS] for ranking in rankings]).tolist()
-    pairs = {frozenset((a, b)): (a, b) for a, row in enumerate(partners) for b in row if costs[a, b] < np.inf}
+    pairs = {
+        frozenset((a, b)): (a, b)
+        for ranking in rankings
+        for a, row in enumerate(np.argsort(ranking)[:, :_PARTNERS].tolist())
+        for b in row
+        if ranking[a, b] < np.inf
+    }
     return list(pairs.values())
 
 

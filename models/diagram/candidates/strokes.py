@@ -8,6 +8,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
 from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.chords import find_chords
 from unrender.models.diagram.candidates.geometry import Polylines, gaps_to_node
 from unrender.models.diagram.candidates.nodes import NodeCandidates
 from unrender.models.diagram.candidates.path_features import (
@@ -17,7 +18,7 @@ from unrender.models.diagram.candidates.path_features import (
     nearest_eighths,
     path_features,
 )
-from unrender.models.diagram.candidates.paths import InkPath, find_paths
+from unrender.models.diagram.candidates.paths import InkPath, find_paths, with_chords
 from unrender.models.diagram.maps import FINE_CELL, Maps
 
 OWN_CELL = 4
@@ -37,10 +38,14 @@ class CandidateStrokes(NamedTuple):
     """[path, end], into the connector ends."""
     end_points: Array
     """[path, end]."""
+    end_peaks: Array
+    """[path, end, 2]: the confidence of an arrow's tip there, and that of a plain end."""
     outward: Array
     """[path, end]: the direction in which the path would go on past that end."""
     dashed: Array
     """[path]: the probability that it is dashed."""
+    heads: Array
+    """[path, end, head]: the probability of each of `HEADS`."""
     footprints: Array
     """[point, 9]: numbers for the pairs of a cell and an axis that the point covers."""
     end_features: Array
@@ -58,10 +63,11 @@ class CandidateStrokes(NamedTuple):
 def find_strokes(maps: Maps, nodes: NodeCandidates) -> CandidateStrokes | None:
     """Returns None if there is no path. There must be at least one candidate node."""
     paths = [path for path in find_paths(maps, nodes.connector_ends) if len(path.points) > 1]
+    ends, paths = with_chords(maps, nodes.connector_ends, paths, find_chords(maps, nodes))
     if not paths:
         return None
-    lines = Polylines([_smoothed(path, nodes.connector_ends) for path in paths])
-    samples = PathSamples(maps, paths, lines, nodes.connector_ends)
+    lines = Polylines([_smoothed(path, ends) for path in paths])
+    samples = PathSamples(maps, paths, lines, ends)
     batches = (nodes.nodes[start : start + _NODES_AT_ONCE] for start in range(0, len(nodes), _NODES_AT_ONCE))
     encounters = [_encounters(samples, batch) for batch in batches]
     crossed_nodes, passed_nodes = (np.concatenate(parts, axis=2) for parts in zip(*encounters, strict=True))
@@ -69,12 +75,14 @@ def find_strokes(maps: Maps, nodes: NodeCandidates) -> CandidateStrokes | None:
         lines=lines,
         end_indices=samples.end_indices,
         end_points=samples.end_points,
+        end_peaks=samples.end_peaks,
         outward=samples.outward,
         dashed=samples.dashed,
+        heads=samples.heads,
         footprints=_footprints(samples),
         end_features=end_features(samples),
         path_features=path_features(samples),
-        node_gaps=_node_gaps(samples, nodes.nodes),
+        node_gaps=_node_gaps(samples, nodes.as_met),
         crossed_nodes=crossed_nodes,
         passed_nodes=passed_nodes,
     )

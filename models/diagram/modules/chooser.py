@@ -1,23 +1,31 @@
-"""The chooser, which says of each candidate node and edge whether the program still lacks it."""
+"""The chooser, which says of each candidate node and edge whether the program still lacks it.
+
+It also holds the value, which says of each node in a finished figure whether it and its edges are right.
+"""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from unrender.models.common.scores import weighted_score
-from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES
+from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES, VALUE_FEATURES
 from unrender.models.network import Batch
 
 
 class Chooser(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.node = _perceptron(NODE_FEATURES.width, 32, 1)
-        self.edge = _perceptron(EDGE_FEATURE_COUNT, 96, 3)
+        self.node = _perceptron(NODE_FEATURES.width, 48, 1)
+        self.edge = _perceptron(EDGE_FEATURE_COUNT, 128, 3)
+        self.value = _perceptron(VALUE_FEATURES.width, 32, 1)
 
     def node_logits(self, features: Tensor) -> Tensor:
         """From [row, feature] to [row, 2], for rejecting the node and for taking it. The first is always 0."""
         return functional.pad(self.node(features), (1, 0))
+
+    def value_logits(self, features: Tensor) -> Tensor:
+        """From [row, feature] to [row, 2], for a fault at the node and for none. The first is always 0."""
+        return functional.pad(self.value(features), (1, 0))
 
     def edge_logits(self, features: Tensor, allowed: Tensor) -> Tensor:
         """From [row, direction, feature] and bool [row, kind] to [row, kind]. That of `NO_EDGE` is always 0.
@@ -38,6 +46,9 @@ class Chooser(nn.Module):
         if "edge_targets" in batch:
             logits = self.edge_logits(batch["edge_features"], batch["edge_allowed"])
             scores["transition.edge"] = _score(logits, batch["edge_targets"], batch["edge_weights"])
+        if "value_targets" in batch:
+            logits = self.value_logits(batch["value_features"])
+            scores["value.node"] = _score(logits, batch["value_targets"], batch["value_weights"])
         return scores
 
 

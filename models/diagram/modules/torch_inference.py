@@ -6,7 +6,7 @@ from torch import Tensor
 from unrender.arrays import Array
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.edge_kinds import EDGE_KINDS
-from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES
+from unrender.models.diagram.candidates.features import EDGE_FEATURE_COUNT, NODE_FEATURES, VALUE_FEATURES
 from unrender.models.diagram.inference import EncoderOutput
 from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL
 from unrender.models.diagram.modules.chooser import Chooser
@@ -40,8 +40,12 @@ class DiagramTorchInference:
     def edge_probabilities(self, features: Array, allowed: Array) -> Array:
         return _array(self._edge_probabilities(self._tensor(features), self._tensor(allowed)))
 
+    @torch.no_grad()
+    def node_values(self, features: Array) -> Array:
+        return _array(self._node_values(self._tensor(features)))
+
     def functions(self) -> dict[str, InferenceFunction]:
-        """The four methods above, on tensors."""
+        """The five methods above, on tensors."""
         rows, planes = 7, len(BLANK_PAPER)
         picture = torch.zeros(3 * DEEPEST_CELL, 4 * DEEPEST_CELL, planes, dtype=torch.uint8)
         patches = torch.zeros(rows, PATCH_SIDE, PATCH_SIDE, planes, dtype=torch.uint8), torch.zeros(rows, 2)
@@ -52,6 +56,7 @@ class DiagramTorchInference:
             "classify_nodes": InferenceFunction(self._classifier.forward, patches),
             "node_probabilities": InferenceFunction(self._node_probabilities, (nodes,)),
             "edge_probabilities": InferenceFunction(self._edge_probabilities, edges),
+            "node_values": InferenceFunction(self._node_values, (torch.zeros(rows, VALUE_FEATURES.width),)),
         }
 
     def _encode(self, planes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -64,6 +69,9 @@ class DiagramTorchInference:
 
     def _edge_probabilities(self, features: Tensor, allowed: Tensor) -> Tensor:
         return self._chooser.edge_logits(features, allowed).softmax(1)
+
+    def _node_values(self, features: Tensor) -> Tensor:
+        return self._chooser.value_logits(features).log_softmax(1)[:, 1]
 
     def _tensor(self, array: Array) -> Tensor:
         """It copies, since torch takes no negative strides, which even an empty mirror image has."""

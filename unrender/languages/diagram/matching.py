@@ -1,7 +1,7 @@
 """Compares a found figure with a true one. Nodes match by their boxes, and edges by the nodes at their ends."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 from unrender.contracts.language import Tally
@@ -36,7 +36,7 @@ def matched(found: Figure, true: Figure) -> dict[Id, Id]:
     return matches
 
 
-def edge_key(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Hashable:
+def edge_key(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Collection[object]:
     """A key that is equal for edges which match: their ends, in order only if the edge points one way.
 
     The ends of a found edge are translated by `true_ids`. An end that is not in it then equals no true node.
@@ -47,28 +47,43 @@ def edge_key(edge: Edge, true_ids: Mapping[Id, Id] | None = None) -> Hashable:
 
 def compare(found: Figure, true: Figure) -> Comparison:
     """Doubtful true nodes, the found nodes that lie on them, and the edges of both count neither way."""
-    ignored_true = {node.id: node.box for node in true.nodes.values() if node.doubtful}
-    scored = true._replace(nodes={node.id: node for node in true.nodes.values() if not node.doubtful})
-    matches = matched(found, scored)
-    ignored_found = {
-        node.id
-        for node in found.nodes.values()
-        if node.id not in matches and any(node.box.iou(box) >= MIN_IOU for box in ignored_true.values())
-    }
-    found_keys = Counter(edge_key(edge, matches) for edge in found.edges if ignored_found.isdisjoint(edge.ends))
-    true_keys = Counter(edge_key(edge) for edge in true.edges if ignored_true.keys().isdisjoint(edge.ends))
+    found, true = _scored_parts(found, true)
+    matches = matched(found, true)
+    found_keys, true_keys = Counter(edge_key(edge, matches) for edge in found.edges), Counter(map(edge_key, true.edges))
     return Comparison(
-        nodes=Tally(
-            right=len(matches),
-            extra=len(found.nodes) - len(matches) - len(ignored_found),
-            missing=len(scored.nodes) - len(matches),
-        ),
+        nodes=Tally(right=len(matches), extra=len(found.nodes) - len(matches), missing=len(true.nodes) - len(matches)),
         edges=Tally(
             right=(found_keys & true_keys).total(),
             extra=(found_keys - true_keys).total(),
             missing=(true_keys - found_keys).total(),
         ),
     )
+
+
+def nodes_without_faults(found: Figure, true: Figure) -> dict[Id, bool]:
+    """For each found node that `compare` counts: whether it is a true one, with no edge extra or missing."""
+    found, true = _scored_parts(found, true)
+    matches = matched(found, true)
+    found_keys, true_keys = Counter(edge_key(edge, matches) for edge in found.edges), Counter(map(edge_key, true.edges))
+    at_fault = {end for key in (found_keys - true_keys) + (true_keys - found_keys) for end in key}
+    return {node_id: node_id in matches and matches[node_id] not in at_fault for node_id in found.nodes}
+
+
+def _scored_parts(found: Figure, true: Figure) -> tuple[Figure, Figure]:
+    ignored_true = {node.id: node.box for node in true.nodes.values() if node.doubtful}
+    true = _without(true, ignored_true.keys())
+    matches = matched(found, true)
+    ignored_found = {
+        node.id
+        for node in found.nodes.values()
+        if node.id not in matches and any(node.box.iou(box) >= MIN_IOU for box in ignored_true.values())
+    }
+    return _without(found, ignored_found), true
+
+
+def _without(figure: Figure, node_ids: Set[Id]) -> Figure:
+    nodes = {node_id: node for node_id, node in figure.nodes.items() if node_id not in node_ids}
+    return figure._replace(nodes=nodes, edges=[edge for edge in figure.edges if node_ids.isdisjoint(edge.ends)])
 
 
 def unmatched(found: Figure, true: Figure) -> Figure | None:

@@ -1,4 +1,4 @@
-"""Diagrams of systems and of ideas, as on slides and whiteboards: icons, bare words and boxes of any size, in groups."""
+"""Diagrams of systems and ideas, as on slides and whiteboards: icons, bare words and boxes of any size, in groups."""
 
 from collections.abc import Callable
 
