@@ -13,19 +13,23 @@ from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from PIL import Image
 
 from benchmarks.runs import verdict
 from unrender.api.loading import load_policy
+from unrender.arrays import Array
 from unrender.contracts.language import Tally
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.grammar import SHAPES, STYLES
 from unrender.languages.diagram.matching import Comparison, compare, matched
+from unrender.languages.diagram.perspective import in_picture
 from unrender.languages.diagram.reading import hdbpmn
 from unrender.languages.diagram.sampling.sampler import sample
 from unrender.languages.input_files import only_problem
+from unrender.pictures import images
 from unrender.search.solver import Solver
 
 _PLAIN_FLOWCHARTS = ("ex00", "ex01")
@@ -40,14 +44,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="hdBPMN's data folder")
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--only", choices=("scores", "synthetic", "time"))
+    parser.add_argument("--only", choices=("scores", "turned", "synthetic", "time"))
+    parser.add_argument(
+        "--degrees", type=float, default=20, help="how far `turned` turns the pictures, each way in turn"
+    )
+    parser.add_argument("--every", type=int, default=1, help="score only every nth picture")
     options = parser.parse_args()
     if not (readers := hdbpmn.ground_truth_readers(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
     torch.set_num_threads(1)
     checks: dict[str, bool] = {}
+    ground_truths = {path: Figure.of(readers[path]()) for path in list(readers)[:: options.every]}
     if options.only in (None, "scores"):
-        checks |= score_hdbpmn({path: Figure.of(read()) for path, read in readers.items()}, options.model)
+        checks |= score_hdbpmn(ground_truths, options.model)
+    if options.only in (None, "turned"):
+        checks |= score_turned(ground_truths, options.model, options.degrees)
     if options.only in (None, "synthetic"):
         score_synthetic(options.model)
     if options.only in (None, "time"):
@@ -72,6 +83,28 @@ def score_hdbpmn(ground_truths: Mapping[Path, Figure], model: Path | None) -> di
         "edge F1 at least 0.93": total.edges.f1 >= 0.93,
         "35% of all graphs whole": whole_share >= 0.35,
         "70% of the plain flowcharts whole": plain_whole_share >= 0.7,
+    }
+
+
+def score_turned(ground_truths: Mapping[Path, Figure], model: Path | None, degrees: float) -> dict[str, bool]:
+    """Prints the scores on the pictures as they are and turned. A true box keeps its size about its turned centre."""
+    language, policy = load_policy("diagram", model)
+    solver = Solver(language.for_scoring(), policy)
+
+    def compared(pixels: Array, ground_truth: Figure) -> list[Comparison]:
+        return [compare(Figure.of(solver.solve(language.convert(pixels))[0].program), ground_truth)]
+
+    upright, turned = [], []
+    for index, (path, ground_truth) in enumerate(ground_truths.items()):
+        with images.opened(path) as picture:
+            pixels = np.asarray(images.upright(picture).picture.convert("RGB"))
+        upright.append(compared(pixels, ground_truth))
+        pixels, matrix = _turned(pixels, degrees * (-1) ** index)
+        turned.append(compared(pixels, in_picture(ground_truth, matrix)))
+    (before, _), (after, _) = _report("upright", upright), _report(f"turned by {degrees:g} degrees", turned)
+    return {
+        "turning costs at most 0.03 of node F1": after.nodes.f1 >= before.nodes.f1 - 0.03,
+        "turning costs at most 0.03 of edge F1": after.edges.f1 >= before.edges.f1 - 0.03,
     }
 
 
@@ -135,6 +168,17 @@ def _total(comparisons: Sequence[Comparison]) -> Comparison:
         nodes=reduce(Tally.plus, (comparison.nodes for comparison in comparisons)),
         edges=reduce(Tally.plus, (comparison.edges for comparison in comparisons)),
     )
+
+
+def _turned(pixels: Array, degrees: float) -> tuple[Array, Array]:
+    """The whole picture turned on paper of its median colour, and the matrix [3, 3] that moves its points."""
+    rows, columns = pixels.shape[:2]
+    matrix = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+    corners = np.array([(0, 0), (columns, 0), (0, rows), (columns, rows)]) @ matrix[:, :2].T
+    matrix[:, 2] = -corners.min(0)
+    size, paper = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist(), np.median(pixels[::8, ::8], axis=(0, 1))
+    turned = cv2.warpAffine(pixels, matrix, size, flags=cv2.INTER_CUBIC, borderValue=paper.tolist())
+    return turned, np.vstack([matrix, (0, 0, 1)])
 
 
 def _save_as_photo(picture: Path, folder: Path) -> Path:

@@ -13,6 +13,7 @@ from typing import BinaryIO, NamedTuple
 from unrender.errors import UnrenderError
 
 MAX_TEXT_BYTES = 1 << 20
+DOCUMENT_SUFFIXES = (".pdf", ".svg")
 OVERLAY_SUFFIX = ".overlay.png"
 _PARTIAL_SUFFIX = ".partial"
 _SCRATCH_NAME_BYTES = 100
@@ -37,7 +38,7 @@ class FolderContents(NamedTuple):
 
 
 def files_in(path: Path, suffixes: Collection[str]) -> list[Path]:
-    """A file as it is, or those of a folder that have one of the suffixes, but no hidden file or overlay."""
+    """A file as it is, or those of a folder that have one of the suffixes, but no hidden file, overlay or copy."""
     return contents_of(path, suffixes).files
 
 
@@ -47,8 +48,11 @@ def contents_of(path: Path, suffixes: Collection[str]) -> FolderContents:
         if not path.is_dir():
             return FolderContents([path], {})
         contents = FolderContents([], {})
-        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
-            if kind := _kind_left_out(entry, suffixes):
+        entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+        kinds = {entry.name: _kind_left_out(entry, suffixes) for entry in entries}
+        copies = _copies([name for name, kind in kinds.items() if not kind])
+        for entry in entries:
+            if kind := "other formats of a picture" if entry.name in copies else kinds[entry.name]:
                 contents.left_out.setdefault(kind, []).append(entry.name)
             else:
                 contents.files.append(path / entry.name)
@@ -57,6 +61,16 @@ def contents_of(path: Path, suffixes: Collection[str]) -> FolderContents:
         subfolders = ", ".join(contents.left_out.get("subfolders", [])[:5])
         remark = f"; its subfolders, such as {subfolders}, are not read" if subfolders else ""
         raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}{remark}")
+
+
+def _copies(names: Collection[str]) -> set[str]:
+    """The PDFs and SVGs that are named like another input, and so are most likely its result or its source."""
+    rank = {suffix: place for place, suffix in enumerate(DOCUMENT_SUFFIXES, 1)}
+    parts = {
+        name: (stem, rank.get(f".{suffix.lower()}", 0)) for name in names for stem, _, suffix in [name.rpartition(".")]
+    }
+    best = dict(sorted(parts.values(), reverse=True))
+    return {name for name, (stem, place) in parts.items() if place > best[stem]}
 
 
 def _kind_left_out(entry: os.DirEntry[str], suffixes: Collection[str]) -> str | None:

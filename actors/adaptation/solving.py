@@ -89,7 +89,7 @@ def solve(language: Language, network: "Network", config: AdaptConfig, root: Pat
         is_whole = language.approximate or not (is_partial or is_cut)
         is_good = label_fit == 1 if language.exact else is_whole and label_fit >= language.min_fit
         return Found(
-            text=to_text(best.program, language.grammar),
+            text=to_text(language.to_input(problem, best.program), language.grammar),
             fit=float(best.fit),
             search_fit=float(searched[0].fit),
             statements=len(written_calls(best.program)),

@@ -18,7 +18,7 @@ from unrender.settings import Settings
 
 
 class _Option(NamedTuple):
-    """One field of the `Options` of the language `owner`."""
+    """One field of the `Options` of the language or languages `owner`."""
 
     name: str
     owner: str
@@ -56,9 +56,12 @@ class CommandWithLanguageFlags(Command):
         if path := self._language_file(ctx, args):
             language = read_language(path)
             schemas[language.name] = language.Options
-        options = {
-            name: _Option(name, owner, schemas[owner]) for owner in schemas for name in schemas[owner].model_fields
-        }
+        options: dict[str, _Option] = {}
+        for owner, schema in schemas.items():
+            for name in schema.model_fields:
+                options[name] = _Option(
+                    name, f"{options[name].owner} and {owner}" if name in options else owner, schema
+                )
         if options:
             _refuse_clashes(options.values(), ctx.parent.command.commands.values() if ctx.parent else [self])
         return options

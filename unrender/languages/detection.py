@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unrender.contracts.language import Language
 from unrender.errors import UnrenderError
-from unrender.files import files_in, read_text
+from unrender.files import DOCUMENT_SUFFIXES, files_in, read_text
 from unrender.languages.program_files import label_path, read_program
 from unrender.languages.registry import BUILT_IN, PICTURE_LANGUAGE, built_in_grammar, built_in_language
 
@@ -16,10 +16,11 @@ _CALLED = re.compile(r"""#.*|"function"\s*:\s*"(\w+)"|"[^"\n]*"|'[^'\n]*'|\b(\w+
 
 
 def language_of_input(path: Path) -> str:
-    """The first language that reads the file, or that reads a file in the folder."""
+    """The first language that reads the file, or that reads a file in the folder. PDFs and SVGs count last."""
     for name in (PICTURE_LANGUAGE, *BUILT_IN):
         with suppress(UnrenderError):
-            if files_in(path, suffixes := BUILT_IN[name].suffixes)[0].suffix.lower() in suffixes:
+            suffixes = [suffix for suffix in BUILT_IN[name].suffixes if suffix not in DOCUMENT_SUFFIXES]
+            if files_in(path, suffixes)[0].suffix.lower() in suffixes:
                 return name
     return PICTURE_LANGUAGE
 

@@ -51,7 +51,12 @@ def _is_mesh_or_voxels(value: object) -> bool:
 
 
 BUILT_IN = {
-    "drawing": BuiltIn("drawing.language:Drawing", None, images.SUFFIXES, knows_data_sets=True),
+    "drawing": BuiltIn(
+        "drawing.language:Drawing",
+        "drawing.options:DrawingOptions",
+        images.SUFFIXES_WITH_DOCUMENTS,
+        knows_data_sets=True,
+    ),
     "grid": BuiltIn("grid.language:Grid", None, (".json", ".jsonl"), _is_pair),
     "shape": BuiltIn(
         "shape.language:Shape",
@@ -62,7 +67,7 @@ BUILT_IN = {
     "diagram": BuiltIn(
         "diagram.language:Diagram",
         "diagram.options:DiagramOptions",
-        images.SUFFIXES,
+        images.SUFFIXES_WITH_DOCUMENTS,
         knows_data_sets=True,
         onnx_policy="unrender.models.diagram.onnx_policy:DiagramOnnxPolicy",
     ),

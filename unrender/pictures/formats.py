@@ -2,31 +2,55 @@
 
 import io
 import re
+from pathlib import Path
 from typing import IO
 
 from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from unrender.errors import UnrenderError
-from unrender.pictures import jpeg, png
+from unrender.pictures import jpeg, pdf, png, svg
+from unrender.pictures.pages import Page, check_page
 
 _PREFIX_BYTES = 1024
 _PLAIN_FORMATS = ("WEBP", "TIFF", "AVIF", "BMP", "GIF")
 _HEIF_BRAND = re.compile(rb"....ftyp(he[iv][cxms]|m[is]f1(?!(....){1,8}avi[fs]))", re.DOTALL)
 """The brands mif1 and msf1 may stand for AVIF too, which the brands after them then say."""
 _OTHER_KINDS = {
-    rb"%PDF": "a PDF, so export the page as PNG",
-    rb"(?i)\s*<(!doctype html|html)": "a web page, so save the picture itself",
-    rb"(?s).*<svg\b": "an SVG, so export it as PNG",
+    rb"(?is).{0,400}<(!doctype html|html)": "a web page, so save the picture itself",
     rb"\xff\x0a|\0\0\0\x0cJXL ": "a JPEG XL, so convert it to PNG or JPEG",
 }
 
 
-def open_picture(file: IO[bytes]) -> Image.Image:
-    """Reads the header. The pixels are decoded when they are first used."""
+def open_page(file: IO[bytes], number: int = 1, font: Path | None = None) -> Page:
+    """A PDF or an SVG is drawn at once. The pixels of any other file are decoded when they are first used."""
     if not file.seekable():
         file = io.BytesIO(file.read())
     prefix = file.read(_PREFIX_BYTES)
     file.seek(0)
+    if svg.SIGNATURE.match(prefix):
+        check_page(number, 1)
+        return svg.svg_page(file, font)
+    if pdf.SIGNATURE.match(prefix):
+        return pdf.pdf_page(file, number)
+    picture = _open_picture(file, prefix)
+    check_page(number, pages := _page_count(picture))
+    if number > 1:
+        picture.seek(number - 1)
+    return Page(picture, pages=pages)
+
+
+def _page_count(picture: Image.Image) -> int:
+    """The frames of an animation are no pages. A TIFF that is damaged further on still has its first."""
+    if isinstance(picture, TiffImageFile):
+        try:
+            return picture.n_frames
+        except Exception:  # the kind of error depends on where the damage is
+            picture.seek(0)
+    return 1
+
+
+def _open_picture(file: IO[bytes], prefix: bytes) -> Image.Image:
     if prefix.startswith(jpeg.SIGNATURE):
         return jpeg.JpegFile(file)
     if prefix.startswith(png.SIGNATURE):
@@ -40,4 +64,4 @@ def open_picture(file: IO[bytes]) -> Image.Image:
     except UnidentifiedImageError:
         kinds = (f": it is {kind}" for pattern, kind in _OTHER_KINDS.items() if re.match(pattern, prefix))
         cause = next(kinds, ", or damaged at its start")
-        raise UnrenderError(f"not a PNG, JPEG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture{cause}") from None
+        raise UnrenderError(f"not a PNG, JPEG, WebP, AVIF, HEIC, TIFF, BMP, GIF, PDF or SVG file{cause}") from None

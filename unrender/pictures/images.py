@@ -13,10 +13,11 @@ from PIL import Image
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
-from unrender.files import naming
-from unrender.pictures.formats import open_picture
+from unrender.files import DOCUMENT_SUFFIXES, naming
+from unrender.pictures.formats import open_page
 from unrender.pictures.jpeg import JpegFile
 from unrender.pictures.orientation import as_stored, orientation_of, upright_size
+from unrender.pictures.pages import Page, check_page
 from unrender.warning_filters import ignoring_warnings
 
 MAX_PIXELS = 128_000_000
@@ -26,6 +27,7 @@ SUFFIXES = (
     *(".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".pjpeg", ".pjp", ".mpo", ".webp", ".avif"),
     *(".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp", ".gif"),
 )
+SUFFIXES_WITH_DOCUMENTS = (*SUFFIXES, *DOCUMENT_SUFFIXES)
 _LARGE_PIXELS = 32_000_000
 """A picture with more is never held in full colour and size, except by its decoder."""
 _BAND_PIXELS = 1 << 20
@@ -46,9 +48,23 @@ class Upright(NamedTuple):
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
-    """A file's first page, for one call of `upright` or `upright_greys`. Errors in the block name the file."""
+    """A file's first page, for `upright_greys` and then one call of `upright`. Errors in the block name the file."""
+    with opened_page(path) as page:
+        yield page.picture
+
+
+@contextmanager
+def opened_page(path: Path, number: int | None = None, font: Path | None = None) -> Iterator[Page]:
+    """Like `opened`, for any page. `font` is for the text of an SVG, where the system has no other."""
     with naming(path), path.open("rb") as file, decoding():
-        yield open_picture(file)
+        yield open_page(file, number or 1, font)
+
+
+def page_of(value: object, number: int | None = None) -> Page:
+    """A PIL image or an array as a page, of which it has only one."""
+    check_page(number or 1, 1)
+    with decoding():
+        return Page(_checked(value))
 
 
 @contextmanager
@@ -64,16 +80,16 @@ def decoding() -> Iterator[None]:
         raise UnrenderError(f"the picture is damaged: {' '.join(str(error).split())}") from None
 
 
-def upright(value: object) -> Upright:
-    """A PIL image or an array, in colour."""
+def upright(value: object, share: float = 1) -> Upright:
+    """A PIL image or an array, in colour. It is reduced if it has more than that share of a large picture's pixels."""
     with decoding():
         picture = _checked(value)
         width, height = picture.size
-        if isinstance(picture, JpegFile) and (factor := _reduction(picture)) > 1:
+        if isinstance(picture, JpegFile) and picture.tile and (factor := _reduction(picture, share)) > 1:
             factor = 1 << (factor - 1).bit_length()  # the decoder can only halve
             picture.draft(None, (max(1, width // factor), max(1, height // factor)))
         orientation = orientation_of(picture)
-        pixels = _upright_pixels(picture, orientation, "RGBA", _reduction(picture))
+        pixels = _upright_pixels(picture, orientation, "RGBA", _reduction(picture, share))
     return Upright(Image.fromarray(pixels), upright_size((width, height), orientation))
 
 
@@ -82,6 +98,7 @@ def upright_greys(value: object) -> tuple[Array, Array | None]:
     with decoding():
         picture = _checked(value)
         if isinstance(picture, JpegFile) and _reduction(picture) > 1:
+            picture = picture.reopened()
             picture.draft("L", None)
         orientation = orientation_of(picture)
         if not picture.has_transparency_data:
@@ -103,8 +120,8 @@ def _checked(value: object) -> Image.Image:
     return picture
 
 
-def _reduction(picture: Image.Image) -> int:
-    return math.ceil(math.sqrt(picture.width * picture.height / _LARGE_PIXELS))
+def _reduction(picture: Image.Image, share: float = 1) -> int:
+    return math.ceil(math.sqrt(picture.width * picture.height / (share * _LARGE_PIXELS)))
 
 
 def _upright_pixels(picture: Image.Image, orientation: int, mode: str, factor: int = 1) -> Array:

@@ -24,6 +24,11 @@ class JpegFile(JpegImageFile):
         super().__init__(file)
         self._file, self._first_scan_offset, self._has_ended = file, file.tell(), False
 
+    def reopened(self) -> "JpegFile":
+        """A second decoder, since each can give only one mode and size."""
+        self._file.seek(0)
+        return JpegFile(self._file)
+
     def load_read(self, read_bytes: int) -> bytes:
         if (data := self._file.read(read_bytes)) or self._has_ended:
             return data

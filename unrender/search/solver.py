@@ -54,11 +54,13 @@ class Solver(Generic[_Language_co]):
             for step in (self.refined, self._finished, self.within_limit):
                 raise_if_cancelled()
                 answers = step(problem, answers)
-            return [self._with_remarks(problem, answer) for answer in answers]
+            answers = [self._with_remarks(problem, answer) for answer in answers]
+            return [answer._replace(program=self.language.to_input(problem, answer.program)) for answer in answers]
 
     def judge(self, problem: Problem, program: Program, partial: bool = False) -> Answer:
         """Returns the answer for a program that came from elsewhere, such as a user's edit."""
-        return self._with_remarks(problem, Answer(program, self._fit(problem, program), partial))
+        moved = self.language.to_target(problem, program)
+        return self._with_remarks(problem, Answer(moved, self._fit(problem, moved), partial))._replace(program=program)
 
     def searched(self, problem: Problem) -> list[Answer]:
         """The first step of `solve`: what the search finds, best first."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from unrender.arrays import Array
+from unrender.contracts.language.coordinates import Coordinates
 from unrender.contracts.language.palette import HasPalette
 from unrender.contracts.problem import Problem
 from unrender.pictures import canvases, views
@@ -13,7 +14,7 @@ Writer: TypeAlias = Callable[[Program, Problem | None], str | bytes]
 """Writes a program in one output format. It is also given the problem that the program solves, if that is known."""
 
 
-class Presenting(HasPalette):
+class Presenting(Coordinates, HasPalette):
     min_fit: float = 0.0
     """A program that fits less well is reported as doubtful."""
     overlay_legend: str = ""

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from unrender.contracts.language.coordinates import Coordinates
 from unrender.contracts.language.palette import HasPalette
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.pictures import targets
 
 
-class Reading(HasPalette):
+class Reading(Coordinates, HasPalette):
     suffixes: tuple[str, ...] = targets.SUFFIXES
     """The kinds of file that `read` takes."""
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 
-from unrender.contracts.language.core import Core
+from unrender.contracts.language.coordinates import Coordinates
 from unrender.contracts.problem import Problem, Reflection
 from unrender.program.statements import Call, Program
 
 
-class Searching(Core):
+class Searching(Coordinates):
     max_statements: int = 64
     """The search's depth limit."""
     simulations: int = 16

@@ -96,6 +96,9 @@ class Node(NamedTuple):
     `pointing` turns a triangle or a trapezium, and an `oval` plate is an ellipse. `dividers` are the y coordinates of
     the lines between a box's compartments, whose texts stand in `text` with an empty line between each two. An outline
     that is not `solid` is dashed, or else `dotted`. `colour` is the outline's. A colour of None is the usual one.
+
+    In a slanted picture, the node's box is turned clockwise about its centre by `slant` degrees, and its upright sides
+    by `lean` more. Only `perspective.py` reads these two: all else works on a figure that it has straightened.
     """
 
     id: Id
@@ -115,6 +118,8 @@ class Node(NamedTuple):
     thick: bool = False
     colour: str | None = None
     text_colour: str | None = None
+    slant: float = 0
+    lean: float = 0
 
     def call(self) -> Call:
         dividers = " ".join(str(round(y)) for y in self.dividers)

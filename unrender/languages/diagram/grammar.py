@@ -47,6 +47,8 @@ MAX_DIVIDERS = 64
 """The most lines that may divide a node into compartments."""
 MAX_COORDINATE = 99_999
 """The largest absolute value of a coordinate."""
+MAX_SLANT, MAX_LEAN = 60, 45
+"""The largest absolute values of a node's two angles, in degrees."""
 MAX_POINTS = 64
 """The most points that an edge may have."""
 
@@ -80,6 +82,18 @@ class _Coordinate(Real):
 
     def accepts(self, value: object) -> bool:
         return super().accepts(value) and isinstance(value, int | float) and abs(value) <= MAX_COORDINATE
+
+
+@dataclass(frozen=True)
+class _Angle(Real):
+    limit: float = 0
+
+    @property
+    def expected(self) -> str:
+        return f"a number of degrees from -{self.limit} to {self.limit}"
+
+    def accepts(self, value: object) -> bool:
+        return super().accepts(value) and isinstance(value, int | float) and abs(value) <= self.limit
 
 
 @dataclass(frozen=True)
@@ -137,6 +151,8 @@ NODE = Function(
         _flag("solid"),
         _colour("fill"),
         *_PEN,
+        _Angle("slant", limit=MAX_SLANT),
+        _Angle("lean", limit=MAX_LEAN),
     ],
     [Constraint(_CORNER_ORDER, lambda _, shape, x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
     {
@@ -151,6 +167,8 @@ NODE = Function(
         "solid": True,
         "fill": None,
         **_USUAL_PEN,
+        "slant": 0,
+        "lean": 0,
     },
 )
 EDGE = Function(

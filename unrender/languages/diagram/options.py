@@ -2,9 +2,10 @@
 
 from pydantic import Field
 
-from unrender.settings import Settings
+from unrender.pictures.options import PictureOptions
 
 
-class DiagramOptions(Settings):
+class DiagramOptions(PictureOptions):
+    straighten: bool = Field(default=True, description="Undo the slant and perspective of a photograph.")
     align: bool = Field(default=True, description="Line up nodes that were drawn nearly in line.")
     ocr: bool = Field(default=True, description="Read the text of labels, if the ocr extra is installed.")

@@ -9,6 +9,7 @@ from unrender.contracts.language import Configurable, Presenting, Writer
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
+from unrender.languages.diagram.perspective import straightened
 from unrender.languages.diagram.reading import ocr
 from unrender.languages.diagram.refining.text import empty_text_boxes
 from unrender.languages.diagram.writing import views
@@ -30,16 +31,16 @@ class DiagramPresenting(Presenting, Configurable):
     def _written(
         self, write: Callable[[FigureLayout], str | bytes], program: Program, _: Problem | None
     ) -> str | bytes:
-        return write(layout_of(Figure.of(program), self.options.align))
+        return write(layout_of(straightened(Figure.of(program)), self.options.align))
 
     def picture(self, problem: Problem) -> bytes:
         return views.picture(problem.target)
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
-        return views.overlay(problem.target, Figure.of(calls))
+        return views.overlay(problem.target, Figure.of(self.to_target(problem, tuple(calls))))
 
     def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
-        return views.side_by_side(problem.target, Figure.of(calls), columns)
+        return views.side_by_side(problem.target, Figure.of(self.to_target(problem, tuple(calls))), columns)
 
     def advice(self, program: Program) -> str | None:
         """Says how to install OCR, if the answer has text that was not read for the lack of it."""

@@ -10,6 +10,7 @@ from unrender.contracts.problem import Example
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.reading import hdbpmn
+from unrender.languages.diagram.reading.colours import Original
 from unrender.languages.diagram.reading.label_check import DOUBTFUL_ALIGNMENT, MIN_ALIGNMENT, alignment, part_outside
 from unrender.program.statements import Program
 
@@ -29,8 +30,10 @@ class DiagramScoring(Scoring, Configurable):
     def label_fault(self, example: Example) -> LabelFault | None:
         figure, greys = Figure.of(example.program), example.problem.target
         question = "was it resized, cropped or turned after it was labelled?"
-        if reason := part_outside(figure, *greys.shape[::-1]):
+        original = example.problem.source and example.problem.source.data
+        if reason := part_outside(figure, *(original.size if isinstance(original, Original) else greys.shape[::-1])):
             return LabelFault(f"{reason}; {question}")
+        figure = Figure.of(self.to_target(example.problem, example.program))
         if (found := alignment(figure, greys)) < DOUBTFUL_ALIGNMENT:
             return LabelFault(f"most lines of its label do not lie on its ink; {question}", found < MIN_ALIGNMENT)
         return None

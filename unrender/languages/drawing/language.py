@@ -11,6 +11,7 @@ from unrender.languages.drawing.executor import draw
 from unrender.languages.drawing.fit import InkMap
 from unrender.languages.drawing.grammar import GRAMMAR
 from unrender.languages.drawing.learning import DrawingLearning
+from unrender.languages.drawing.options import DrawingOptions
 from unrender.languages.drawing.presenting import DrawingPresenting
 from unrender.languages.drawing.reading import DrawingReading
 from unrender.languages.drawing.refining import DrawingRefining
@@ -28,6 +29,7 @@ class Drawing(
 
     name = "drawing"
     grammar = GRAMMAR
+    Options = DrawingOptions
 
     def execute(self, calls: Sequence[Call], start: Array | None = None) -> Array:
         return draw(calls) if start is None else np.maximum(start, draw(calls))

@@ -6,6 +6,7 @@ from PIL import Image
 
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
+from unrender.languages.diagram.reading.transparency import WHITE, page_behind
 from unrender.pictures.images import upright_greys
 
 _MIN_CONTRAST = 8
@@ -18,16 +19,24 @@ _MIN_STRONG_PIXELS = 150
 
 def greys_of(value: object) -> Array:
     """A picture or an array as uint8 greys [row, column], upright and at full size. A blank one is refused."""
-    greys, alpha = upright_greys(value)
-    if alpha is not None:
-        # Light lines on a transparent background were made for a dark page, so they get a black one.
-        is_light = np.mean(greys[alpha > 0] < 160) < 0.005 if alpha.any() else False
-        page = Image.new("L", greys.shape[::-1], 255 * (not is_light))
-        page.paste(Image.fromarray(greys), mask=Image.fromarray(alpha))
-        greys = np.asarray(page)
-    if int(greys.max()) - int(greys.min()) < _MIN_CONTRAST:
-        raise UnrenderError("the picture is blank")
+    greys, _ = greys_and_page(value)
+    refuse_blank(greys, "the picture")
     return greys
+
+
+def greys_and_page(value: object) -> tuple[Array, int]:
+    """The upright greys, and the grey of the page that shows where the picture is transparent."""
+    greys, alpha = upright_greys(value)
+    if alpha is None:
+        return greys, WHITE
+    page = Image.new("L", greys.shape[::-1], grey := page_behind(greys, alpha))
+    page.paste(Image.fromarray(greys), mask=Image.fromarray(alpha))
+    return np.asarray(page), grey
+
+
+def refuse_blank(greys: Array, name: str) -> None:
+    if int(greys.max()) - int(greys.min()) < _MIN_CONTRAST:
+        raise UnrenderError(f"{name} is blank")
 
 
 def dark_on_light(greys: Array) -> Array:

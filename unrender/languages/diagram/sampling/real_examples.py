@@ -14,14 +14,13 @@ from unrender.files import naming
 from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.reading import hdbpmn
-from unrender.languages.diagram.reading.ink import greys_of
+from unrender.languages.diagram.reading.labelled import labelled_picture
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.sampling import camera, paper
 from unrender.languages.diagram.sampling.sampler import MAX_SIDE, random_node_size
 from unrender.languages.diagram.sampling.unboxing import unboxed
 from unrender.languages.diagram.scale import NODE_SIZE, reading_size, scaled
 from unrender.languages.labelled_folders import sound_labels
-from unrender.pictures import images
 from unrender.program.statements import Program
 
 _CACHED_NODE_SIZE = 1.4 * NODE_SIZE
@@ -38,6 +37,7 @@ class RealExamples:
     """
 
     def __init__(self, language: Language, folder: Path) -> None:
+        self._language = language
         self._ground_truth = list(sound_labels(language, folder, hdbpmn.ground_truth_readers(folder, "train")).items())
         if not self._ground_truth:
             raise UnrenderError(f"{folder}: it holds no picture to train on")
@@ -45,7 +45,7 @@ class RealExamples:
     def sample(self, rng: np.random.Generator) -> Example:
         random = RandomSource(int(rng.integers(2**63)))
         path, program = self._ground_truth[rng.integers(len(self._ground_truth))]
-        jpeg, figure = _cached_picture(path, program)
+        jpeg, figure = _cached_picture(self._language, path, program)
         with naming(path):  # the picture may have been replaced since it was checked
             greys = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
             if random.chance(_UNBOXED_SHARE):
@@ -60,10 +60,9 @@ def varied(greys: Array, figure: Figure, random: RandomSource, rng: np.random.Ge
 
 
 @lru_cache(maxsize=_CACHED_PICTURES)
-def _cached_picture(path: Path, program: Program) -> tuple[Array, Figure]:
+def _cached_picture(language: Language, path: Path, program: Program) -> tuple[Array, Figure]:
     """The picture and its figure, with points for every edge. It is kept as a JPEG, since each explorer has a cache."""
-    with images.opened(path) as picture:
-        greys, figure = greys_of(picture), Figure.of(program)
+    greys, figure = labelled_picture(language, path, program)
     edges = [edge._replace(points=tuple(stroke_of(edge, figure).tolist())) for edge in figure.edges]
     figure = figure._replace(edges=edges)
     scale = min(1, _CACHED_NODE_SIZE / reading_size(figure))
