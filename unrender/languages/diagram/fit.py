@@ -7,7 +7,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import lines_of, polygon, polylines
-from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Figure
 from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.reading.ink import planes_of
 from unrender.languages.diagram.scale import NODE_SIZE, scaled, usual_node_size
@@ -18,7 +18,8 @@ _FAINT_INK, _STRONG_INK = 45, 115
 """Levels in the stroke plane. Faint ink is enough to support a line, and only strong ink needs to be explained."""
 _TOLERANCE = np.ones((11, 11), np.uint8)
 """A line and its ink may be 5 pixels apart."""
-_ARROWHEAD_RADIUS = 10
+_ARROWHEAD_RADIUS, _LARGE_HEAD_RADIUS = 10, 16
+"""Ink this near to an edge's end is its head. Triangles, diamonds and crow's feet are drawn larger than arrowheads."""
 _MAX_UNJOINED_NODES = 20
 """With more nodes than this, and than four more for each edge, a figure is probably letters or a texture."""
 
@@ -51,11 +52,13 @@ class Ink:
         for node in figure.nodes.values():
             if node.shape != "plate":  # whatever is inside a node belongs to it
                 polygon(explained, outline(node), 1)
-        for box in figure.text_boxes:
+        for box in figure.text_boxes + [node.box for node in figure.nodes.values() if node.shape in UNOUTLINED_SHAPES]:
             x1, y1, x2, y2 = map(round, box.grown(3))
             cv2.rectangle(explained, (x1, y1), (x2, y2), 1, cv2.FILLED)
-        for end in (point for edge in figure.edges for point in (*edge.points[:1], *edge.points[-1:])):
-            cv2.circle(explained, (round(end.real), round(end.imag)), _ARROWHEAD_RADIUS, 1, cv2.FILLED)
+        for edge in figure.edges:
+            for end, kind in zip((*edge.points[:1], *edge.points[-1:]), edge.drawn_heads(), strict=False):
+                radius = _ARROWHEAD_RADIUS if kind in (None, "open", "filled") else _LARGE_HEAD_RADIUS
+                cv2.circle(explained, (round(end.real), round(end.imag)), radius, 1, cv2.FILLED)
         drawn = lines.view(bool)
         return Agreement(drawn, drawn & ~self._near_ink, self._strong_ink & ~explained.view(bool))
 

@@ -1,14 +1,20 @@
-"""What `diagram` does to a program after the search: it drops false nodes, attaches labels and reads their text."""
+"""What `diagram` does to a program after the search: it drops false nodes, settles heads and outlines, attaches
+labels, measures colours and lines, and reads the text.
+"""
 
 from unrender.contracts.language import Configurable, Refining
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
-from unrender.languages.diagram.reading import ocr
+from unrender.languages.diagram.reading import colours_of, ocr
+from unrender.languages.diagram.refining.heads import with_heads_agreed
 from unrender.languages.diagram.refining.labels import with_labels_attached
+from unrender.languages.diagram.refining.looks import with_looks
 from unrender.languages.diagram.refining.numbering import renumbered
 from unrender.languages.diagram.refining.refiner import refined
+from unrender.languages.diagram.refining.shapes import has_choice_of_outline, with_outlines_fitted
 from unrender.languages.diagram.refining.text import with_text_read
+from unrender.languages.diagram.refining.tracing import is_drawn_by_hand
 from unrender.languages.diagram.searching import MAX_NODES
 from unrender.program.statements import Program
 
@@ -18,12 +24,18 @@ class DiagramRefining(Refining, Configurable):
 
     def refine(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
-        return program if (better := refined(figure)) == figure else better.calls()
+        better = with_heads_agreed(refined(figure), lambda: is_drawn_by_hand(problem.target, figure))
+        if any(map(has_choice_of_outline, better.nodes.values())):
+            better = with_outlines_fitted(better, problem.target)
+        return program if better == figure else better.calls()
 
     def tidy(self, program: Program) -> Program:
         return renumbered(with_labels_attached(Figure.of(program))).calls()
 
     def annotate(self, problem: Problem, program: Program) -> Program:
+        figure = Figure.of(program)
+        if (measured := with_looks(figure, problem.target, colours_of(problem))) != figure:
+            program = measured.calls()
         return with_text_read(problem, program) if self.options.ocr and ocr.is_installed() else program
 
     def cut_to_length(self, problem: Problem, program: Program, max_statements: int) -> Program:

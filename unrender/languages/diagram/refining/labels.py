@@ -1,107 +1,94 @@
 """Attaches each label to the node or the edge that it belongs to, and detaches it again."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.refining.heads import is_uml
+from unrender.languages.diagram.refining.inner_labels import joined, with_inner_labels_attached
+from unrender.languages.diagram.refining.label_places import Place, Places
 
-from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Figure, Id, Label, Node
-from unrender.languages.diagram.outlines import distances
-from unrender.languages.diagram.routes import stroke_of
-from unrender.languages.diagram.scale import usual_node_size
-
-_MAX_DISTANCE = 0.5
-"""In usual node sizes. A label that is further than this from every node and edge stands alone."""
-_INSIDE_SHARE = 0.6
-"""A label is inside a node if more than this share of its area is."""
+_NO_EDGE_TEXTS: dict[str, Any] = {"head_text": "", "head_text_box": None, "tail_text": "", "tail_text_box": None}
 
 
-class _Candidate(NamedTuple):
-    """A node or an edge that a label may belong to. Exactly one of `node_id` and `edge_index` is given."""
-
-    distance: float
-    label_index: int
-    node_id: Id | None = None
-    edge_index: int = -1
+def text_slots(part: Node | Edge) -> dict[str, Box]:
+    """The part's text fields that have a box, each with that box. Bare text is its own box."""
+    fields = ("text", "tail_text", "head_text") if isinstance(part, Edge) else ("text",)
+    slots = {field: box for field in fields if (box := getattr(part, f"{field}_box"))}
+    return slots or ({"text": part.box} if isinstance(part, Node) and part.shape == "text" else {})
 
 
 def with_labels_detached(figure: Figure) -> Figure:
     """The figure with every text as a label of its own, as the search writes it."""
-    detached = [Label(owner.text_box, owner.text) for owner in figure.nodes_and_edges if owner.text_box]
-    nodes = {node_id: node._replace(text="", text_box=None) for node_id, node in figure.nodes.items()}
-    edges = [edge._replace(text="", text_box=None) for edge in figure.edges]
+    detached = [
+        Label(box, getattr(owner, field), owner.text_colour)
+        for owner in figure.nodes_and_edges
+        for field, box in text_slots(owner).items()
+        if getattr(owner, field) or getattr(owner, f"{field}_box")
+    ]
+    nodes = {key: node._replace(text="", text_box=None, text_colour=None) for key, node in figure.nodes.items()}
+    edges = [edge._replace(text="", text_box=None, text_colour=None, **_NO_EDGE_TEXTS) for edge in figure.edges]
     return Figure(nodes, edges, detached + figure.labels)
 
 
 def with_labels_attached(figure: Figure) -> Figure:
-    """The figure with each label as the text of the node that it lies in, or else of a node or an edge nearby."""
-    return _with_nearby_labels_attached(_with_inner_labels_attached(figure))
+    """The figure with each label as the text of the node that it lies in, or else of a node or an edge nearby.
+
+    A field takes one label, and the nearest pairs are joined first. Titles are given out before all else. In a class
+    diagram the ends of edges come next. In any other, an end has a text only if its edge has a second one.
+    """
+    figure = with_inner_labels_attached(figure)
+    if not figure.labels:
+        return figure
+    places = Places(figure)
+    ends = places.ends
+    if not is_uml(figure):
+        crowded = _crowded_edges(figure, places)
+        ends = [place for place in ends if place.label_index in crowded.get(place.edge_index, ())]
+    attempt = _Attaching(figure, [*places.titles, *ends, *places.nearby])
+    attempt.extend_captions(places.line_height)
+    return Figure(attempt.nodes, attempt.edges, list(attempt.free.values()))
 
 
-def _with_inner_labels_attached(figure: Figure) -> Figure:
-    """A label goes to the smallest node around it that is not a plate. Several labels in one node become its lines."""
-    nodes, outside = dict(figure.nodes), []
-    for label in figure.labels:
-        around = [
-            node
-            for node in nodes.values()
-            if node.shape != "plate" and node.box.overlap(label.box) > _INSIDE_SHARE * label.box.area
-        ]
-        if around:
-            owner = min(around, key=lambda node: node.box.area)
-            box = Box.around([*label.box.corners, *(owner.text_box or label.box).corners])
-            nodes[owner.id] = owner._replace(text_box=box, text="\n".join(filter(None, (owner.text, label.text))))
-        else:
-            outside.append(label)
-    return Figure(nodes, figure.edges, outside)
+class _Attaching:
+    """Gives out the places in order, each if its label and its field are still free."""
 
-
-def _with_nearby_labels_attached(figure: Figure) -> Figure:
-    """A node or an edge with no text takes at most one label. The nearest pairs are joined first."""
-    nodes, edges, unattached = dict(figure.nodes), list(figure.edges), dict(enumerate(figure.labels))
-    for _, label_index, node_id, edge_index in sorted(_candidates(figure), key=lambda candidate: candidate.distance):
-        owner = edges[edge_index] if node_id is None else nodes[node_id]
-        if label_index in unattached and not (owner.text_box or owner.text):
-            label = unattached.pop(label_index)
-            if node_id is None:
-                edges[edge_index] = edges[edge_index]._replace(text_box=label.box, text=label.text)
+    def __init__(self, figure: Figure, places: Iterable[Place]) -> None:
+        self.nodes, self.edges, self.free = dict(figure.nodes), list(figure.edges), dict(enumerate(figure.labels))
+        self.taken: list[Place] = []
+        for place in places:
+            owner = self.edges[place.edge_index] if place.node_id is None else self.nodes[place.node_id]
+            if place.label_index not in self.free or getattr(owner, place.field) or place.field in text_slots(owner):
+                continue
+            label = self.free.pop(place.label_index)
+            changes: dict[str, Any] = {place.field: label.text, f"{place.field}_box": label.box}
+            changes["text_colour"] = owner.text_colour or label.text_colour
+            if isinstance(owner, Edge):
+                self.edges[place.edge_index] = owner._replace(**changes)
             else:
-                nodes[node_id] = nodes[node_id]._replace(text_box=label.box, text=label.text)
-    return Figure(nodes, edges, list(unattached.values()))
+                self.nodes[owner.id] = owner._replace(**changes)
+            self.taken.append(place)
+
+    def extend_captions(self, line_height: float) -> None:
+        """Adds to each icon's caption the free labels that are its further lines."""
+        for icon in [node for node in self.nodes.values() if node.shape == "icon"]:
+            for index, label in sorted(self.free.items(), key=lambda item: item[1].box.y1):
+                box = icon.text_box
+                if box and box.gap(label.box) < 0.6 * line_height and box.x1 < label.box.centre.real < box.x2:
+                    whole = joined([Label(box, icon.text), self.free.pop(index)])
+                    icon = self.nodes[icon.id] = icon._replace(text=whole.text, text_box=whole.box)
 
 
-def _candidates(figure: Figure) -> list[_Candidate]:
-    """Every pair of a label and a node or an edge that is near enough to it."""
-    unit, strokes = usual_node_size(figure), [stroke_of(edge, figure) for edge in figure.edges]
-    limit, candidates = _MAX_DISTANCE * unit, []
-    for label_index, label in enumerate(figure.labels):
-        for node in figure.nodes.values():
-            measure = _distance_to_plate if node.shape == "plate" else _distance_to_node
-            candidates.append(_Candidate(measure(label.box, node, unit), label_index, node_id=node.id))
-        for edge_index, stroke in enumerate(strokes):
-            if label.box.gap(Box.around(stroke.tolist())) < limit:
-                candidates.append(_Candidate(_distance_to_edge(label.box, stroke), label_index, edge_index=edge_index))
-    return [candidate for candidate in candidates if candidate.distance < limit]
-
-
-def _distance_to_edge(text_box: Box, stroke: Array) -> float:
-    """A blend of the distances from the stroke to the nearest of 15 points in the box, and to its centre."""
-    xs, ys = np.linspace(text_box.x1, text_box.x2, 5), np.linspace(text_box.y1, text_box.y2, 3)
-    to_stroke = distances((xs + 1j * ys[:, None]).ravel(), stroke)
-    return 0.7 * to_stroke.min() + 0.2 * to_stroke[len(to_stroke) // 2]
-
-
-def _distance_to_node(text_box: Box, node: Node, unit: float) -> float:
-    """Text in line with the node's centre counts as nearer. Text by a diamond more often belongs to an edge."""
-    offset = text_box.centre - node.box.centre
-    out_of_line = min(abs(offset.real), abs(offset.imag))
-    return text_box.gap(node.box) + 0.15 * out_of_line + unit * (0.15 if node.shape == "diamond" else -0.1)
-
-
-def _distance_to_plate(text_box: Box, plate: Node, unit: float) -> float:
-    """A plate's text usually stands inside it, near its border."""
-    box = plate.box
-    if not box.contains(text_box.centre):
-        return 2 * text_box.gap(box) + 0.3 * unit
-    to_border = min(text_box.x1 - box.x1, text_box.y1 - box.y1, box.x2 - text_box.x2, box.y2 - text_box.y2)
-    return max(to_border, 0) * 0.6 + 0.08 * unit
+def _crowded_edges(figure: Figure, places: Places) -> dict[int, set[int]]:
+    """The edges beside which a label was left over, at some distance from their own, each with all those labels."""
+    labels, attempt = figure.labels, _Attaching(figure, [*places.titles, *places.nearby])
+    own = {place.edge_index: place.label_index for place in attempt.taken if place.node_id is None}
+    crowded: dict[int, set[int]] = {}
+    seen: set[int] = set()
+    for place in places.nearby:
+        if place.label_index in attempt.free and place.edge_index in own and place.label_index not in seen:
+            seen.add(place.label_index)
+            first, second = (labels[index].box for index in (own[place.edge_index], place.label_index))
+            if place.cost < places.line_height and first.gap(second) > places.line_height:
+                crowded.setdefault(place.edge_index, {own[place.edge_index]}).add(place.label_index)
+    return crowded

@@ -1,20 +1,17 @@
 """Numbers the nodes of a figure in reading order."""
 
-from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.figure import Figure, Id, Node
 from unrender.languages.diagram.scale import usual_node_size
 
 
 def renumbered(figure: Figure) -> Figure:
     """The figure with node ids from 1 in reading order, its edges sorted by their ends, and its labels from the top."""
     nodes = _in_reading_order(figure)
-    new_ids = {node.id: number for number, node in enumerate(nodes, 1)}
-    edges = [
-        edge._replace(source=None if edge.source is None else new_ids[edge.source], target=new_ids[edge.target])
-        for edge in figure.edges
-    ]
+    new_ids: dict[Id | None, int] = {node.id: number for number, node in enumerate(nodes, 1)}
+    edges = [edge._replace(source=new_ids.get(edge.source), target=new_ids.get(edge.target)) for edge in figure.edges]
     return Figure(
         {new_ids[node.id]: node._replace(id=new_ids[node.id]) for node in nodes},
-        sorted(edges, key=lambda edge: (edge.source or 0, edge.target)),
+        sorted(edges, key=lambda edge: (edge.source or 0, edge.target or len(nodes) + 1)),
         sorted(figure.labels, key=lambda label: (label.box.y1, label.box.x1)),
     )
 

@@ -33,7 +33,7 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
     """
     unit = usual_node_size(figure)
     for dot in list(figure.nodes.values()):
-        if not dot.doubtful or dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
+        if not dot.doubtful or dot.shape == "text" or dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
             continue
         incoming = [edge for edge in figure.edges if edge.target == dot.id]
         outgoing = [edge for edge in figure.edges if edge.source == dot.id]
@@ -44,7 +44,7 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
             continue
         stroke = np.concatenate([stroke_of(first, figure), stroke_of(second, figure)])
         route, points = route_of(resampled(stroke, 0.1 * unit), unit)
-        merged = first._replace(target=second.target, route=route, points=points, doubtful=True)
+        merged = first._replace(target=second.target, head=second.head, route=route, points=points, doubtful=True)
         figure = figure._replace(
             nodes={node_id: node for node_id, node in figure.nodes.items() if node_id != dot.id},
             edges=[*(edge for edge in figure.edges if dot.id not in edge.ends), merged],
