@@ -19,3 +19,12 @@ def test_many_nodes_with_no_edges_fit_badly_even_if_they_lie_on_ink():
     unjoined, joined = figure(*row).calls(), figure(*row, Edge(0, 1)).calls()
     fits = diagram.fits(Problem(diagram.execute(joined)), [unjoined, joined])
     assert fits[0] < diagram.min_fit < 0.99 < fits[1]
+
+
+def test_the_ink_of_icons_bare_text_and_large_heads_is_explained():
+    icon, word = B._replace(shape="icon"), C._replace(shape="text")
+    loose = Edge(1, None, points=(125 + 90j, 125 + 140j), head="triangle")
+    program = figure(A, icon, word, loose).calls()
+    page = diagram.execute(program, np.full((160, 400), 255, np.uint8))
+    page[48:93:4, 198:253] = page[48:93:4, 298:353] = page[128:130, 117:134] = 0
+    assert diagram.fits(Problem(page), [program]) == [1]

@@ -20,3 +20,8 @@ def test_an_uneven_row_is_numbered_from_the_left_wherever_it_lies():
 def test_plates_are_numbered_last():
     plate = Node(0, "plate", Box(80, 30, 270, 110))
     assert renumbered(figure(plate, A, B)) == figure(A, B, plate._replace(id=3))
+
+
+def test_an_arrow_that_ends_in_nothing_comes_after_the_others_from_its_node():
+    found = renumbered(figure(A._replace(id="x"), B, Edge("x", None), Edge("x", 2)))
+    assert found == figure(A, B, Edge(1, 2), Edge(1, None))

@@ -13,65 +13,75 @@ _MIN_CONTRAST = 20
 """Grey levels between writing and its ground."""
 _MIN_LETTER_HEIGHT, _MIN_LETTER_SHARE = 4, 0.025
 """In pixels, and as a share of the node's shorter side. A lower mark is a speck, a dash or a piece of a line."""
-_REACH = 0.08
-"""As a share of the node's shorter side. A line of the frame may be this far from where it should be."""
+_REACH = 0.1
+"""As a share of the node's shorter side. The frame may be this far from where the box says."""
+_FRAME_SHARE = 0.45
+"""A mark that spans more than this share of the node's width or height is taken for the frame."""
 
 
 def writing_in_compartments(node: Node, greys: Array) -> list[Box | None]:
     """From the top, the box around what is written in each compartment, or None for an empty one."""
-    box, shorter = node.box, min(node.box.width, node.box.height)
-    reach = max(3, round(_REACH * shorter))
-    rows, columns = slices(box.grown(reach))
-    crop, left, top = greys[rows, columns], columns.start, rows.start
-    if min(crop.shape) <= 2 * reach + _MIN_LETTER_HEIGHT:
+    shorter = min(node.box.width, node.box.height)
+    rows, columns = slices(node.box.grown(max(3, _REACH * shorter)))
+    crop, corner = greys[rows, columns], np.array([columns.start, rows.start] * 2)
+    if min(crop.shape) < 3 * _MIN_LETTER_HEIGHT:
         return [None] * (len(node.dividers) + 1)
-    ink = _ink(crop, max(9, reach))
-    xs, ys = np.arange(crop.shape[1]), np.arange(crop.shape[0])[:, None]
-    sides = [_line_near(ink.T, x - left, reach)[:, :, None] for x in (box.x1, box.x2)]
-    levels = [_line_near(ink, y - top, reach) for y in (box.y1, *node.dividers, box.y2)]
-    ink = ink & (xs > sides[0][1]) & (xs < sides[1][0])
-    found = [_around_letters(ink & (ys > upper[1]) & (ys < lower[0]), shorter) for upper, lower in pairwise(levels)]
-    return [at and Box(at.x1 + left, at.y1 + top, at.x2 + left, at.y2 + top) for at in found]
+    box = Box(*(node.box - corner).tolist())
+    heights = [box.y1, *(y - rows.start for y in node.dividers), box.y2]
+    areas = [box._replace(y1=top, y2=bottom) for top, bottom in pairwise(heights)]
+    marks = _writing(_ink(crop, areas, max(9, round(_REACH * shorter))), box) + corner
+    compartments = np.searchsorted(node.dividers, (marks[:, 1] + marks[:, 3]) / 2)
+    least = max(_MIN_LETTER_HEIGHT, _MIN_LETTER_SHARE * shorter)
+    return [_around_letters(marks[compartments == index], least) for index in range(len(node.dividers) + 1)]
 
 
-def _ink(crop: Array, stroke_width: int) -> Array:
-    """Whether each pixel is part of a thin mark. On a dark fill the marks are light."""
+def _ink(crop: Array, compartments: list[Box], stroke_width: int) -> Array:
+    """uint8, 1 where a pixel is part of a thin mark. In a compartment with a dark fill the marks are light."""
     kernel = np.ones((stroke_width, stroke_width), np.uint8)
-    dark, ground, light = np.percentile(crop[::2, ::2][2:-2, 2:-2] if min(crop.shape) > 10 else crop, (1, 50, 99))
-    is_light = light - ground > ground - dark and ground < 128
-    marks = cv2.morphologyEx(crop, cv2.MORPH_TOPHAT if is_light else cv2.MORPH_BLACKHAT, kernel)
-    return np.asarray(marks > max(_MIN_CONTRAST, 0.3 * np.percentile(marks[::2, ::2], 99)))
+    marks = cv2.morphologyEx(crop, cv2.MORPH_BLACKHAT, kernel)
+    light_marks = cv2.morphologyEx(crop, cv2.MORPH_TOPHAT, kernel)
+    for box in compartments:
+        if (middle := crop[slices(box.grown(-0.15 * min(box.width, box.height)))]).size:
+            dark, ground, light = np.percentile(middle, (1, 50, 99))
+            if light - ground > ground - dark + _MIN_CONTRAST or (light - dark < _MIN_CONTRAST and ground < 90):
+                marks[slices(box)[0]] = light_marks[slices(box)[0]]
+    return np.asarray(marks > max(_MIN_CONTRAST, 0.25 * np.percentile(marks[::2, ::2], 99))).view(np.uint8)
 
 
-def _line_near(ink: Array, row: float, reach: int) -> Array:
-    """The first and the last row [2, column] of the nearly level line near that row, or that row if there is none.
+def _writing(ink: Array, box: Box) -> Array:
+    """The boxes [mark, 4] of the marks inside the frame.
 
-    It tries every straight line within reach, and widens the best one for as long as the rows beside it have ink.
+    Letters that touch the frame are what is left of it without its long level runs, clear of its sides and corners.
     """
-    height, width = ink.shape
-    columns = np.linspace(0, width - 1, min(width, 64)).round().astype(int)
-    rises = np.linspace(-reach, reach, min(2 * reach + 1, 21))
-    offsets = np.arange(-2 * reach, 2 * reach + 1)
-    courses = row + rises[:, None] * np.linspace(-1, 1, width)
-    rows = (courses[:, None, columns] + offsets[:, None]).round().astype(int)  # [rise, offset, column]
-    cover = (ink[rows.clip(0, height - 1), columns] & (rows >= 0) & (rows < height)).mean(2)
-    preference = cover * (abs(offsets) <= reach) - 0.15 * (abs(offsets) + abs(rises[:, None])) / reach
-    rise, best = np.unravel_index(preference.argmax(), cover.shape)
-    if cover[rise, best] < 0.25:
-        return np.full((2, width), row)
-    is_clear = cover[rise] < 0.3 * cover[rise, best]
-    first = offsets[is_clear & (offsets < offsets[best])].max(initial=offsets[best] - reach // 2)
-    last = offsets[is_clear & (offsets > offsets[best])].min(initial=offsets[best] + reach // 2)
-    return np.stack([courses[rise] + first, courses[rise] + last])
+    numbers, marks = _marks(ink)
+    is_frame = (marks[:, 2:] - marks[:, :2] > _FRAME_SHARE * np.array([box.width, box.height])).any(1)
+    frame = np.append(False, is_frame)[numbers].view(np.uint8)
+    run = np.ones((1, 2 * round(0.07 * box.width) + 1), np.uint8)
+    lines = cv2.morphologyEx(cv2.dilate(frame, np.ones((3, 1), np.uint8)), cv2.MORPH_OPEN, run)
+    touching = _marks(frame & ~lines)[1]
+    width, height = (touching[:, 2:] - touching[:, :2]).T
+    touching = touching[(height > 0.3 * width) & (height > 6)]
+    core = box.grown(-_REACH * min(box.width, box.height))
+    return np.concatenate([_within(marks[~is_frame], box.grown(-1)), _within(touching, core)])
 
 
-def _around_letters(ink: Array, node_side: float) -> Box | None:
-    """The box around the marks that are tall enough for letters, and the dashes and dots in line with them."""
-    x, y, width, height, area = cv2.connectedComponentsWithStats(np.ascontiguousarray(ink).view(np.uint8))[2][1:].T
-    least = max(_MIN_LETTER_HEIGHT, _MIN_LETTER_SHARE * node_side)
-    is_letter = (height >= least) & (area >= 1.5 * least) & ((width < 8 * height) | (height > 3 * least))
+def _marks(ink: Array) -> tuple[Array, Array]:
+    """The number of each pixel's connected mark, from 1, and the boxes [mark, 4] of the marks."""
+    _, numbers, measures, _ = cv2.connectedComponentsWithStats(ink)
+    corners, sizes = measures[1:, :2], measures[1:, 2:4]
+    return numbers, np.hstack([corners, corners + sizes])
+
+
+def _within(marks: Array, box: Box) -> Array:
+    return marks[((marks[:, :2] >= box[:2]) & (marks[:, 2:] <= box[2:])).all(1)]
+
+
+def _around_letters(marks: Array, least_height: float) -> Box | None:
+    """The box around the marks that are tall enough for letters, and the dashes in line with them."""
+    width, height = (marks[:, 2:] - marks[:, :2]).T
+    is_letter = (height >= least_height) & (width < 8 * height)
     if not is_letter.any():
         return None
-    top, bottom = y[is_letter].min(), (y + height)[is_letter].max()
-    is_text = is_letter | ((y >= top) & (y + height <= bottom) & (width >= 0.7 * least))
-    return Box(int(x[is_text].min()), int(top), int((x + width)[is_text].max()), int(bottom))
+    top, bottom = marks[is_letter, 1].min(), marks[is_letter, 3].max()
+    text = marks[is_letter | ((marks[:, 1] >= top) & (marks[:, 3] <= bottom) & (width >= 0.7 * least_height))]
+    return Box(*text[:, :2].min(0).tolist(), *text[:, 2:].max(0).tolist())

@@ -53,7 +53,7 @@ def fill_of(node: Node, picture: Picture, by_hand: bool) -> Fill | None:
     differs = _shows(Tint.of(colour, surround), limits)
     if picture.is_photo and differs:  # the edge of a shadow leaves one side like the inside
         differs = np.mean(abs(around - colour).max(1) < 0.4 * abs(surround - colour).max()) < 0.25
-        differs &= picture.is_dark or colour.min() < surround.min()  # glare is no fill
+        differs &= picture.is_dark or colour.sum() < surround.sum()  # glare is no fill
     if not differs:
         return Fill(colour, None, is_bare=bool(np.mean(unevenness > 0.06) < 0.05))
     return Fill(colour, Tint.of(colour, surround if picture.is_photo else picture.paper), is_bare=False)

@@ -30,13 +30,13 @@ class Ink(NamedTuple):
     length: float
     """Roughly how much line was drawn in it, in pixels."""
     width: float = 0
-    """Of a line, in pixels."""
+    """Of a solid line, in pixels."""
     is_lighter: bool = False
     """Whether it is lighter than its ground."""
 
 
 def line_ink(trace: Trace, picture: Picture) -> Ink:
-    return Ink(_tint(trace.ink, trace.ground, picture), trace.length, trace.width)
+    return Ink(_tint(trace.ink, trace.ground, picture), trace.length, trace.width if trace.cover > 0.8 else 0)
 
 
 def text_ink(box: Box, picture: Picture) -> Ink | None:

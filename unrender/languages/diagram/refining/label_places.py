@@ -1,7 +1,6 @@
 """Finds the places that each label outside the nodes could take: a node's caption, a title, or a text of an edge."""
 
 import statistics
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +46,8 @@ class Places:
         """The `text` of nodes and edges."""
         self.titles: list[Place] = []
         self.ends: list[Place] = []
+        self.close_ends: list[Place] = []
+        """Those of `ends` that all but touch the tip."""
 
         nodes = list(figure.nodes.values())
         reach = max(_MAX_DISTANCE * self._unit, _TITLE_REACH * self.line_height) + 0.3 * self._unit
@@ -55,7 +56,7 @@ class Places:
         near_edges = overlaps(around, box_array(Box.around(stroke.tolist()).grown(1) for stroke in self._strokes))
         for index, box in enumerate(boxes):
             self._add(index, box, [nodes[at] for at in near_nodes[index].nonzero()[0]], near_edges[index].nonzero()[0])
-        for places in (self.nearby, self.titles, self.ends):
+        for places in (self.nearby, self.titles, self.ends, self.close_ends):
             places.sort(key=lambda place: place.cost)
 
     def _add(self, index: int, box: Box, nodes: list[Node], edge_indices: Array) -> None:
@@ -67,7 +68,7 @@ class Places:
             if (cost := 0.7 * to_stroke.min() + 0.2 * to_stroke[len(grid) // 2]) < limit:
                 self.nearby.append(Place(cost, index, edge_index=edge_index))
                 if to_stroke.min() < 1.5 * self.line_height:
-                    self.ends += self._end_places(Place(cost, index, edge_index=edge_index), box)
+                    self._add_ends(Place(cost, index, edge_index=edge_index), box)
         to_edge = min(to_edges.values(), default=np.inf)
         for node in nodes:
             if (cost := self._cost_for_node(box, node)) < limit:
@@ -75,7 +76,7 @@ class Places:
             if node.shape == "plate" and (title_cost := self._title_cost(box, grid, node, to_edge, nodes)) is not None:
                 self.titles.append(Place(title_cost, index, node.id))
 
-    def _end_places(self, place: Place, box: Box) -> Iterator[Place]:
+    def _add_ends(self, place: Place, box: Box) -> None:
         """A short text that stands by an end, and clearly nearer to it than to the middle."""
         edge, line = self._figure.edges[place.edge_index], self.line_height
         if (
@@ -99,7 +100,9 @@ class Places:
                 and self._figure.nodes[node_id].shape == "diamond"
             )
             if node_id is not None and away < _END_SHARE and gap < _END_REACH * line and not is_answer:
-                yield place._replace(cost=place.cost + 0.3 * gap, field=field)
+                self.ends.append(place._replace(cost=place.cost + 0.3 * gap, field=field))
+                if gap < line:
+                    self.close_ends.append(self.ends[-1])
 
     def _cost_for_node(self, box: Box, node: Node) -> float:
         """Text in line with the node's centre counts as nearer. Text by a diamond more often belongs to an edge.
@@ -120,23 +123,26 @@ class Places:
 
     def _title_cost(self, box: Box, grid: Array, plate: Node, to_edge: float, nodes: list[Node]) -> float | None:
         """None unless the text stands where titles do, and is not the label of an edge or the caption of a node."""
-        line, (left, top, right, bottom) = self.line_height, _margins(box, plate.box)
-        if plate.oval:
-            top = bottom = float(distances(grid, outline(plate)).min())
-            top, bottom = (top, np.inf) if box.centre.imag < plate.box.centre.imag else (np.inf, bottom)
-        side = min(left, right)
-        is_aligned = side < _TITLE_REACH * line or abs(left - right) < 0.25 * plate.box.width
-        gap = max(min(top, bottom), -box.height - top, 0)
-        if side < -line or not is_aligned or bottom < -box.height or top < -box.height - _TITLE_REACH_ABOVE * line:
-            return None
+        line = min(self.line_height, box.width if _is_upright(box) else box.height)
+        left, top, right, bottom = _margins(box, plate.box)
+        depth, length = box.height, plate.box.width
+        if box.height > 1.5 * max(box.width, self.line_height):  # it runs upward, so its top is at the left
+            left, top, right, bottom, depth, length = bottom, left, top, right, box.width, plate.box.height
+        is_at_top, side = top < bottom, min(left, right)
         is_in_corner = side < _TITLE_REACH * line and not plate.oval
-        if gap > _TITLE_REACH * line or (to_edge < 0.6 * line and to_edge < gap and not is_in_corner):
+        gap = float(distances(grid, outline(plate)).min()) if plate.oval else max(min(top, bottom), -depth - top, 0)
+        is_outside = side < -line or bottom < -depth or top < -depth - _TITLE_REACH_ABOVE * line
+        if is_outside or gap > _TITLE_REACH * line or not (is_in_corner or abs(left - right) < 0.3 * length):
+            return None
+        if to_edge < 0.6 * line and not (is_in_corner and max(gap, side) < line):
             return None
         for node in nodes:
             takes_caption = node.shape not in ("plate", "text") and not (node.text_box or node.text)
-            if takes_caption and _is_under(box, node.box) and box.gap(node.box) < line:
-                return None
-        return gap + line * ((bottom < top) + (top < -box.height) + (to_edge < 0.6 * line))
+            if takes_caption and box.gap(node.box) < line:
+                is_nearer = box.gap(node.box) < max(gap, side if is_in_corner else line)
+                if _is_under(box, node.box) or (is_nearer and not is_at_top):
+                    return None
+        return gap + line * ((not is_at_top) + (top < -depth))
 
 
 def _margins(box: Box, outer: Box) -> tuple[float, float, float, float]:

@@ -44,7 +44,7 @@ def with_labels_attached(figure: Figure) -> Figure:
     ends = places.ends
     if not is_uml(figure):
         crowded = _crowded_edges(figure, places)
-        ends = [place for place in ends if place.label_index in crowded.get(place.edge_index, ())]
+        ends = [place for place in places.close_ends if place.label_index in crowded.get(place.edge_index, ())]
     attempt = _Attaching(figure, [*places.titles, *ends, *places.nearby])
     attempt.extend_captions(places.line_height)
     return Figure(attempt.nodes, attempt.edges, list(attempt.free.values()))

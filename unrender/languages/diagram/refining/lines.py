@@ -9,7 +9,7 @@ from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.refining.picture import median, quantile
 from unrender.languages.diagram.refining.tracing import Trace
 
-_THICK_IN_PRINT, _THICK_BY_HAND = 1.6, 2.2
+_THICK_IN_PRINT, _THICK_BY_HAND = 1.6, 1.9
 """A thick line is at least so many times as wide as the usual one."""
 _MIN_EXTRA_WIDTH = 1.2
 """Pixels. A program that snaps lines to pixels draws some of them one pixel wider than others."""

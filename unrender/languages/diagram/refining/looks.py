@@ -39,7 +39,8 @@ def with_looks(figure: Figure, greys: Array, colours: Array | None) -> Figure:
             is_usual = _is_in_usual_ink(node, fill, name, pen, by_hand)
             changes[index] |= {"fill": None if is_usual else name, "style": _style(node, fill, name)}
             changes[index] |= _matching_fill(fill, changes[index], inks.get((index, "colour")))
-            if name == "black" and not is_usual and (ink := inks.get((index, "text_colour"))) and ink.is_lighter:
+            text = inks.get((index, "text_colour"))
+            if changes[index]["fill"] and text and text.is_lighter and not picture.is_dark:
                 changes[index]["text_colour"] = changes[index]["text_colour"] or "white"
 
     remaining = iter(changes)

@@ -8,7 +8,7 @@ from unrender.cancellation import raise_if_cancelled
 from unrender.languages.diagram.figure import POINTED_SHAPES, Box, Figure, Node
 from unrender.languages.diagram.grammar import DIRECTIONS
 from unrender.languages.diagram.outlines import outline, resampled
-from unrender.languages.diagram.refining.picture import Picture, median, quantile, slices
+from unrender.languages.diagram.refining.picture import Picture, quantile, slices
 
 _CROP_SIDE = 200
 """Pixels. A larger node is compared with its outlines at this size."""
@@ -112,10 +112,11 @@ def _is_round(picture: Picture, corner: complex, dx: int, dy: int, reach: int) -
         cover = plane[: 2 * slack, slack + reach // 2 :].mean(1)
         if cover.max() < 0.2:
             return None
-        sides.append(np.argmax(cover >= 0.7 * cover.max()))
+        first, *others = np.flatnonzero(cover >= 0.7 * cover.max())
+        sides.append(first + (first + 1 in others and not picture.is_photo))  # the first may be only antialiasing
     distances = cv2.distanceTransform((~marks).view(np.uint8), cv2.DIST_L2, 3)
     radii = _RADII[:, None] * reach
     arcs = complex(*sides) + radii * (1 + 1j - np.exp(1j * np.linspace(0.15, 0.35, 5) * np.pi))
     costs = distances[arcs.imag.round().astype(int), arcs.real.round().astype(int)].mean(1)
     in_gaps = distances[sides[1], slack + reach // 2 :].max(), distances[slack + reach // 2 :, sides[0]].max()
-    return bool(costs[0] > costs[1:].min() + max(1.2, float(median(np.array(in_gaps)))))
+    return bool(costs[0] > costs[1:].min() + max(1.2, 0.5 + max(in_gaps)))

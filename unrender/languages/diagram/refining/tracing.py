@@ -19,6 +19,8 @@ _REACH, _MIN_REACH, _MAX_REACH = 0.16, 5, 20
 _HEAD_LENGTH = 0.25
 """In usual node sizes. So much is left out at each end of an edge."""
 _MIN_CONTRAST = 10
+_BLEED = 3
+"""A JPEG spreads a line's colour about so far beyond its border."""
 _MIN_LAG = 10
 """Points. Drift and wobble are measured over at least so many."""
 _MAX_PRINTED_DRIFT, _MAX_PRINTED_WOBBLE = 0.08, 0.2
@@ -124,7 +126,7 @@ def _traced(picture: Picture, points: Array, normals: Array, spacing: float, len
     ridges = ridges * ((across >= first) & (across <= last))
     masses = ridges.sum(0)
     middles = (ridges * across).sum(0) / masses
-    offsets = np.stack([rows, first - 1.5, last + 1.5])
+    offsets = np.stack([rows, first - _BLEED, last + _BLEED])
     ink, *sides = picture.colours_at((points[is_inked] + normals[is_inked] * offsets).ravel()).reshape(3, -1, 3)
     is_strong = peaks >= median(peaks)
     lag = min(max(stretch, _MIN_LAG), (len(middles) - 1) // 2)
