@@ -13,12 +13,14 @@ _MAX_SIDE = 4096
 _SUBPIXEL_BITS = 3
 
 
-def polylines(canvas: Array, lines: list[Array], value: float, width: int = 1, smooth: bool = False) -> None:
+def polylines(
+    canvas: Array, lines: list[Array], value: float | tuple[int, ...], width: int = 1, smooth: bool = False
+) -> None:
     """Draws the lines on the canvas, antialiased if `smooth`."""
     cv2.polylines(canvas, list(map(_fixed_point, lines)), False, value, width, _line_type(smooth), _SUBPIXEL_BITS)
 
 
-def polygon(canvas: Array, line: Array, value: float, smooth: bool = False) -> None:
+def polygon(canvas: Array, line: Array, value: float | tuple[int, ...], smooth: bool = False) -> None:
     """Fills the inside of the line on the canvas, antialiased if `smooth`."""
     cv2.fillPoly(canvas, [_fixed_point(line)], value, _line_type(smooth), _SUBPIXEL_BITS)
 

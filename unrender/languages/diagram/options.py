@@ -8,4 +8,8 @@ from unrender.pictures.options import PictureOptions
 class DiagramOptions(PictureOptions):
     straighten: bool = Field(default=True, description="Undo the slant and perspective of a photograph.")
     align: bool = Field(default=True, description="Line up nodes that were drawn nearly in line.")
+    colour: bool = Field(default=True, description="Keep the colours of fills, lines and text.")
+    tikz_cd: bool = Field(
+        default=False, title="tikz-cd", description="Write TikZ as a commutative diagram, for bare text on a grid."
+    )
     ocr: bool = Field(default=True, description="Read the text of labels, if the ocr extra is installed.")

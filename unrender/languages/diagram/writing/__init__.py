@@ -2,5 +2,5 @@
 
 `layout/` decides where everything goes, once for all formats. `formats/` has a writer for each output format, and the
 table of how each of them writes a node shape. `views.py` shows a result over its input picture or in a terminal.
-`fonts/` holds DejaVu Sans, unchanged, with its licence.
+`marks.py` has the shapes of heads and dashes. `fonts/` holds DejaVu Sans, unchanged, with its licence.
 """

@@ -6,13 +6,14 @@ from PIL import Image, ImageDraw
 
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import lines_of, polygon, polylines
-from unrender.languages.diagram.figure import Box, Figure
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Box, Edge, Figure, Node
 from unrender.languages.diagram.fit import Ink
 from unrender.languages.diagram.outlines import inner_lines, outline, resampled
 from unrender.languages.diagram.reading.ink import dark_on_light, planes_of
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.scale import scaled, usual_node_size
-from unrender.languages.diagram.writing.formats.png import MAX_SIDE_PIXELS, arrowheads, dashes, typeface
+from unrender.languages.diagram.writing.formats.png import MAX_SIDE_PIXELS, typeface
+from unrender.languages.diagram.writing.marks import dash_of, dashes, head_outlines, heads_of, hills
 from unrender.pictures import braille
 from unrender.pictures.images import to_png
 
@@ -61,13 +62,24 @@ def _draw_figure(figure: Figure, masks: dict[str, Array]) -> None:
     arrowhead_length = min(max(0.3 * usual_node_size(figure), 12), 20)
     for node in figure.nodes.values():
         mask = masks["doubtful" if node.doubtful else "found"]
-        polylines(mask, [outline(node), *inner_lines(node)], 255, _LINE_WIDTH, smooth=True)
+        if node.shape in UNOUTLINED_SHAPES:  # a thin frame only says where it stands
+            polylines(mask, [outline(node), *[hills(node.box)] * (node.shape == "icon")], 255, 1, smooth=True)
+        else:
+            _draw_lines(mask, [outline(node), *inner_lines(node)], node)
     for edge in figure.edges:
         mask, line = masks["doubtful" if edge.doubtful else "found"], stroke_of(edge, figure)
-        polylines(mask, [line] if edge.solid else dashes(line, 4 * _LINE_WIDTH), 255, _LINE_WIDTH, smooth=True)
-        for arrowhead in arrowheads(edge, line, arrowhead_length):
-            polygon(mask, arrowhead, 255, smooth=True)
+        _draw_lines(mask, [line], edge)
+        for points, inside in head_outlines(heads_of(edge), line, arrowhead_length):
+            if inside != "open":
+                polygon(mask, points, 255 * (inside == "solid"), smooth=True)
+            if inside != "solid":
+                polylines(mask, [np.append(points, points[: inside == "hollow"])], 255, _LINE_WIDTH, smooth=True)
     polylines(masks["text"], list(map(_box_outline, figure.text_boxes)), 255, 1, smooth=True)
+
+
+def _draw_lines(mask: Array, lines: list[Array], part: Node | Edge) -> None:
+    pieces = [piece for line in lines for piece in dashes(line, dash_of(part), 4 * _LINE_WIDTH)]
+    polylines(mask, pieces, 255, _LINE_WIDTH * (1 + part.thick), smooth=True)
 
 
 def _with_ids(page: Array, figure: Figure, legend_height: int) -> Array:
@@ -114,5 +126,11 @@ def side_by_side(greys: Array, figure: Figure, columns: int) -> str:
     # Ink is found at six times the final size, where thin strokes still show.
     ink = scaled(255 * (planes_of(scaled(greys, 6 * scale))[0] > 100).view(np.uint8), 1 / 6) > 25
     result = np.zeros(ink.shape, np.uint8)
-    polylines(result, lines_of(figure.moved(lambda point: point * scale)), 1)
+    figure = figure.moved(lambda point: point * scale)
+    polylines(result, lines_of(figure), 1)
+    for node in figure.nodes.values():  # bare text is a bar, since letters would not be legible
+        if node.shape == "text":
+            polygon(result, _box_outline(Box.at(node.box.centre, node.box.width, node.box.height / 3)), 1)
+        elif node.shape == "icon":
+            polylines(result, [outline(node), hills(node.box)], 1)
     return braille.side_by_side({"input": ink, "result": result})

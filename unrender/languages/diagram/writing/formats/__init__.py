@@ -6,6 +6,7 @@
 from collections.abc import Callable, Mapping
 
 from unrender.languages.diagram.writing.formats import dot, drawio, mermaid, png, svg, tikz
+from unrender.languages.diagram.writing.formats.tikz import commutative
 from unrender.languages.diagram.writing.layout.records import FigureLayout
 
 FORMATS: Mapping[str, Callable[[FigureLayout], str | bytes]] = {
@@ -19,3 +20,5 @@ FORMATS: Mapping[str, Callable[[FigureLayout], str | bytes]] = {
     "drawio": drawio.document,
 }
 """The writer for each file suffix."""
+TIKZ_CD_FORMATS = {**FORMATS, "tikz": commutative.snippet, "tex": commutative.document}
+"""The same, with the option `tikz_cd`."""

@@ -1,14 +1,22 @@
 """Writes a layout as Graphviz DOT. `dot` arranges it afresh, and `neato -n` keeps the positions."""
 
+import re
 from collections.abc import Iterator
 from textwrap import indent
 
-from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.writing.formats.node_shapes import syntax_of
+from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
+from unrender.languages.diagram.writing.layout.compartments import compartments_of
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE, SHADED, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
+from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
 _CENTIMETRES_PER_INCH = 2.54
 _POINTS_PER_CENTIMETRE = 72 / _CENTIMETRES_PER_INCH
+_ARROWS = {"open": "vee", "triangle": "empty", "diamond": "odiamond", "filled_diamond": "diamond", "crow": "crow"}
+_DIRECTIONS = {(False, False): ["dir=none"], (False, True): [], (True, False): ["dir=back"], (True, True): ["dir=both"]}
+"""By whether an edge has a head at its source and at its target."""
+_CLUSTER_DEFAULTS = {"color": "black", "fillcolor": "lightgrey", "fontcolor": "black", "penwidth": "1"}
 
 
 def document(layout: FigureLayout) -> str:
@@ -18,16 +26,25 @@ def document(layout: FigureLayout) -> str:
         f"edge [fontsize={layout.font_size}, arrowsize=0.6];",
         *_nodes(layout),
     ]
-    for number, routed in enumerate(layout.edges, 1):
-        lines += _edge(routed, layout, f"_start{number}")
+    for number, (routed, trunk) in enumerate(zip(layout.edges, _trunks(layout), strict=True), 1):
+        lines += _edge(routed, layout, number, trunk)
     for number, label in enumerate(layout.labels, 1):
         text = _quoted("\n".join(label.lines))
-        lines.append(f"_label{number} [shape=plaintext, label={text}, {_position(label.box.centre)}];")
+        options = ["shape=plaintext", f"label={text}", *_colour("fontcolor", label.paint), _position(label.box.centre)]
+        lines.append(f"_label{number} [{', '.join(options)}];")
     return "digraph {\n" + indent("\n".join(lines), "  ") + "\n}\n"
 
 
 def _quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n") + '"'
+
+
+def _colour(attribute: str, paint: Paint | None) -> list[str]:
+    return [f'{attribute}="{paint.hex}"'] if paint else []
+
+
+def _pen(part: Node | Edge, line: Paint | None, text: Paint | None) -> list[str]:
+    return ["penwidth=2"] * part.thick + _colour("color", line) + _colour("fontcolor", text)
 
 
 def _position(point: complex) -> str:
@@ -38,43 +55,92 @@ def _nodes(layout: FigureLayout) -> Iterator[str]:
     """A plate is a cluster. That cannot end an edge and is not drawn when empty, so it may need an invisible node."""
     edge_ends = {key for routed in layout.edges for key in (routed.edge.source, routed.edge.target)}
     parents = {placed.parent for placed in layout.nodes.values()}
+    is_sideways = layout.flows_sideways
+    plates = [placed for placed in layout.nodes.values() if placed.node.shape == "plate"]
+    inherited = {option.partition("=")[0] for plate in plates if plate.node.id in parents for option in _paints(plate)}
     for depth, placed in layout.nested_nodes():
         if placed is None:
             lines = ["}"]
         elif (node := placed.node).shape == "plate":
-            lines = _cluster_opening(node, needs_node=node.id in edge_ends or node.id not in parents)
+            lines = _cluster_opening(placed, inherited, needs_node=node.id in edge_ends or node.id not in parents)
         else:
-            lines = [_node(placed)]
+            lines = [_node(placed, is_sideways)]
         yield from ("  " * depth + line for line in lines)
 
 
-def _cluster_opening(plate: Node, needs_node: bool) -> list[str]:
-    styles = ["rounded"] * bool(plate.rounded) + ["filled"] * (plate.style == "filled") or ["solid"]
-    lines = [f"subgraph cluster_{plate.id} {{", f'  graph [label={_quoted(plate.text)}, style="{",".join(styles)}"];']
+def _paints(placed: PlacedNode) -> list[str]:
+    """The attributes for a node's colours and the width of its outline."""
+    fill, line, text = placed.paints
+    if placed.node.shape == "icon":
+        fill, line = fill or PLACEHOLDER_FILL, PLACEHOLDER_LINE
+    filling = ["fillcolor=black"] if fill == BLACK else _colour("fillcolor", None if fill == SHADED and not line else fill)
+    return filling + _pen(placed.node, line, text)
+
+
+def _styles(placed: PlacedNode, is_rounded: bool) -> list[str]:
+    is_filled, dash = bool(placed.paints.fill) or placed.node.shape == "icon", dash_of(placed.node)
+    return ["rounded"] * is_rounded + ["filled"] * is_filled + ([dash] if dash else [])
+
+
+def _cluster_opening(placed: PlacedNode, inherited: set[str], needs_node: bool) -> list[str]:
+    """A cluster takes the attributes of the one around it, so it resets those of `inherited` that it has not."""
+    plate, paints = placed.node, _paints(placed)
+    styles = _styles(placed, bool(plate.rounded or plate.oval)) or ["solid"]
+    unset = inherited - {option.partition("=")[0] for option in paints} if placed.parent else set()
+    options = [f"label={_quoted(plate.text)}", f'style="{",".join(styles)}"', *paints]
+    options += [f"{name}={value}" for name, value in _CLUSTER_DEFAULTS.items() if name in unset]
+    lines = [f"subgraph cluster_{plate.id} {{", f"  graph [{', '.join(options)}];"]
     if needs_node:
         lines.append(f"  {plate.id} [shape=point, style=invis, {_position(plate.box.centre)}];")
     return lines
 
 
-def _node(placed: PlacedNode) -> str:
+def _node(placed: PlacedNode, is_sideways: bool) -> str:
     node, shape = placed.node, syntax_of(placed.node).dot
-    options = [f"shape={shape}", "label=" + _quoted("" if placed.caption else "\n".join(placed.lines))]
+    label = _record(node, is_sideways) if node.dividers else _quoted(SIGNS.get(node.shape) or "\n".join(placed.lines))
+    options = [f"shape={shape}", f"label={label}"]
     options += [f"xlabel={_quoted(node.text)}"] * bool(placed.caption) + ["peripheries=2"] * (node.style == "double")
-    if styles := ["rounded"] * bool(node.rounded and shape == "box") + ["filled"] * (node.style == "filled"):
-        options += [f'style="{",".join(styles)}"'] + ["fillcolor=black"] * placed.is_dot
+    if styles := _styles(placed, bool(node.rounded and shape == "box")):
+        options.append(f'style="{",".join(styles)}"')
+    options += _paints(placed)
     width, height = node.box.width / _CENTIMETRES_PER_INCH, node.box.height / _CENTIMETRES_PER_INCH
     return f"{node.id} [{', '.join(options)}, width={width:.2f}, height={height:.2f}, {_position(node.box.centre)}];"
 
 
-def _edge(routed: RoutedEdge, layout: FigureLayout, start_name: str) -> Iterator[str]:
-    """An edge with no source starts at an invisible node called `start_name`."""
-    edge = routed.edge
-    if edge.source is None:
-        yield f"{start_name} [shape=point, style=invis, {_position(routed.path.points[0])}];"
-    options = [f"label={_quoted(edge.text)}"] * bool(routed.caption) + ["style=dashed"] * (not edge.solid)
-    options += ["dir=both"] if edge.two_way else [] if edge.arrow else ["dir=none"]
+def _record(node: Node, is_sideways: bool) -> str:
+    """The label of a record. Its fields lie across the direction of the ranks, unless they are in braces."""
+    title, *others = (
+        [re.sub("[{}|<>]", r"\\\g<0>", _quoted(line)[1:-1]) for line in lines] for lines in compartments_of(node)
+    )
+    fields = "|".join(["\\n".join(title), *("".join(f"{line}\\l" for line in lines) for lines in others)])
+    return f'"{fields}"' if is_sideways else f'"{{{fields}}}"'
+
+
+def _trunks(layout: FigureLayout) -> list[set[str]]:
+    """For each edge, the attributes that bring it to one point with the others of its connector."""
+    groups: list[dict[str, int]] = [{} for _ in layout.edges]
+    for group, routed in zip(groups, layout.edges, strict=True):
+        if fork := routed.fork:
+            attribute = "samehead" if fork.at_head else "sametail"
+            group[attribute] = groups[fork.trunk].setdefault(attribute, fork.trunk + 1)
+    return [{f"{attribute}=trunk{number}" for attribute, number in group.items()} for group in groups]
+
+
+def _edge(routed: RoutedEdge, layout: FigureLayout, number: int, trunk: set[str]) -> Iterator[str]:
+    """A loose end is an invisible node."""
+    edge, (tail, head), dash = routed.edge, heads_of(routed.edge), dash_of(routed.edge)
+    source, target = edge.source or f"_start{number}", edge.target or f"_end{number}"
+    if None in edge.ends:
+        name, index = (source, 0) if edge.source is None else (target, -1)
+        yield f"{name} [shape=point, style=invis, {_position(routed.whole_path.points[index])}];"
+    options = [f"label={_quoted(edge.text)}"] * bool(routed.caption) + [f"style={dash}"] * bool(dash)
+    options += _DIRECTIONS[bool(tail), bool(head)]
+    options += [f"arrow{end}={_ARROWS[kind]}" for end, kind in (("tail", tail), ("head", head)) if kind in _ARROWS]
+    options += [f"taillabel={_quoted(edge.tail_text)}"] * bool(routed.tail_caption)
+    options += [f"headlabel={_quoted(edge.head_text)}"] * bool(routed.head_caption)
+    options += _pen(edge, routed.paint, routed.captions[0].paint if routed.captions else None) + sorted(trunk)
     for option, key in (("ltail", edge.source), ("lhead", edge.target)):
         if key is not None and layout.nodes[key].node.shape == "plate":
             options.append(f"{option}=cluster_{key}")
     bracketed = f" [{', '.join(options)}]" if options else ""
-    yield f"{edge.source or start_name} -> {edge.target}{bracketed};"
+    yield f"{source} -> {target}{bracketed};"

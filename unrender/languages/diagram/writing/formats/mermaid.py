@@ -1,28 +1,71 @@
 """Writes a layout as a Mermaid flowchart. Mermaid arranges the nodes itself."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.writing.formats.node_shapes import syntax_of
+from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
+from unrender.languages.diagram.writing.layout.paints import PLACEHOLDER_FILL, PLACEHOLDER_LINE, SHADED, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, RoutedEdge
+from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
 _NEEDS_ESCAPE = re.compile(r"""["#$%&*:<>\\_`{}]|(?<=direction)\s""")
 """Even in quotes, these could begin markup, mathematics, an icon or a directive."""
+_HEADS = {"open": ">", "filled": ">", "triangle": ">", "diamond": "o", "filled_diamond": "o"}
+"""Mermaid's nearest head to each kind. It has nothing like a crow's foot."""
+_SHAPE_CLASSES = {
+    "bare": "fill:none,stroke:none",
+    "placeholder": f"fill:{PLACEHOLDER_FILL.hex},stroke:{PLACEHOLDER_LINE.hex}",
+}
+_DASHES = {"dashed": "stroke-dasharray:5 5", "dotted": "stroke-dasharray:1 3"}
+_THICK = "stroke-width:3px"
 
 
 def document(layout: FigureLayout) -> str:
     lines = ["    " * depth + (_node(placed.node) if placed else "end") for depth, placed in layout.nested_nodes()]
     for number, routed in enumerate(layout.edges, 1):
-        lines += _edge(routed, f"Start{number}")
+        lines += _edge(routed, number)
     for number, label in enumerate(layout.labels, 1):
         text = _quoted("\n".join(label.lines))
         lines.append(f"Label{number}[{text}]:::bare")
-    if any(line.endswith(":::bare") for line in lines):
-        lines.append("classDef bare fill:none,stroke:none")
-    if shaded := [str(key) for key, placed in layout.nodes.items() if placed.node.style == "filled"]:
-        lines += ["classDef shaded fill:#ccc", f"class {','.join(shaded)} shaded"]
+    used = {name for name in _SHAPE_CLASSES if any(line.endswith(f":::{name}") for line in lines)}
+    lines += [f"classDef {name} {style}" for name, style in _SHAPE_CLASSES.items() if name in used]
+    lines += [*_classes(layout), *_link_styles(layout)]
     return "".join([f"flowchart {'LR' if layout.flows_sideways else 'TD'}\n", *(f"    {line}\n" for line in lines)])
+
+
+def _classes(layout: FigureLayout) -> Iterator[str]:
+    """Defines a class for each colour and kind of outline, and gives it to its nodes."""
+    members = defaultdict(list)
+    for key, placed in layout.nodes.items():
+        fill, line, text = placed.paints
+        looks = _paint_class(fill, "Fill", "fill") | _paint_class(line, "Line", "stroke")
+        looks |= _paint_class(text, "Text", "color") | ({"thick": _THICK} if placed.node.thick else {})
+        for look in (looks | ({dash: _DASHES[dash]} if (dash := dash_of(placed.node)) else {})).items():
+            members[look].append(str(key))
+    for number, label in enumerate(layout.labels, 1):
+        for look in _paint_class(label.paint, "Text", "color").items():
+            members[look].append(f"Label{number}")
+    for (name, style), keys in members.items():
+        yield from (f"classDef {name} {style}", f"class {','.join(keys)} {name}")
+
+
+def _paint_class(paint: Paint | None, role: str, key: str) -> dict[str, str]:
+    if paint == SHADED:
+        return {"shaded": "fill:#ccc"}
+    return {paint.name[0] + paint.name.title().replace(" ", "")[1:] + role: f"{key}:{paint.hex}"} if paint else {}
+
+
+def _link_styles(layout: FigureLayout) -> Iterator[str]:
+    """What the links themselves cannot say. Links that look alike share a line."""
+    numbers = defaultdict(list)
+    for number, routed in enumerate(layout.edges):
+        edge, text = routed.edge, routed.captions[0].paint if routed.captions else None
+        styles = [f"{key}:{paint.hex}" for key, paint in (("stroke", routed.paint), ("color", text)) if paint]
+        styles += [_DASHES["dotted"]] * edge.dotted + [_THICK] * bool(edge.thick and dash_of(edge))
+        numbers[",".join(styles)].append(str(number))
+    return (f"linkStyle {','.join(links)} {style}" for style, links in numbers.items() if style)
 
 
 def _quoted(text: str) -> str:
@@ -30,19 +73,33 @@ def _quoted(text: str) -> str:
 
 
 def _node(node: Node) -> str:
-    text, syntax = _quoted(node.text), syntax_of(node)
+    text = _quoted("\n".join(filter(None, [SIGNS.get(node.shape), node.text])))
+    text, syntax = text.replace("<br><br>", "<hr>"), syntax_of(node)
+    if node.dividers:
+        text = text[:-1] + "<hr>" * (len(node.dividers) - text.count("<hr>")) + '"'
     if node.shape == "plate":
         return f"subgraph {node.id} [{text}]"
     brackets = syntax.mermaid_double if node.style == "double" and syntax.mermaid_double else syntax.mermaid
     return f"{node.id}{brackets % text}"
 
 
-def _edge(routed: RoutedEdge, start_name: str) -> Iterator[str]:
-    """An edge with no source starts at an invisible node called `start_name`."""
+def _edge(routed: RoutedEdge, number: int) -> Iterator[str]:
+    """A loose end is an invisible node. Mermaid has a head at the start only if the end has the same."""
     edge = routed.edge
-    if edge.source is None:
-        yield f'{start_name}[" "]:::bare'
-    has_head = edge.arrow or edge.two_way
-    line = ("-->" if has_head else "---") if edge.solid else ("-.->" if has_head else "-.-")
-    text = f"|{_quoted(edge.text)}|" if routed.caption else ""
-    yield f"{edge.source or start_name} {'<' * edge.two_way}{line}{text} {edge.target}"
+    source, target = edge.source or f"Start{number}", edge.target or f"End{number}"
+    if None in edge.ends:
+        yield f'{source if edge.source is None else target}[" "]:::bare'
+    tail, head = (_HEADS.get(kind or "", "") for kind in heads_of(edge))
+    texts = [edge.tail_text, edge.text, edge.head_text]
+    if tail and not head:
+        source, target, tail, head, texts = target, source, "", tail, texts[::-1]
+    start = tail.replace(">", "<") * (tail == head)
+    text = " … ".join(filter(None, texts))
+    text = "… " * bool(texts[2] and not any(texts[:2])) + text + " …" * bool(texts[0] and not any(texts[1:]))
+    yield f"{source} {start}{_link(edge, head)}{f'|{_quoted(text)}|' * bool(routed.captions)} {target}"
+
+
+def _link(edge: Edge, head: str) -> str:
+    if dash_of(edge):
+        return f"-.-{head}"
+    return f"=={head or '='}" if edge.thick else f"--{head or '-'}"

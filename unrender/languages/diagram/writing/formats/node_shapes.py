@@ -7,7 +7,8 @@ does, it also needs a case in `layout.text.min_node_size`.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from unrender.languages.diagram.figure import Node
+from unrender.languages.diagram.figure import POINTED_SHAPES, Node
+from unrender.languages.diagram.grammar import DIRECTIONS
 from unrender.languages.diagram.writing.layout.alignment import is_square
 
 
@@ -16,12 +17,13 @@ class TikzShape(NamedTuple):
     """The name of the style that the picture declares for the shape."""
     options: str
     library: str | None = None
+    is_outlined: bool = True
 
 
 class ShapeSyntax(NamedTuple):
     tikz: TikzShape
     dot: str
-    """The value of Graphviz's `shape`."""
+    """The value of Graphviz's `shape`, and any attributes that must follow it."""
     mermaid: str
     """The brackets after a node's name, with %s for its text."""
     drawio: str
@@ -30,6 +32,15 @@ class ShapeSyntax(NamedTuple):
     """Replaces `mermaid` for a double outline, if Mermaid has one for this shape."""
     drawio_double: str = "strokeWidth=3"
     """Is added to `drawio` for a double outline. A thick line stands in where draw.io has none."""
+
+
+_STRUTS = r"execute at begin node=\strut, execute at end node=\strut"
+"""They give lines one height, whatever their letters, so that texts in a row share a baseline."""
+_CROSS = r"circle, inner sep=0pt, path picture={\draw (%s) -- (%s) (%s) -- (%s);}"
+
+
+def _crossed_circle(style: str, *anchors: str) -> TikzShape:
+    return TikzShape(style, _CROSS % tuple(f"path picture bounding box.{anchor}" for anchor in anchors))
 
 
 NODE_SHAPES: Mapping[str, ShapeSyntax] = {
@@ -95,6 +106,44 @@ NODE_SHAPES: Mapping[str, ShapeSyntax] = {
         mermaid="@{ shape: notch-rect, label: %s }",
         drawio="shape=note;size=10",
     ),
+    "text": ShapeSyntax(
+        tikz=TikzShape("bare", f"inner sep=2.5pt, {_STRUTS}", is_outlined=False),
+        dot="plaintext",
+        mermaid="[%s]:::bare",
+        drawio="text;align=center;verticalAlign=middle",
+    ),
+    "triangle": ShapeSyntax(
+        tikz=TikzShape(
+            "triangle", "isosceles triangle, isosceles triangle stretches, anchor=lower side", "shapes.geometric"
+        ),
+        dot="triangle",
+        mermaid="@{ shape: tri, label: %s }",
+        drawio="triangle",
+    ),
+    "trapezium": ShapeSyntax(
+        tikz=TikzShape("taper", "trapezium, trapezium stretches body", "shapes.geometric"),
+        dot="trapezium",
+        mermaid="[/%s\\]",
+        drawio="shape=trapezoid;perimeter=trapezoidPerimeter;fixedSize=1",
+    ),
+    "icon": ShapeSyntax(
+        tikz=TikzShape("icon", "inner sep=0pt", is_outlined=False),
+        dot="box",
+        mermaid="[%s]:::placeholder",
+        drawio="fillColor=#f2f2f2;strokeColor=#b3b3b3",
+    ),
+    "circled_plus": ShapeSyntax(
+        tikz=_crossed_circle("sum", "north", "south", "west", "east"),
+        dot="circle, fixedsize=true",
+        mermaid="((%s))",
+        drawio="shape=orEllipse;perimeter=ellipsePerimeter",
+    ),
+    "circled_times": ShapeSyntax(
+        tikz=_crossed_circle("product", "north west", "south east", "south west", "north east"),
+        dot="circle, fixedsize=true",
+        mermaid="((%s))",
+        drawio="shape=sumEllipse;perimeter=ellipsePerimeter",
+    ),
     # DOT and Mermaid write a plate as a subgraph around its members, and not as a node.
     "plate": ShapeSyntax(
         tikz=TikzShape("plate", "rectangle"), dot="", mermaid="", drawio="fillColor=none;pointerEvents=0"
@@ -102,10 +151,47 @@ NODE_SHAPES: Mapping[str, ShapeSyntax] = {
 }
 CIRCLE = NODE_SHAPES["ellipse"]._replace(tikz=TikzShape("round", "circle"), dot="circle", mermaid="((%s))")
 _ROUNDED_BOX = NODE_SHAPES["box"]._replace(tikz=TikzShape("rounded box", "rectangle, rounded corners"), mermaid="(%s)")
+_COMPARTMENTS = NODE_SHAPES["box"]._replace(
+    tikz=TikzShape(
+        "compartments",
+        "rectangle split, rectangle split part align={center, left}, align=left, "
+        f"every text node part/.style={{align=center}}, inner xsep=4pt, {_STRUTS}",
+        "shapes.multipart",
+    ),
+    dot="record",
+    drawio="swimlane;childLayout=stackLayout;horizontalStack=0;resizeParent=1;collapsible=0;fontStyle=0",
+    drawio_double="strokeWidth=3",
+)
+_OVAL_PLATE = NODE_SHAPES["plate"]._replace(
+    tikz=TikzShape("oval plate", "ellipse", "shapes.geometric"), drawio=f"ellipse;{NODE_SHAPES['plate'].drawio}"
+)
+_MERMAID_DOWNWARD = {"triangle": "@{ shape: flip-tri, label: %s }", "trapezium": "[\\%s/]"}
+SIGNS = {"circled_plus": "+", "circled_times": "\N{MULTIPLICATION SIGN}"}
+"""The text that stands for the cross of a circle, in a format that cannot draw one."""
 
 
 def syntax_of(node: Node) -> ShapeSyntax:
-    """The row for the node's shape. Circles and rounded boxes have rows of their own."""
+    """The row for the node's shape. Circles, ovals, and rounded, divided or turned shapes have rows of their own."""
     if node.shape == "ellipse" and is_square(node.box):
         return CIRCLE
-    return _ROUNDED_BOX if node.shape == "box" and node.rounded else NODE_SHAPES[node.shape]
+    if node.dividers:
+        return _COMPARTMENTS._replace(dot="Mrecord", mermaid="(%s)") if node.rounded else _COMPARTMENTS
+    if node.shape in POINTED_SHAPES:
+        return _turned(node.shape, node.pointing)
+    return _OVAL_PLATE if node.oval else _ROUNDED_BOX if node.shape == "box" and node.rounded else NODE_SHAPES[node.shape]
+
+
+def quarter_turns(shape: str, pointing: str) -> int:
+    """The quarter turns, clockwise, from the way that the shape points in TikZ and in draw.io."""
+    return (DIRECTIONS.index(pointing) - (shape == "triangle")) % 4 if shape in POINTED_SHAPES else 0
+
+
+def _turned(shape: str, pointing: str) -> ShapeSyntax:
+    row, turns = NODE_SHAPES[shape], quarter_turns(shape, pointing)
+    options = row.tikz.options + f", shape border rotate={360 - 90 * turns}" * bool(turns)
+    return row._replace(
+        tikz=row.tikz._replace(style=f"{row.tikz.style} {pointing}", options=options),
+        dot=row.dot + f", orientation={360 - 90 * DIRECTIONS.index(pointing)}" * (pointing != "up"),
+        mermaid=_MERMAID_DOWNWARD[shape] if pointing == "down" else row.mermaid,
+        drawio=row.drawio + f";direction={('east', 'south', 'west', 'north')[turns]}" * bool(turns),
+    )

@@ -1,7 +1,6 @@
 """Draws a layout as a PNG, with no need of TeX."""
 
 import io
-import itertools
 from functools import lru_cache
 from importlib.resources import files
 
@@ -10,56 +9,96 @@ from PIL import Image, ImageDraw, ImageFont
 
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import polygon, polylines
-from unrender.languages.diagram.figure import Edge
-from unrender.languages.diagram.outlines import inner_lines, outline, resampled
+from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.edge_path import direction
-from unrender.languages.diagram.writing.layout.records import FigureLayout
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE, WHITE, Paint
+from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.layout.text import LINE_SPACING, POINT
+from unrender.languages.diagram.writing.marks import dash_of, dashes, head_outlines, hills, stretched
 from unrender.pictures.images import to_png
 
 MAX_SIDE_PIXELS = 1600
 _PIXELS_PER_CENTIMETRE = 110
 _MARGIN = 0.2
 """In centimetres."""
-_ARROWHEAD = np.array([0, -1 + 0.38j, -0.75, -1 - 0.38j])
-"""The outline of an arrowhead of length 1 that points east, with its tip at the origin."""
+_LINE_WIDTH, _THICK_WIDTH, _DASH_LENGTH, _HEAD_LENGTH = 0.45 * POINT, 1.2 * POINT, 3 * POINT, 5.5 * POINT
+_THICK_HEAD_FACTOR = 1.3
+_FINE_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 129))
+"""An oval plate is so large that the corners of its outline would show."""
 _OVERSAMPLING = 2
-_BLACK, _GREY, _WHITE = 0, 204, 255
 
 
 def document(layout: FigureLayout) -> bytes:
-    box = layout.bounds.grown(_MARGIN)
-    scale = _OVERSAMPLING * min(_PIXELS_PER_CENTIMETRE, MAX_SIDE_PIXELS / max(box.width, box.height))
-    origin, line_width = box.corners[0], max(1, round(0.45 * POINT * scale))
-    canvas = np.full([max(_OVERSAMPLING, int(side * scale)) for side in (box.height, box.width)], _WHITE, np.uint8)
+    """A figure with no colour gives a grey PNG."""
+    canvas = _Canvas(layout)
     for placed in layout.nodes.values():
-        lines = [(line - origin) * scale for line in (outline(placed.node), *inner_lines(placed.node))]
-        if placed.node.style == "filled":
-            polygon(canvas, lines[0], _BLACK if placed.is_dot else _GREY)
-        polylines(canvas, lines, _BLACK, line_width, smooth=True)
-    for edge, path, _ in layout.edges:
-        line = (path.polyline - origin) * scale
-        polylines(canvas, [line] if edge.solid else dashes(line, 3 * POINT * scale), _BLACK, line_width, smooth=True)
-        for arrowhead in arrowheads(edge, line, 5.5 * POINT * scale):
-            polygon(canvas, arrowhead, _BLACK, smooth=True)
-    page = Image.fromarray(canvas)
+        canvas.draw_node(placed)
+    for routed in layout.edges:
+        canvas.draw_line(routed.path.polyline, routed.edge, routed.paint)
+    for routed in layout.edges:
+        canvas.draw_heads(routed)
+    page = Image.fromarray(canvas.pixels)
     for caption in layout.captions:
         if caption.lines:
-            _draw_text(page, caption, (caption.box.centre - origin) * scale, layout.font_size * POINT * scale)
+            canvas.draw_text(page, caption, layout.font_size)
     return to_png(np.asarray(page.reduce(_OVERSAMPLING)))
 
 
-def dashes(line: Array, length: float) -> list[Array]:
-    """The line as dashes of about that length, with gaps as long between them."""
-    return [np.array(ends) for ends in itertools.pairwise(resampled(line, length))][::2]
+class _Canvas:
+    """`pixels` is uint8 [row, column], or [row, column, 3] for a figure with colour. Lines are in centimetres."""
 
+    def __init__(self, layout: FigureLayout) -> None:
+        box = layout.bounds.grown(_MARGIN)
+        self._origin = box.corners[0]
+        self._scale = _OVERSAMPLING * min(_PIXELS_PER_CENTIMETRE, MAX_SIDE_PIXELS / max(box.width, box.height))
+        shape = [max(_OVERSAMPLING, int(side * self._scale)) for side in (box.height, box.width)]
+        has_colour = any(len(set(paint.rgb)) > 1 for paint in layout.paints)
+        self.pixels = np.full(shape + [3] * has_colour, 255, np.uint8)
 
-def arrowheads(edge: Edge, line: Array, length: float) -> list[Array]:
-    """The outlines of the edge's arrowheads, when it is drawn along `line`."""
-    points = resampled(line, length)
-    ends = [points[-2:]] * (edge.arrow or edge.two_way) + [points[1::-1]] * edge.two_way
-    return [tip + length * direction(tip - before) * _ARROWHEAD for before, tip in ends]
+    def draw_node(self, placed: PlacedNode) -> None:
+        node, (fill, line, _) = placed.node, placed.paints
+        if node.shape == "icon":
+            fill, line = fill or PLACEHOLDER_FILL, PLACEHOLDER_LINE
+        border = stretched(_FINE_CIRCLE, node.box) if node.oval else outline(node)
+        if fill:
+            self._fill(border, fill, smooth=False)
+        if node.shape == "icon":
+            self._fill(hills(node.box), PLACEHOLDER_LINE)
+        if node.shape != "text":
+            for points in (border, *inner_lines(node)):
+                self.draw_line(points, node, line)
+
+    def draw_line(self, line: Array, part: Node | Edge, paint: Paint | None) -> None:
+        dash = dash_of(part)
+        width = _THICK_WIDTH if part.thick else 1.5 * _LINE_WIDTH if dash == "dotted" else _LINE_WIDTH
+        pieces = [(piece - self._origin) * self._scale for piece in dashes(line, dash, _DASH_LENGTH)]
+        polylines(self.pixels, pieces, (paint or BLACK).rgb, max(1, round(width * self._scale)), smooth=True)
+
+    def draw_heads(self, routed: RoutedEdge) -> None:
+        length = _HEAD_LENGTH * (_THICK_HEAD_FACTOR if routed.edge.thick else 1)
+        for points, inside in head_outlines(routed.heads, routed.path.polyline, length):
+            if inside != "open":
+                self._fill(points, WHITE if inside == "hollow" else routed.paint or BLACK)
+            if inside != "solid":
+                line = np.append(points, points[0]) if inside == "hollow" else points
+                self.draw_line(line, routed.edge._replace(solid=True, dotted=False), routed.paint)
+
+    def draw_text(self, page: Image.Image, caption: Caption, font_size: int) -> None:
+        em_pixels = font_size * POINT * self._scale
+        font, spacing = typeface(round(0.88 * em_pixels)), LINE_SPACING * em_pixels
+        width, height = max(map(font.getlength, caption.lines)) + 2, spacing * len(caption.lines) + 2
+        mask = Image.new("L", (int(width), int(height)))
+        x, anchor = (1, "lm") if caption.left_aligned else (width / 2, "mm")
+        for index, line in enumerate(caption.lines):
+            ImageDraw.Draw(mask).text((x, 1 + spacing * (index + 0.5)), line, 255, font, anchor)
+        mask = mask.rotate(90, expand=True) if caption.rotated else mask
+        centre, rgb = (caption.box.centre - self._origin) * self._scale, (caption.paint or BLACK).rgb
+        left = centre.real - (caption.box.width * self._scale if caption.left_aligned else mask.width) / 2
+        page.paste(rgb if page.mode == "RGB" else rgb[0], (round(left), round(centre.imag - mask.height / 2)), mask)
+
+    def _fill(self, line: Array, paint: Paint, smooth: bool = True) -> None:
+        polygon(self.pixels, (line - self._origin) * self._scale, paint.rgb, smooth)
 
 
 @lru_cache(maxsize=8)
@@ -67,13 +106,3 @@ def typeface(size: int) -> ImageFont.FreeTypeFont:
     """DejaVu Sans, which has Greek and Cyrillic. It is read as bytes, since FreeType cannot open every Windows path."""
     font = files("unrender.languages.diagram.writing") / "fonts" / "DejaVuSans.ttf"
     return ImageFont.truetype(io.BytesIO(font.read_bytes()), max(size, 1))
-
-
-def _draw_text(page: Image.Image, caption: Caption, centre: complex, em_pixels: float) -> None:
-    font, spacing = typeface(round(0.88 * em_pixels)), LINE_SPACING * em_pixels
-    width, height = max(map(font.getlength, caption.lines)) + 2, spacing * len(caption.lines) + 2
-    mask = Image.new("L", (int(width), int(height)))
-    for index, line in enumerate(caption.lines):
-        ImageDraw.Draw(mask).text((width / 2, 1 + spacing * (index + 0.5)), line, 255, font, "mm")
-    mask = mask.rotate(90, expand=True) if caption.rotated else mask
-    page.paste(_BLACK, (round(centre.real - mask.width / 2), round(centre.imag - mask.height / 2)), mask)

@@ -13,6 +13,7 @@ import numpy as np
 
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
 from unrender.languages.diagram.neighbours import box_array, neighbourhoods, overlaps
+from unrender.languages.diagram.writing.layout.layers import dense_edges
 from unrender.languages.diagram.writing.layout.rows import MAX_TILT, aligned_coordinates
 
 _Key = TypeVar("_Key")
@@ -20,7 +21,7 @@ _Key = TypeVar("_Key")
 _AXES = 1, 1j
 _MAX_SIZE_RATIO = 1.45
 """Nodes whose sizes differ by no more than this factor are given the same size."""
-_MAX_REGULAR_ASPECT = {"ellipse": 1.35, "diamond": 1.35, "box": 1.08}
+_MAX_REGULAR_ASPECT = {"ellipse": 1.35, "diamond": 1.35, "box": 1.08, "icon": 1.15}
 """For each shape, the ratio of its sides below which they are made equal."""
 _MAX_SIDE_GAP, _MAX_STACKED_SIDE_GAP = 0.15, 0.6
 """How far apart the sides of two plates may be and still be lined up: any two plates, and those that overlap none."""
@@ -42,7 +43,7 @@ def deskewed(figure: Figure) -> Figure:
 def regularized(node: Node) -> Node:
     """Makes a circle of an ellipse that is nearly one, and likewise a square of a box or a diamond."""
     width, height = node.box.width, node.box.height
-    if max(width, height) >= _MAX_REGULAR_ASPECT.get(node.shape, 1) * min(width, height):
+    if node.dividers or max(width, height) >= _MAX_REGULAR_ASPECT.get(node.shape, 1) * min(width, height):
         return node
     return node._replace(box=Box.at(node.box.centre, (width + height) / 2, (width + height) / 2))
 
@@ -53,9 +54,9 @@ def is_square(box: Box) -> bool:
 
 def shared_sizes(nodes: Sequence[Node], min_sizes: Mapping[Id, complex]) -> dict[Id, complex]:
     """Gives one size to nodes of the same shape and nearly the same size. None is smaller than its `min_sizes`."""
-    kinds: dict[tuple[str, bool], list[Node]] = {}
+    kinds: dict[tuple[object, ...], list[Node]] = {}
     for node in nodes:
-        kinds.setdefault((node.shape, is_square(node.box)), []).append(node)
+        kinds.setdefault((node.shape, is_square(node.box), bool(node.dividers)), []).append(node)
     sizes = dict.fromkeys((node.id for node in nodes), 0j)
     for kind, axis in itertools.product(kinds.values(), _AXES):
         lengths = {node.id: max(_extent(node.box, axis), (min_sizes[node.id] / axis).real) for node in kind}
@@ -71,12 +72,14 @@ def shared_sizes(nodes: Sequence[Node], min_sizes: Mapping[Id, complex]) -> dict
 def aligned_centres(figure: Figure) -> dict[Id, complex]:
     """The centres of all nodes but plates, moved into rows and columns."""
     boxes = {key: node.box for key, node in figure.nodes.items() if node.shape != "plate"}
+    dense = dense_edges(figure)
     joined = [
         (edge.source, edge.target)
-        for edge in figure.edges
-        if edge.source is not None and edge.source in boxes and edge.target in boxes and edge.route == "straight"
+        for index, edge in enumerate(figure.edges)
+        if edge.source in boxes and edge.target in boxes and edge.route == "straight" and index not in dense
     ]
-    xs, ys = (_evenly_spaced(aligned_coordinates(boxes, joined, axis)) for axis in _AXES)
+    bare = [key for key, node in figure.nodes.items() if node.shape == "text"]
+    xs, ys = (_evenly_spaced(aligned_coordinates(boxes, joined, bare, axis)) for axis in _AXES)
     return {key: complex(xs[key], ys[key]) for key in boxes}
 
 

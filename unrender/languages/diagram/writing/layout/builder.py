@@ -2,21 +2,29 @@
 
 from typing import NamedTuple
 
-from unrender.languages.diagram.figure import Box, Figure, Id, Label, Node
+from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
 from unrender.languages.diagram.scale import usual_node_size
 from unrender.languages.diagram.writing.layout import alignment
-from unrender.languages.diagram.writing.layout.captions import CaptionPlacer
-from unrender.languages.diagram.writing.layout.node_names import node_names
+from unrender.languages.diagram.writing.layout.captions import Caption, CaptionPlacer
+from unrender.languages.diagram.writing.layout.compartments import with_dividers_placed
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.forks import cut_at_forks
+from unrender.languages.diagram.writing.layout.paints import GREYS, ink
 from unrender.languages.diagram.writing.layout.placement import crowded_pairs, parent_plates, placed_nodes
 from unrender.languages.diagram.writing.layout.reattaching import reattached
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.layout.routing import EdgeRouter
+from unrender.languages.diagram.writing.layout.sanitizing import in_black_ink, sanitized
 from unrender.languages.diagram.writing.layout.scaling import PrintScale, candidate_scales, has_text_inside, wrap_to_fit
-from unrender.languages.diagram.writing.layout.text import Lines, cleaned
+from unrender.languages.diagram.writing.layout.text import Lines
+from unrender.languages.diagram.writing.layout.trunks import with_joins_completed
+from unrender.languages.diagram.writing.marks import heads_of
 
 _MAX_ATTEMPTS = 3
 _MAX_SHRINK = 1.25
 """A layout that is more than this many times too large is left as it is, rather than shrunk."""
+_WIDE_HEAD_LENGTH = 0.25
+"""Centimetres that the text at an edge's end leaves free for any head but the usual one."""
 
 
 class _PartialLayout(NamedTuple):
@@ -30,11 +38,14 @@ class _PartialLayout(NamedTuple):
     """Centres and sizes are multiples of this."""
 
 
-def layout_of(figure: Figure, align: bool = True) -> FigureLayout:
-    """With `align`, rows, columns and sizes that were drawn nearly equal are printed equal."""
-    figure = _sanitized(figure)
+def layout_of(figure: Figure, align: bool = True, colour: bool = True) -> FigureLayout:
+    """With `align`, rows, columns and sizes that were drawn nearly equal are printed equal.
+
+    Without `colour`, lines and text are black, and only black, grey and white fills are kept.
+    """
+    figure = sanitized(figure if colour else in_black_ink(figure))
     node_size = usual_node_size(figure)
-    figure = reattached(figure, node_size)
+    figure = reattached(with_joins_completed(figure, node_size), node_size)
     if align:
         figure = alignment.deskewed(figure)
         figure = figure._replace(nodes={key: alignment.regularized(node) for key, node in figure.nodes.items()})
@@ -48,38 +59,15 @@ def layout_of(figure: Figure, align: bool = True) -> FigureLayout:
         if not 1 < excess < _MAX_SHRINK:
             break
         scale /= excess + 0.01
-    return layout
+    if colour:
+        return layout
+    return layout._replace(nodes={key: _without_coloured_fill(placed) for key, placed in layout.nodes.items()})
 
 
-def _sanitized(figure: Figure) -> Figure:
-    """The figure with clean text, names in place of ids, plates first, and no box too thin to have proportions."""
-    min_side = max(figure.bounds.width, figure.bounds.height, 1) / 5000
-
-    def thickened(box: Box) -> Box:
-        return Box.at(box.centre, max(box.width, min_side), max(box.height, min_side))
-
-    plates_first = sorted(figure.nodes.values(), key=lambda node: -node.box.area if node.shape == "plate" else 1)
-    names = node_names(figure.nodes.values())
-    nodes = [
-        node._replace(
-            id=names[node.id],
-            box=thickened(node.box),
-            text=cleaned(node.text),
-            text_box=node.text_box and thickened(node.text_box),
-        )
-        for node in plates_first
-    ]
-    edges = [
-        edge._replace(
-            source=None if edge.source is None else names[edge.source],
-            target=names[edge.target],
-            text=cleaned(edge.text),
-            text_box=edge.text_box and thickened(edge.text_box),
-        )
-        for edge in figure.edges
-    ]
-    labels = [Label(thickened(label.box), cleaned(label.text)) for label in figure.labels]
-    return Figure({node.id: node for node in nodes}, edges, labels)
+def _without_coloured_fill(placed: PlacedNode) -> PlacedNode:
+    if placed.node.fill in (None, *GREYS):
+        return placed
+    return placed._replace(node=placed.node._replace(fill="black" if placed.is_dot else None))
 
 
 def _least_crowded_scale(figure: Figure, node_size: float, align: bool) -> PrintScale:
@@ -101,7 +89,9 @@ def _with_nodes_placed(figure: Figure, scale: float, node_size: float, font_size
     lines, min_sizes = {}, {}
     for key, node in figure.nodes.items():
         lines[key], min_sizes[key] = wrap_to_fit(node, font_size) if has_text_inside(node) else ((), 0j)
-    return _PartialLayout(figure, placed_nodes(figure, min_sizes, grid_step, align), lines, grid_step)
+    nodes = placed_nodes(figure, min_sizes, grid_step, align)
+    nodes |= {key: with_dividers_placed(node, font_size) for key, node in nodes.items() if node.dividers}
+    return _PartialLayout(figure, nodes, lines, grid_step)
 
 
 def _finished(partial: _PartialLayout, font_size: int, align: bool) -> FigureLayout:
@@ -115,18 +105,41 @@ def _finished(partial: _PartialLayout, font_size: int, align: bool) -> FigureLay
         shifts = [nodes[key].box.centre - drawn.nodes[key].box.centre for key in keys if key is not None]
         return Box.at(box.centre + sum(shifts) / len(shifts), box.width, box.height)
 
-    labels = [placer.place_label(label.text, label.box, partial.grid_step) for label in drawn.labels]
-    placed = {}
-    for key, node in nodes.items():
-        caption = None
-        if node.shape == "plate" and (node.text or node.text_box):
-            caption = placer.place_on_plate(node, node.text_box)
-        elif node.text_box and not has_text_inside(drawn.nodes[key]):
-            caption = placer.place_beside_node(node, moved_with(node.text_box, key))
-        placed[key] = PlacedNode(node, partial.lines[key], caption, parents[key])
-    routed = []
-    for edge, path in zip(drawn.edges, paths, strict=True):
-        text_box = edge.text_box and moved_with(edge.text_box, edge.source, edge.target)
-        caption = placer.place_beside_edge(edge.text, path, text_box) if edge.text or text_box else None
-        routed.append(RoutedEdge(edge, path, caption))
+    def node_caption(node: Node) -> Caption | None:
+        if not (node.text or node.text_box) or has_text_inside(drawn.nodes[node.id]):
+            return None
+        if node.shape == "plate":
+            return placer.place_on_plate(node, node.text_box)
+        if node.text_box and not (node.shape == "icon" and drawn.nodes[node.id].box.contains(node.text_box.centre)):
+            return placer.place_beside_node(node, moved_with(node.text_box, node.id))
+        below = node.box._replace(y1=node.box.y2, y2=node.box.y2 + 0.4)
+        return placer.place_beside_node(node, below)
+
+    def edge_captions(edge: Edge, path: EdgePath) -> list[Caption | None]:
+        """Those of its middle, its tail and its head."""
+        text_box = edge.text_box and moved_with(edge.text_box, *edge.ends)
+        captions = [placer.place_beside_edge(edge.text, path, text_box) if edge.text or text_box else None]
+        ends = (False, edge.tail_text, edge.tail_text_box), (True, edge.head_text, edge.head_text_box)
+        for at_head, text, box in ends:
+            box = box and moved_with(box, edge.ends[at_head] or edge.ends[not at_head])
+            head_length = _WIDE_HEAD_LENGTH * (heads_of(edge)[at_head] not in (None, "filled"))
+            captions.append(placer.place_at_end(text, path, at_head, head_length, box) if text or box else None)
+        return [_inked(caption, edge.text_colour) for caption in captions]
+
+    labels = [
+        placer.place_label(label.text, label.box, partial.grid_step)._replace(paint=ink(label.text_colour))
+        for label in drawn.labels
+    ]
+    placed = {
+        key: PlacedNode(node, partial.lines[key], _inked(node_caption(node), node.text_colour), parents[key])
+        for key, node in nodes.items()
+    }
+    routed = [
+        RoutedEdge(edge, path, whole_path, fork, *edge_captions(edge, path))
+        for edge, whole_path, (path, fork) in zip(drawn.edges, paths, cut_at_forks(drawn.edges, paths), strict=True)
+    ]
     return FigureLayout(placed, routed, labels, font_size)
+
+
+def _inked(caption: Caption | None, colour: str | None) -> Caption | None:
+    return caption and caption._replace(paint=ink(colour))

@@ -11,7 +11,8 @@ import numpy as np
 from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.neighbours import BoxGrid, PointGrid, box_array, overlaps
 from unrender.languages.diagram.outlines import border_point, outline, resampled
-from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
+from unrender.languages.diagram.writing.layout.paints import Paint
 from unrender.languages.diagram.writing.layout.placement import snapped
 from unrender.languages.diagram.writing.layout.text import Lines, text_size, wrapped
 
@@ -22,6 +23,9 @@ _PLACEHOLDER = ("text",)
 _LEG_FRACTIONS = (0.5, 0.25, 0.75, 0.1, 0.9, 0.4, 0.6)
 _CURVE_FRACTIONS = (0.5, 0.25, 0.75)
 """How far along a leg or a curve text may stand, in order of preference."""
+_END_DISTANCES = (0, 0.15, 0.3, 0.5)
+"""How far from an edge's end the text of that end may be attached."""
+_MAX_INWARD_STEPS = 6
 _SAMPLE_SPACING = 0.1
 """The distance between the points at which a line is tested against text."""
 _CELL_SIDE = 0.3
@@ -43,6 +47,9 @@ class Caption(NamedTuple):
     """Counted in legs from the edge's source, so 1.5 is the middle of the second leg."""
     rotated: bool = False
     """Whether the text reads upward."""
+    left_aligned: bool = False
+    """Whether the lines start at the left of the box. Otherwise they are centred."""
+    paint: Paint | None = None
 
 
 class _EdgePoint(NamedTuple):
@@ -84,16 +91,19 @@ class CaptionPlacer:
             places = [(anchor, side) for anchor, side in places if (anchor / side).real > 0]
         else:
             places = [(anchor, -anchor) for anchor in (*_COMPASS, 0j)]
-        wanted = drawn.centre if drawn else plate.box.corners[0]
+        usual = complex(plate.box.centre.real, plate.box.y1) if plate.oval else plate.box.corners[0]
+        wanted = drawn.centre if drawn else usual
         options = (
             _attached(caption, _anchor_point(plate, anchor), side)._replace(anchor=anchor) for anchor, side in places
         )
         nearest = min(options, key=lambda option: abs(option.box.centre - wanted))
+        if plate.oval and nearest.side == -nearest.anchor:
+            nearest = _inside_oval(nearest, plate.box)
         offset = wanted - nearest.box.centre if drawn else 0j
         slack = 0.4 + (drawn.width - nearest.box.width) / 2 if drawn else 0
         shift = snapped(complex(offset.real * (abs(offset.real) > slack), offset.imag * (abs(offset.imag) > 0.5)), 0.1)
         shifted_box = Box.at(nearest.box.centre + shift, nearest.box.width, nearest.box.height)
-        return self._choose([nearest, nearest._replace(box=shifted_box, shift=shift)], wanted)
+        return self._choose([nearest, nearest._replace(box=shifted_box, shift=nearest.shift + shift)], wanted)
 
     def place_beside_edge(self, text: str, path: EdgePath, drawn: Box | None) -> Caption:
         """With no `drawn`, the text goes above or to the right of the edge's middle."""
@@ -108,6 +118,17 @@ class CaptionPlacer:
         points = resampled(path.polyline, _SAMPLE_SPACING / 4)
         return self._choose(options, drawn.centre if drawn else points[len(points) // 2] + 0.05 - 0.05j)
 
+    def place_at_end(self, text: str, path: EdgePath, at_head: bool, head_length: float, drawn: Box | None) -> Caption:
+        """Puts the text beside the edge at one end, clear of a head of that length. It leans away from the node."""
+        caption, options = self._unplaced(text, None), []
+        ends = [_point_from_end(path, at_head, head_length + distance) for distance in _END_DISTANCES]
+        for position, point, away in ends:
+            normals = sorted((away * 1j, away * -1j), key=lambda normal: normal.imag - normal.real)
+            is_slanted = bool(_compass_side(away).real * _compass_side(away).imag)
+            sides = (_compass_side(normal if is_slanted else normal + away) for normal in normals)
+            options += [_attached(caption, point, side)._replace(position=position) for side in sides]
+        return self._choose(options, drawn.centre if drawn else ends[0].point + 0.05 - 0.05j, prefers_simple=False)
+
     def _unplaced(self, text: str, drawn: Box | None) -> Caption:
         """A caption of the right size at the origin. Wide text that was drawn in a tall box is rotated."""
         lines = wrapped(text)
@@ -116,7 +137,7 @@ class CaptionPlacer:
         width, height = (size.imag, size.real) if rotated else (size.real, size.imag)
         return Caption(lines, Box(0, 0, width, height), rotated=rotated)
 
-    def _choose(self, options: Iterable[Caption], wanted: complex) -> Caption:
+    def _choose(self, options: Iterable[Caption], wanted: complex, prefers_simple: bool = True) -> Caption:
         """Picks an option that is near `wanted`, covers little and is simple to write, and marks its box as taken."""
         captions = list(options)
         boxes = [caption.box.grown(-0.04) for caption in captions]
@@ -131,7 +152,7 @@ class CaptionPlacer:
             caption, box = captions[index], boxes[index]
             covered_share, crossed = covered_areas[index] / box.area, min(crossings[index], 4)
             is_simple = caption.position % 1 == 0.5 and not caption.side.real * caption.side.imag
-            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * crossed + 0.15 * (not is_simple)
+            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * crossed + 0.15 * (prefers_simple and not is_simple)
 
         best = captions[min(range(len(captions)), key=cost)]
         self._occupied.add(best.box)
@@ -141,7 +162,18 @@ class CaptionPlacer:
 def _anchor_point(node: Node, anchor: complex) -> complex:
     """The point of the node's outline toward that point of the compass."""
     on_box = node.box.centre + complex(anchor.real * node.box.width, anchor.imag * node.box.height) / 2
-    return border_point(node, on_box) if anchor and node.shape != "plate" else on_box
+    return border_point(node, on_box) if anchor and (node.shape != "plate" or node.oval) else on_box
+
+
+def _inside_oval(caption: Caption, oval: Box) -> Caption:
+    """The caption, shifted inward until the curve of the oval no longer cuts its corners, if a few steps do that."""
+    for steps in range(_MAX_INWARD_STEPS):
+        shift = 0.1 * steps * caption.side
+        offset = caption.box.centre + shift - oval.centre
+        across, down = 2 * abs(offset.real) + caption.box.width, 2 * abs(offset.imag) + caption.box.height
+        if math.hypot(across / oval.width, down / oval.height) <= 1:
+            return caption._replace(box=Box.at(oval.centre + offset, caption.box.width, caption.box.height), shift=shift)
+    return caption
 
 
 def _attached(caption: Caption, point: complex, side: complex) -> Caption:
@@ -161,6 +193,17 @@ def _edge_points(path: EdgePath) -> Iterator[_EdgePoint]:
     for leg, (a, b) in enumerate(itertools.pairwise(path.points)):
         for t in _LEG_FRACTIONS:
             yield _EdgePoint(leg + t, a + t * (b - a), b - a)
+
+
+def _point_from_end(path: EdgePath, at_head: bool, distance: float) -> _EdgePoint:
+    """The point at that distance from an end, but no farther than a third of the way. It heads away from that end."""
+    line = path.polyline[::-1] if at_head else path.polyline
+    along, legs = np.append(0, abs(np.diff(line)).cumsum()), len(line) - 1
+    position = float(np.interp(min(distance, along[-1] / 3), along, range(len(line))))
+    leg = min(int(position), legs - 1)
+    step = line[leg + 1] - line[leg]
+    from_tail = (legs - position if at_head else position) / (legs if path.is_curve else 1)
+    return _EdgePoint(from_tail, line[leg] + (position - leg) * step, direction(step))
 
 
 def _compass_side(normal: complex) -> complex:

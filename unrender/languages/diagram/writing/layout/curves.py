@@ -67,11 +67,17 @@ def bend(source: Node, target: Node, angle: int) -> EdgePath:
 def rounded_polyline(source: Node, target: Node, stroke: Array) -> EdgePath:
     """Straight legs along the stroke, with rounded corners."""
     tail, head = border_point(source, stroke[0]), border_point(target, stroke[-1])
+    corners = corners_of(stroke, tail, head)
+    return EdgePath.pinned(tail, *corners, head)._replace(rounded_corners=bool(corners))
+
+
+def corners_of(stroke: Array, tail: complex, head: complex) -> list[complex]:
+    """The few corners through which straight legs from `tail` to `head` follow the stroke."""
     points = [tail]
     for corner in simplified(stroke, _TOLERANCE)[1:-1]:
         if min(abs(corner - points[-1]), abs(corner - head)) > _MIN_LEG_LENGTH:
             points.append(corner)
-    return EdgePath.pinned(*points, head)._replace(rounded_corners=len(points) > 1)
+    return points[1:]
 
 
 def loop_side(node: Node, stroke: Array | None, taken: Collection[int]) -> int:

@@ -32,6 +32,16 @@ class EdgePath(NamedTuple):
         """Straight legs, with both ends pinned."""
         return cls(points, pinned_tail=True, pinned_head=True)
 
+    def reversed(self) -> "EdgePath":
+        """The same line, from its head to its tail."""
+        return self._replace(
+            points=self.points[::-1],
+            pinned_tail=self.pinned_head,
+            pinned_head=self.pinned_tail,
+            angles=self.angles and self.angles[::-1],
+            bend=self.bend and -self.bend,
+        )
+
     @property
     def is_curve(self) -> bool:
         return self.angles is not None
@@ -45,6 +55,15 @@ class EdgePath(NamedTuple):
 def direction(step: complex) -> complex:
     """The step scaled to length 1. A step of no length points east."""
     return step / abs(step) if abs(step) > 1e-9 else 1
+
+
+def nearest_on(line: Array, point: complex) -> tuple[float, complex]:
+    """The line's nearest point, after its position there, which is counted in legs."""
+    steps = np.diff(line)
+    shares = (((point - line[:-1]) * steps.conj()).real / np.maximum(abs(steps) ** 2, 1e-12)).clip(0, 1)
+    nearest = line[:-1] + shares * steps
+    leg = int(abs(nearest - point).argmin())
+    return leg + float(shares[leg]), complex(nearest[leg])
 
 
 def exit_point(node: Node, start: complex, heading: complex) -> complex:

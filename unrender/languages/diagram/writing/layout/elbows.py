@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Box, Node, Points
+from unrender.languages.diagram.figure import HEADINGS, Box, Node, Points
 from unrender.languages.diagram.neighbours import overlaps
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
 
 _STUB_LENGTH = 0.25
 """The usual length of the short leg between a node and the first corner."""
-_SAME_LINE = 0.1
+SAME_LINE = 0.1
 """Parallel legs that are no farther apart than this lie on one line."""
-_FLAT_SIDED_SHAPES = ("box", "plate", "note", "document", "cylinder")
+_FLAT_SIDED_SHAPES = ("box", "plate", "note", "document", "cylinder", "icon")
 
 
 class Leg(NamedTuple):
@@ -72,20 +72,27 @@ def at_port(leg: Leg, drawn: Node, printed: Node, legs_on_side: Array, tolerance
         is_central = abs(leg.coordinate - middle) < tolerance / 2
         return leg._replace(coordinate=printed_middle) if is_central else clamped(leg, printed)
     share = (leg.coordinate - middle) / leg.breadth_of(drawn.box)
-    others = abs(legs_on_side[abs(legs_on_side - leg.coordinate) > _SAME_LINE] - middle)
+    others = abs(legs_on_side[abs(legs_on_side - leg.coordinate) > SAME_LINE] - middle)
     if len(others):
         tolerance = tolerance / 2 if abs(leg.coordinate - middle) < others.min() else 0
-    elif printed.shape not in _FLAT_SIDED_SHAPES or abs(share) > 0.5:
+    elif not _is_flat_sided(printed, leg) or abs(share) > 0.5:
         tolerance *= 10
     offset = 0 if abs(share) <= tolerance else round(share * leg.breadth_of(printed.box) * 20) / 20
     return clamped(leg._replace(coordinate=printed_middle + offset), printed)
+
+
+def _is_flat_sided(node: Node, leg: Leg) -> bool:
+    """Whether the leg may meet the node anywhere along a side."""
+    if node.shape == "trapezium":
+        return bool((leg.heading / HEADINGS[node.pointing]).real)
+    return node.shape in _FLAT_SIDED_SHAPES
 
 
 def clamped(leg: Leg, *nodes: Node) -> Leg:
     """The nearest parallel leg that meets all the nodes away from their corners, if there is one."""
     for node in nodes:
         middle = leg.coordinate_of(node.box.centre)
-        reach = leg.breadth_of(node.box) * (0.45 if node.shape in _FLAT_SIDED_SHAPES else 0.3)
+        reach = leg.breadth_of(node.box) * (0.45 if _is_flat_sided(node, leg) else 0.3)
         leg = leg._replace(coordinate=min(max(leg.coordinate, middle - reach), middle + reach))
     return leg
 
@@ -99,7 +106,7 @@ def avoiding(
     """
     legs = list(legs)
     for index, (leg, ends) in enumerate(zip(legs, itertools.pairwise(path.points), strict=False)):
-        corridor = Box.around(ends).grown(_SAME_LINE / 2)
+        corridor = Box.around(ends).grown(SAME_LINE / 2)
         near = obstacles(corridor)
         for box in itertools.starmap(Box, near[overlaps(np.array([corridor]), near)[0] > 0].tolist()):
             sides = (leg.coordinate_of(corner) for corner in box.grown(_STUB_LENGTH / 2).corners)
@@ -122,16 +129,25 @@ def single_leg_path(source: Node, target: Node, leg: Leg) -> EdgePath | None:
 def elbowed_path(source: Node, target: Node, legs: Sequence[Leg]) -> EdgePath | None:
     """The first and the last leg must be at their ports. Returns None if the nodes leave no room for the corners."""
     legs = list(legs)
-    if len(legs) == 3 and legs[0].heading == legs[2].heading and _gap(legs[0], legs[2]) < _SAME_LINE:
+    if is_nearly_straight(legs):
         return single_leg_path(source, target, legs[0])
     if len(legs) > 2:
         legs[1] = _clear_of(source, legs[1], legs[0].heading)
         legs[-2] = _clear_of(target, legs[-2], -legs[-1].heading)
-    corners = [after.project(before.project(0)) for before, after in itertools.pairwise(legs)]
+    corners = corners_between(legs)
     for node, corner in ((source, corners[0]), (target, corners[-1])):
         if node.shape != "plate" and node.box.contains(corner):
             return None
     return _path(source, target, legs[0], corners, legs[-1])
+
+
+def is_nearly_straight(legs: Sequence[Leg]) -> bool:
+    """Whether the legs are two in one line, with a step between them that is too small to print."""
+    return len(legs) == 3 and legs[0].heading == legs[2].heading and _gap(legs[0], legs[2]) < SAME_LINE
+
+
+def corners_between(legs: Sequence[Leg]) -> list[complex]:
+    return [after.project(before.project(0)) for before, after in itertools.pairwise(legs)]
 
 
 def _gap(a: Leg, b: Leg) -> float:

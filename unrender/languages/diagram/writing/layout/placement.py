@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
 from unrender.languages.diagram.neighbours import box_array, neighbourhoods, overlaps
+from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.writing.layout import alignment
 from unrender.languages.diagram.writing.layout.scaling import box_size
 
@@ -17,12 +18,17 @@ _CLEARANCE = 0.12
 _REACH = 2.01 * _CLEARANCE
 """Nodes that are farther apart than this cannot crowd each other, however their gap is rounded."""
 _MIN_SIZE = 0.1 + 0.1j
+_MAX_OVAL_GROWTH = 1.25
 _MIN_ENCLOSED_SHARE = 0.8
 """A node is a member of a plate if this share of its area lies in it."""
 
 
 def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: float, align: bool) -> dict[Id, Node]:
-    """No node is smaller than its `min_sizes`, and centres and sizes are multiples of `grid_step`."""
+    """No node is smaller than its `min_sizes`, and centres and sizes are multiples of `grid_step`.
+
+    Only its text decides the size of a bare text, and the height of a box with compartments.
+    """
+    natural = min_sizes
     nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
     plates = {key: node.box for key, node in figure.nodes.items() if node.shape == "plate"}
     min_sizes = {
@@ -37,6 +43,10 @@ def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: flo
     boxes = {}
     for key, centre in centres.items():
         size = _maximum(snapped(sizes[key], grid_step), _MIN_SIZE)
+        if figure.nodes[key].shape == "text" and natural[key]:
+            size = natural[key]
+        elif figure.nodes[key].dividers:
+            size = complex(size.real, natural[key].imag)
         boxes[key] = Box.at(snapped(centre, grid_step), size.real, size.imag)
     members_of = defaultdict(list)
     for key, parent in parent_plates(figure).items():
@@ -49,9 +59,22 @@ def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: flo
             for member in members_of[key]
         ]
         grown = Box.around(corner for box in (plates[key], *members) for corner in box.corners)
+        if figure.nodes[key].oval:
+            held = [figure.nodes[member]._replace(box=boxes[member]) for member in members_of[key]]
+            grown = _oval_around(grown, held)
         low, high = (snapped(corner, grid_step) for corner in grown.corners)
         boxes[key] = Box.around([low, _maximum(high, low + _MIN_SIZE)])
     return {key: node._replace(box=boxes[key]) for key, node in figure.nodes.items()}
+
+
+def _oval_around(box: Box, members: Iterable[Node]) -> Box:
+    """The box, enlarged until the ellipse in it holds the members. One that lies far outside is left there."""
+    factor = 1.0
+    for member in members:
+        points = outline(member._replace(box=member.box.grown(_CLEARANCE / 2))) - box.centre
+        needed = 2 * float(np.hypot(points.real / box.width, points.imag / box.height).max())
+        factor = max(factor, needed) if needed <= _MAX_OVAL_GROWTH else factor
+    return Box.at(box.centre, factor * box.width, factor * box.height)
 
 
 def crowded_pairs(drawn: Mapping[Id, Node], printed: Mapping[Id, Node]) -> Array:

@@ -43,22 +43,28 @@ def _default_text_box(node: Node, old: Box) -> Box:
 
 
 def _with_stroke(edge: Edge, stroke: Array, figure: Figure) -> Edge:
-    """The edge with that stroke, and with its text in the middle of it."""
+    """The edge with that stroke, with its text in the middle of it, and with the texts of its ends at them."""
     edge = edge._replace(points=tuple(stroke.tolist()))
-    if not edge.text_box:
-        return edge
     stroke = stroke_of(edge, figure)
     middle = (stroke[len(stroke) // 2 - 1] + stroke[len(stroke) // 2]) / 2
-    return edge._replace(text_box=Box.at(middle, edge.text_box.width, edge.text_box.height))
+
+    def moved(box: Box | None, centre: complex) -> Box | None:
+        return box and Box.at(centre, box.width, box.height)
+
+    return edge._replace(
+        text_box=moved(edge.text_box, middle),
+        tail_text_box=moved(edge.tail_text_box, stroke[0]),
+        head_text_box=moved(edge.head_text_box, stroke[-1]),
+    )
 
 
 def _new_stroke(edge: Edge, figure: Figure, at_source: bool, at_target: bool) -> Array:
     """A stroke like the old one that reaches both nodes. An empty one stands for the usual path of the edge's route."""
-    stroke, target = np.array(edge.points), figure.nodes[edge.target]
-    if edge.source is None or edge.source == edge.target:  # a start arrow or a loop is moved as a whole
-        foot = stroke[-1] if edge.source is None else (stroke[0] + stroke[-1]) / 2
+    stroke, nodes = np.array(edge.points), [figure.nodes[key] for key in edge.ends if key is not None]
+    source, target = nodes[0], nodes[-1]
+    if source is target:  # a loop, or an edge with a loose end, is moved as a whole
+        foot = stroke[-1] if edge.source is None else stroke[0] if edge.target is None else stroke[[0, -1]].mean()
         return stroke - foot + border_point(target, target.box.centre + stroke.mean() - foot)
-    source = figure.nodes[edge.source]
     if edge.route == "bent" and stroke[0] != stroke[-1]:  # a curve is turned and scaled
         tail, head = border_point(source, target.box.centre), border_point(target, source.box.centre)
         return tail + (stroke - stroke[0]) * (head - tail) / (stroke[-1] - stroke[0])

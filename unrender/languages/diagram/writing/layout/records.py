@@ -1,13 +1,18 @@
 """A figure as it is printed, which is what every writer starts from. Lengths are in centimetres, with y downward."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unrender.languages.diagram.figure import Box, Edge, Id, Node
+from unrender.languages.diagram.figure import HEADINGS, Box, Edge, Id, Node
 from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.compartments import SIDE_PADDING, compartments_of
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath
-from unrender.languages.diagram.writing.layout.text import Lines
+from unrender.languages.diagram.writing.layout.forks import Fork
+from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES, NodePaints, Paint, ink, node_paints
+from unrender.languages.diagram.writing.layout.text import Lines, text_size
+from unrender.languages.diagram.writing.marks import Heads, heads_of
 
 _MAX_DOT_SIZE = 0.45
 
@@ -24,31 +29,75 @@ class PlacedNode(NamedTuple):
     """The smallest plate around the node."""
 
     @property
-    def text_area(self) -> Box:
-        """The box on which `lines` are centred. It leaves out a document's wave and a cylinder's lid."""
-        box, shape = self.node.box, self.node.shape
-        inset = 0.2 * min(box.width, box.height)
-        return box._replace(y1=box.y1 + inset * (shape == "cylinder"), y2=box.y2 - inset * (shape == "document"))
-
-    @property
     def has_empty_slot(self) -> bool:
         """Whether the picture has text here that was not read, so that the user must type it."""
-        return bool(self.node.text_box) and not self.node.text
+        return (bool(self.node.text_box) or self.node.shape == "text") and not self.node.text
 
     @property
     def is_dot(self) -> bool:
-        """Whether the node is small, filled and empty. A dot is printed black, and any other filled node grey."""
-        is_empty = not self.lines and (bool(self.caption) or not self.has_empty_slot)
-        is_small = max(self.node.box.width, self.node.box.height) <= _MAX_DOT_SIZE
-        return self.node.style == "filled" and is_empty and is_small
+        """Whether the node is small, filled and empty. A dot is printed solid, and any other filled node in a tint."""
+        node = self.node
+        is_empty = not self.lines and not node.dividers and (bool(self.caption) or not self.has_empty_slot)
+        is_small = max(node.box.width, node.box.height) <= _MAX_DOT_SIZE
+        is_filled = node.fill != "white" and (node.style == "filled" or node.fill is not None)
+        return is_filled and is_empty and is_small and node.shape not in ("icon", *CROSSED_SHAPES)
+
+    @property
+    def paints(self) -> NodePaints:
+        return node_paints(self.node, self.is_dot, bool(self.lines) or (self.has_empty_slot and not self.caption))
+
+    def inner_captions(self, font_size: int) -> list[Caption]:
+        """The text or the empty slot inside the node, with a caption for each compartment that has text."""
+        node, paint = self.node, self.paints.text
+        if not self.lines:
+            return [Caption((), self._text_area(font_size), paint=paint)] * (self.has_empty_slot and not self.caption)
+        if not node.dividers:
+            return [Caption(self.lines, self._text_area(font_size), paint=paint)]
+        x1, y1, x2, y2 = node.box
+        parts = zip(compartments_of(node), itertools.pairwise([y1, *node.dividers, y2]), strict=True)
+        return [
+            Caption(lines, Box(x1 + SIDE_PADDING, top, x2 - SIDE_PADDING, bottom), left_aligned=index > 0, paint=paint)
+            for index, (lines, (top, bottom)) in enumerate(parts)
+            if lines
+        ]
+
+    def _text_area(self, font_size: int) -> Box:
+        """The box on which `lines` are centred. It leaves out a document's wave, a cylinder's lid and a tip."""
+        box, shape = self.node.box, self.node.shape
+        if shape == "triangle" and self.lines:
+            heading, size = HEADINGS[self.node.pointing], text_size(self.lines, font_size)
+            size /= size.real / box.width + size.imag / box.height  # as large as the triangle can hold
+            room = box.width - size.real if heading.real else box.height - size.imag
+            return Box.at(box.centre - heading * room / 2, size.real, size.imag)
+        inset = 0.2 * min(box.width, box.height)
+        return box._replace(y1=box.y1 + inset * (shape == "cylinder"), y2=box.y2 - inset * (shape == "document"))
 
 
 class RoutedEdge(NamedTuple):
-    """An edge with its printed path, and the text beside it."""
+    """An edge with its printed path, and the text beside it and at its ends."""
 
     edge: Edge
     path: EdgePath
+    """What is drawn of the edge. For a branch, that stops at its `fork`."""
+    whole_path: EdgePath
+    fork: Fork | None
     caption: Caption | None
+    tail_caption: Caption | None
+    head_caption: Caption | None
+
+    @property
+    def captions(self) -> list[Caption]:
+        return list(filter(None, (self.tail_caption, self.caption, self.head_caption)))
+
+    @property
+    def heads(self) -> Heads:
+        """The heads on `path`. There is none at a fork."""
+        tail, head = heads_of(self.edge)
+        return (tail, head) if not self.fork else (tail, None) if self.fork.at_head else (None, head)
+
+    @property
+    def paint(self) -> Paint | None:
+        return ink(self.edge.colour)
 
 
 class FigureLayout(NamedTuple):
@@ -63,13 +112,17 @@ class FigureLayout(NamedTuple):
     @property
     def captions(self) -> list[Caption]:
         """All text and all empty slots, including those inside nodes."""
-        inside_nodes = [
-            Caption(placed.lines, placed.text_area)
-            for placed in self.nodes.values()
-            if placed.lines or (placed.has_empty_slot and not placed.caption)
-        ]
-        beside = [placed.caption for placed in self.nodes.values()] + [routed.caption for routed in self.edges]
-        return [*inside_nodes, *filter(None, beside), *self.labels]
+        inside_nodes = [caption for placed in self.nodes.values() for caption in placed.inner_captions(self.font_size)]
+        beside_nodes = filter(None, (placed.caption for placed in self.nodes.values()))
+        beside_edges = (caption for routed in self.edges for caption in routed.captions)
+        return [*inside_nodes, *beside_nodes, *beside_edges, *self.labels]
+
+    @property
+    def paints(self) -> set[Paint]:
+        """All that its parts have in place of no fill, black lines and black text."""
+        of_nodes = [paint for placed in self.nodes.values() for paint in placed.paints]
+        of_others = [routed.paint for routed in self.edges] + [caption.paint for caption in self.captions]
+        return set(filter(None, of_nodes + of_others))
 
     @property
     def bounds(self) -> Box:
@@ -81,7 +134,7 @@ class FigureLayout(NamedTuple):
     @property
     def flows_sideways(self) -> bool:
         """Whether the edges, taken together, lead more to the side than up or down."""
-        flow = sum(routed.path.points[-1] - routed.path.points[0] for routed in self.edges)
+        flow = sum(routed.whole_path.points[-1] - routed.whole_path.points[0] for routed in self.edges)
         return abs(flow.real) > abs(flow.imag)
 
     def nested_nodes(self) -> Iterator[tuple[int, PlacedNode | None]]:

@@ -2,7 +2,7 @@
 
 import itertools
 from bisect import bisect_left, insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ MAX_TILT = 0.2
 """The largest angle from an axis, in radians, that counts as an accident."""
 _MAX_OFFSET, _MAX_OFFSET_IF_JOINED = 0.3, 0.6
 """How far out of line two nodes may be and still be lined up, as a share of a node's size."""
+_BARE_SIZE_FACTOR = 2
 
 
 class _Member(NamedTuple):
@@ -53,12 +54,15 @@ class _Row:
             insort(self.sizes, member.size)
 
 
-def aligned_coordinates(boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], axis: complex) -> dict[Id, float]:
+def aligned_coordinates(
+    boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], bare: Collection[Id], axis: complex
+) -> dict[Id, float]:
     """Each centre's coordinate on the axis, once nodes that are nearly in one row or column are merged into it.
 
-    Nodes that an edge joins are merged first, and from farther out of line.
+    Nodes that an edge joins are merged first, and from farther out of line. So is `bare` text, which has no margin.
     """
     members = {key: _member(number, box, axis) for number, (key, box) in enumerate(boxes.items())}
+    members |= {key: members[key]._replace(size=_BARE_SIZE_FACTOR * members[key].size) for key in bare}
     rows = list(map(_Row, members.values()))
 
     def offset(pair: tuple[_Member, _Member]) -> float:

@@ -13,8 +13,12 @@ POINT = 2.54 / 72.27
 LINE_SPACING = 1.2
 """The distance between baselines, as a multiple of the font size."""
 PADDING = 2 * POINT
-_MAX_CHARACTERS, _MAX_LINES = 1000, 40
-_MAX_DIAMOND_ASPECT = 5
+BARE_PADDING = 2.5 * POINT
+"""Around bare text. Edges end there."""
+TRAPEZIUM_INSET = 0.35
+"""How far a trapezium's short side is set in at each end, as a share of the shorter side of its box."""
+MAX_CHARACTERS, _MAX_LINES = 1000, 40
+_MAX_ASPECT = 5
 _MAX_COLUMNS = 60
 _WRAP_COLUMNS = (_MAX_COLUMNS, 40, 28, 20, 14)
 _CHARACTER_EMS = {
@@ -25,6 +29,8 @@ _CHARACTER_EMS = {
 """The widths of the characters that are narrower or wider than most."""
 _WIDENING = {5: 1.36, 6: 1.22, 7: 1.14, 8: 1.06, 9: 1.03}
 """By font size. TeX's small fonts are wider than its large ones scaled down."""
+_BASELINE_SKIPS = {5: 6, 6: 7, 7: 8, 8: 9.5, 9: 11}
+"""By font size, in points."""
 
 
 def cleaned(text: str) -> str:
@@ -32,7 +38,7 @@ def cleaned(text: str) -> str:
     lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
     kept = [allowed for line in lines if (allowed := "".join(filter(_is_allowed, line)).strip())]
     text = (" " if len(kept) > _MAX_LINES else "\n").join(kept)
-    return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
+    return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
 
 
 def _is_allowed(character: str) -> bool:
@@ -64,6 +70,17 @@ def text_size(lines: Lines, font_size: int) -> complex:
     return ems * font_size * POINT + 2 * PADDING * (1 + 1j)
 
 
+def strut_height(line_count: int, font_size: int) -> float:
+    """The height of so many lines, if each has a strut, so that it does not depend on the letters."""
+    return line_count * _BASELINE_SKIPS[font_size] * POINT
+
+
+def bare_size(lines: Lines, font_size: int) -> complex:
+    """The size of a node that is only those lines."""
+    width = text_size(lines, font_size).real - 2 * PADDING
+    return complex(width, strut_height(len(lines), font_size)) + 2 * BARE_PADDING * (1 + 1j)
+
+
 @lru_cache(maxsize=4096)
 def _width_in_ems(line: str) -> float:
     return sum(
@@ -72,23 +89,27 @@ def _width_in_ems(line: str) -> float:
     )
 
 
-def min_node_size(text: complex, shape: str, node: complex) -> complex:
+def min_node_size(text: complex, shape: str, node: complex, heading: complex) -> complex:
     """The smallest node of that shape that holds text of the size `text`, by TikZ's rules.
 
-    `node` is the size at which the node was drawn. Only its proportions matter.
+    `node` is the size at which the node was drawn. Only its proportions matter. `heading` is where it points.
     """
     if not text:
         return 0j
     match shape:
         case "ellipse":
             return abs(text) * (1 + 1j) if math.isclose(node.real, node.imag) else math.sqrt(2) * text
-        case "diamond":
-            aspect = min(max(node.real / node.imag, 1 / _MAX_DIAMOND_ASPECT), _MAX_DIAMOND_ASPECT)
+        case "diamond" | "triangle":
+            aspect = min(max(node.real / node.imag, 1 / _MAX_ASPECT), _MAX_ASPECT)
             return complex(aspect, 1) * (text.real / aspect + text.imag)
         case "parallelogram":
             return text + 1.16 * (text.imag + 2 * PADDING) + 2j * PADDING
         case "hexagon":
             return text + 0.58 * max(text.imag, min(node.imag / node.real, 1) * 1.4 * text.real)
+        case "trapezium":
+            along, across = (text.real, text.imag) if heading.real else (text.imag, text.real)
+            insets = 2 * TRAPEZIUM_INSET * min(1.5 * along, across / (1 - 2 * TRAPEZIUM_INSET))
+            return text + PADDING + insets * (1j if heading.real else 1)
         case "cylinder":
             return text + 0.8j * text.imag
         case "document" | "note":

@@ -57,6 +57,10 @@ _ACCENTS = dict(
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
 """Matches between two characters that TeX would join into a dash or a double quote."""
 _OPENING_QUOTE = re.compile(r'(?<![^\s(\[=])"(?=[^\s)\]])')
+_FORMULA_TOKEN = re.compile(r"[A-Za-z]{3,}(?: [A-Za-z]+)*|\bid\b|'+|.")
+"""A run of words, a run of primes, or one character. Two letters together are taken for a product."""
+_FORMULA_AS_TYPED = re.compile(r"[A-Za-z0-9 +\-=/*()\[\],.:;!?]|'+")
+_SCRIPT = re.compile(r"\$([_^])\{(.*)\}\$")
 
 
 def latex(lines: Sequence[str]) -> str:
@@ -64,6 +68,27 @@ def latex(lines: Sequence[str]) -> str:
     first, *others = [_line(line) for line in lines] or [""]
     # After a line break, a bracket or a star would be read as its argument.
     return r"\\".join([first, *("{}" * line.startswith(("[", "*")) + line for line in others)])
+
+
+def mathematics(lines: Sequence[str]) -> str:
+    """The lines as one formula, with no dollars around it. Words, and whatever only text mode has, go in `\\text`."""
+    pieces: list[str] = []
+    for token in _FORMULA_TOKEN.findall(" ".join(lines)):
+        written = _line(token)
+        if script := _SCRIPT.fullmatch(written):
+            mark, content = script.groups()
+            if pieces and pieces[-1].removeprefix("{}").startswith(mark):
+                pieces[-1] = f"{pieces[-1][:-1]}{content}}}"
+            else:  # TeX refuses a second script of one kind on one base
+                has_base = bool(pieces) and not re.search("[_^']|^ $", pieces[-1])
+                pieces.append("{}" * (not has_base) + f"{mark}{{{content}}}")
+        elif token in _MATH_MODE:
+            pieces.append(_MATH_MODE[token] + " " * _MATH_MODE[token][-1].isalpha())
+        elif _FORMULA_AS_TYPED.fullmatch(token):
+            pieces.append("{}" * (token[0] == "'" and bool(pieces) and bool(re.search("[_^]| $", pieces[-1]))) + token)
+        else:
+            pieces.append(rf"\text{{{written}}}".replace(r"\&", r"\char38{}"))
+    return " ".join("".join(pieces).split())
 
 
 def _line(line: str) -> str:

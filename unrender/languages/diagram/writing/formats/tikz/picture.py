@@ -2,10 +2,13 @@
 
 from textwrap import indent
 
+from unrender.languages.diagram.figure import HEADINGS
 from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
-from unrender.languages.diagram.writing.formats.tikz.paths import draw_command
+from unrender.languages.diagram.writing.formats.tikz.paths import draw_commands
+from unrender.languages.diagram.writing.formats.tikz.pens import Pens
 from unrender.languages.diagram.writing.formats.tikz.styles import NodeStyles
 from unrender.languages.diagram.writing.formats.tikz.syntax import (
+    TEXT_HINT,
     anchor_name,
     anchor_options,
     bracketed,
@@ -14,11 +17,16 @@ from unrender.languages.diagram.writing.formats.tikz.syntax import (
     shift_options,
 )
 from unrender.languages.diagram.writing.layout.captions import Caption
+from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
 
 _FONT_COMMANDS = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize", 6: r"\fontsize{6}{7}\selectfont", 5: r"\tiny"}
-_TEXT_HINT = " % type its text between the empty braces"
 _LABEL_HINT = " % type its label between the first empty braces"
+_ICON_HINT = r"% For a picture, delete `placeholder` and put \includegraphics[width=...]{...} in its last braces."
+_PART_NAMES = (
+    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen "
+    "nineteen twenty"
+).split()
 
 
 def snippet(layout: FigureLayout) -> str:
@@ -34,20 +42,22 @@ def document(layout: FigureLayout) -> str:
 
 def _picture(layout: FigureLayout) -> tuple[str, str]:
     """Returns the command that loads the picture's libraries, or "" if it needs none, and the picture."""
-    styles = NodeStyles(layout)
+    pens = Pens()
+    styles = NodeStyles(layout, pens)
     libraries, edges = set(styles.libraries), [routed.edge for routed in layout.edges]
+    icon_hint = [_ICON_HINT] * ("placeholder" in styles.declared)
+    blocks = [
+        icon_hint + [_node_command(placed, styles, pens) for placed in layout.nodes.values()],
+        draw_commands(layout, pens),
+        [_label_command(label, pens) for label in layout.labels],
+    ]
     general = f"font={_FONT_COMMANDS[layout.font_size]}, align=center, inner sep=2pt"
     general += ", semithick" * (layout.font_size > 6)
-    if any(edge.arrow or edge.two_way for edge in edges):
+    if pens.has_tips:
         general += ", >=Stealth"
         libraries.add("arrows.meta")
     options = [general] + ["every loop/.style={}"] * any(edge.source == edge.target for edge in edges)
-    options += [f"{name}/.style={{{style}}}" for name, style in styles.declared.items()]
-    blocks = [
-        [_node_command(placed, styles) for placed in layout.nodes.values()],
-        [draw_command(routed, layout) + _hint(routed.caption) for routed in layout.edges],
-        [_label_command(label) for label in layout.labels],
-    ]
+    options += [f"{name}/.style={{{style}}}" for name, style in styles.declared.items()] + pens.declarations
     body = "\n".join("".join(f"{line}\n" for line in block) for block in blocks if block)
     if r"\foreign{" in body:
         warning = "% pdflatex has no font for some of this text; XeLaTeX and LuaLaTeX can set it."
@@ -57,27 +67,34 @@ def _picture(layout: FigureLayout) -> tuple[str, str]:
     return load_libraries, f"\\begin{{tikzpicture}}[\n{head}  ]\n{indent(body, '  ')}\\end{{tikzpicture}}\n"
 
 
-def _node_command(placed: PlacedNode, styles: NodeStyles) -> str:
+def _node_command(placed: PlacedNode, styles: NodeStyles, pens: Pens) -> str:
     node, options = placed.node, styles.options_for(placed)
     if caption := placed.caption:
-        options.append(f"label={{{_caption_place(caption)}:{{{latex(caption.lines)}}}}}")
-    command = f"\\node{bracketed(options)} ({node.id}) at {coordinate(node.box.centre)} {{{latex(placed.lines)}}};"
-    return command + (_LABEL_HINT if caption else _TEXT_HINT) * placed.has_empty_slot
+        options.append(f"label={{{_caption_place(caption, pens)}:{{{latex(caption.lines)}}}}}")
+    place = node.box.centre
+    if node.shape == "triangle":  # its style anchors it at the middle of its base
+        heading = HEADINGS[node.pointing]
+        place -= complex(heading.real * node.box.width, heading.imag * node.box.height) / 2
+    command = f"\\node{bracketed(options)} ({node.id}) at {coordinate(place)} {{{_content(placed)}}};"
+    return command + (_LABEL_HINT if caption else TEXT_HINT) * placed.has_empty_slot
 
 
-def _caption_place(caption: Caption) -> str:
+def _content(placed: PlacedNode) -> str:
+    if not placed.node.dividers:
+        return latex(placed.lines)
+    title, *others = map(latex, compartments_of(placed.node))
+    return title + "".join(f"%\n  \\nodepart{{{name}}}{text}" for name, text in zip(_PART_NAMES, others, strict=False))
+
+
+def _caption_place(caption: Caption, pens: Pens) -> str:
     """One word, such as "above", if the caption is simply outside one side of its node. Else options and an anchor."""
+    colour = pens.text(caption.paint)
     is_plainly_outside = caption.side == caption.anchor != 0 and not caption.rotated and not caption.shift
     if is_plainly_outside and not caption.side.real * caption.side.imag:
-        return placement(caption.side)
-    return bracketed(shift_options(caption.shift) + anchor_options(caption)) + anchor_name(caption.anchor)
+        return bracketed(colour) + placement(caption.side)
+    return bracketed(shift_options(caption.shift) + anchor_options(caption) + colour) + anchor_name(caption.anchor)
 
 
-def _label_command(label: Caption) -> str:
-    options = bracketed(["rotate=90"] * label.rotated)
-    return f"\\node{options} at {coordinate(label.box.centre)} {{{latex(label.lines)}}};{_hint(label)}"
-
-
-def _hint(caption: Caption | None) -> str:
-    """The comment that follows an empty slot."""
-    return _TEXT_HINT if caption and not caption.lines else ""
+def _label_command(label: Caption, pens: Pens) -> str:
+    options = bracketed(["rotate=90"] * label.rotated + pens.text(label.paint))
+    return f"\\node{options} at {coordinate(label.box.centre)} {{{latex(label.lines)}}};{TEXT_HINT * (not label.lines)}"

@@ -2,6 +2,9 @@
 
 from unrender.languages.diagram.writing.layout.captions import Caption
 
+TEXT_HINT = " % type its text between the empty braces"
+"""The comment that follows an empty slot."""
+
 
 def number(value: float) -> str:
     return f"{round(value, 2) + 0:g}"  # -0.0 + 0 is 0.0

@@ -1,0 +1,54 @@
+"""Finds the edges of dense layers and of trees, which are printed by rule and not as each was drawn."""
+
+from collections import Counter
+
+from unrender.languages.diagram.figure import Figure, Node
+
+_MIN_DEGREE, _MIN_EDGES = 3, 12
+"""Layers are dense if there are so many straight edges whose nodes both have so many straight edges."""
+_MAX_SIZE_RATIO = 2
+"""A node that is so many times as large as its neighbour is a bar or a bus, which edges meet wherever they like."""
+
+
+def dense_edges(figure: Figure) -> set[int]:
+    """The indices of the edges of dense layers. Each runs from centre to centre, and says nothing about rows."""
+    straight = {
+        index: pair
+        for index, pair in _straight_pairs(figure).items()
+        if max(map(_longer_side, pair)) < _MAX_SIZE_RATIO * min(map(_longer_side, pair))
+    }
+    pairs = {frozenset(node.id for node in pair) for pair in straight.values()}
+    degrees = Counter(key for pair in pairs for key in pair)
+    dense = {index for index, pair in straight.items() if min(degrees[node.id] for node in pair) >= _MIN_DEGREE}
+    slanted = sum(_is_slanted(*straight[index]) for index in dense)  # those of a lattice are not
+    return dense if len(dense) >= _MIN_EDGES and 2 * slanted >= len(dense) else set()
+
+
+def tree_edges(figure: Figure) -> set[int]:
+    """The indices of the plain lines from a bare text down to another, if no text has two of them above it."""
+    children = {}
+    for index, pair in _straight_pairs(figure).items():
+        edge, (upper, lower) = figure.edges[index], sorted(pair, key=lambda node: node.box.y1)
+        is_plain = not edge.two_way and edge.drawn_heads() == (None, None)
+        if is_plain and upper.shape == lower.shape == "text" and upper.box.y2 < lower.box.y1:
+            children[index] = lower.id
+    return set(children) if len(set(children.values())) == len(children) else set()
+
+
+def _straight_pairs(figure: Figure) -> dict[int, tuple[Node, Node]]:
+    """The two nodes of each straight edge that joins two, neither of which is a plate."""
+    pairs = {
+        index: (figure.nodes[edge.source], figure.nodes[edge.target])
+        for index, edge in enumerate(figure.edges)
+        if edge.route == "straight" and edge.source is not None and edge.target is not None
+    }
+    return {index: (a, b) for index, (a, b) in pairs.items() if a is not b and "plate" not in (a.shape, b.shape)}
+
+
+def _longer_side(node: Node) -> float:
+    return max(node.box.width, node.box.height)
+
+
+def _is_slanted(a: Node, b: Node) -> bool:
+    step = b.box.centre - a.box.centre
+    return min(abs(step.real), abs(step.imag)) > 0.3 * min(a.box.width, a.box.height)
