@@ -26,8 +26,8 @@ def document(layout: FigureLayout) -> str:
         f"edge [fontsize={layout.font_size}, arrowsize=0.6];",
         *_nodes(layout),
     ]
-    for number, (routed, trunk) in enumerate(zip(layout.edges, _trunks(layout), strict=True), 1):
-        lines += _edge(routed, layout, number, trunk)
+    for number, routed in enumerate(layout.edges, 1):
+        lines += _edge(routed, layout, number)
     for number, label in enumerate(layout.labels, 1):
         text = _quoted("\n".join(label.lines))
         options = ["shape=plaintext", f"label={text}", *_colour("fontcolor", label.paint), _position(label.box.centre)]
@@ -116,17 +116,7 @@ def _record(node: Node, is_sideways: bool) -> str:
     return f'"{fields}"' if is_sideways else f'"{{{fields}}}"'
 
 
-def _trunks(layout: FigureLayout) -> list[set[str]]:
-    """For each edge, the attributes that bring it to one point with the others of its connector."""
-    groups: list[dict[str, int]] = [{} for _ in layout.edges]
-    for group, routed in zip(groups, layout.edges, strict=True):
-        if fork := routed.fork:
-            attribute = "samehead" if fork.at_head else "sametail"
-            group[attribute] = groups[fork.trunk].setdefault(attribute, fork.trunk + 1)
-    return [{f"{attribute}=trunk{number}" for attribute, number in group.items()} for group in groups]
-
-
-def _edge(routed: RoutedEdge, layout: FigureLayout, number: int, trunk: set[str]) -> Iterator[str]:
+def _edge(routed: RoutedEdge, layout: FigureLayout, number: int) -> Iterator[str]:
     """A loose end is an invisible node."""
     edge, (tail, head), dash = routed.edge, heads_of(routed.edge), dash_of(routed.edge)
     source, target = edge.source or f"_start{number}", edge.target or f"_end{number}"
@@ -138,7 +128,7 @@ def _edge(routed: RoutedEdge, layout: FigureLayout, number: int, trunk: set[str]
     options += [f"arrow{end}={_ARROWS[kind]}" for end, kind in (("tail", tail), ("head", head)) if kind in _ARROWS]
     options += [f"taillabel={_quoted(edge.tail_text)}"] * bool(routed.tail_caption)
     options += [f"headlabel={_quoted(edge.head_text)}"] * bool(routed.head_caption)
-    options += _pen(edge, routed.paint, routed.captions[0].paint if routed.captions else None) + sorted(trunk)
+    options += _pen(edge, routed.paint, routed.captions[0].paint if routed.captions else None)
     for option, key in (("ltail", edge.source), ("lhead", edge.target)):
         if key is not None and layout.nodes[key].node.shape == "plate":
             options.append(f"{option}=cluster_{key}")

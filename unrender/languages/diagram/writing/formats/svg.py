@@ -38,12 +38,13 @@ class _Definitions:
         markers = [f"  {marker}" for marker in self._markers.values()]
         return ["<style>", *rules, "</style>"] * bool(rules) + ["<defs>", *markers, "</defs>"] * bool(markers)
 
-    def classes(self, part: Node | Edge | None = None, *, fill: Paint | None = None, line: Paint | None = None) -> str:
+    def classes(self, part: Node | Edge | None = None, **paints: Paint | None) -> str:
+        """The keywords are "fill", "line" and "text"."""
         rules = {name: _LINE_RULES[name] for name in ((dash_of(part), "thick" * part.thick) if part else ()) if name}
-        for paint, role, key in ((fill, "fill", "fill"), (line, "line", "stroke")):
+        for role, paint in paints.items():
             if paint:
                 name = paint.name if paint == SHADED else f"{paint.name} {role}"
-                rules[name.replace(" ", "-")] = f"{key}: {paint.hex}"
+                rules[name.replace(" ", "-")] = f"{'stroke' if role == 'line' else 'fill'}: {paint.hex}"
         self._rules |= rules
         return f' class="{" ".join(rules)}"' if rules else ""
 
@@ -150,5 +151,5 @@ def _text(caption: Caption, font_size: int, definitions: _Definitions) -> str:
     )
     origin = caption.box.centre - caption.box.width / 2 * caption.left_aligned
     transform = f"translate({_point(origin)})" + " rotate(-90)" * caption.rotated
-    look = (definitions.classes(fill=caption.paint) or ' fill="black"') + ' text-anchor="start"' * caption.left_aligned
-    return f'<text transform="{transform}"{look} stroke="none">{spans}</text>'
+    look = definitions.classes(text=caption.paint) + ' text-anchor="start"' * caption.left_aligned
+    return f'<text transform="{transform}"{look} fill="black" stroke="none">{spans}</text>'

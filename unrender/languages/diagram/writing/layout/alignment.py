@@ -6,7 +6,7 @@ A size is width + height * 1j. An axis is 1 for x or 1j for y, so `(point / axis
 import cmath
 import itertools
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -80,7 +80,20 @@ def aligned_centres(figure: Figure) -> dict[Id, complex]:
     ]
     bare = [key for key, node in figure.nodes.items() if node.shape == "text"]
     xs, ys = (_evenly_spaced(aligned_coordinates(boxes, joined, bare, axis)) for axis in _AXES)
+    if dense:
+        _space_layers(figure, dense, xs, ys)
     return {key: complex(xs[key], ys[key]) for key in boxes}
+
+
+def _space_layers(figure: Figure, dense: Collection[int], xs: dict[Id, float], ys: dict[Id, float]) -> None:
+    """Makes the gaps equal within each layer that the `dense` edges join, since layers need not share their rows."""
+    pairs = [[key for key in figure.edges[index].ends if key is not None] for index in dense]
+    across, along = sorted([xs, ys], key=lambda axis: -min(abs(axis[source] - axis[target]) for source, target in pairs))
+    layers: dict[float, dict[Id, float]] = {}
+    for key in itertools.chain(*pairs):
+        layers.setdefault(across[key], {})[key] = along[key]
+    for layer in layers.values():
+        along |= _evenly_spaced(layer)
 
 
 def aligned_plates(plates: Mapping[Id, Box]) -> dict[Id, Box]:

@@ -9,6 +9,7 @@ from unrender.languages.diagram.writing.layout.captions import Caption, CaptionP
 from unrender.languages.diagram.writing.layout.compartments import with_dividers_placed
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.forks import cut_at_forks
+from unrender.languages.diagram.writing.layout.layers import with_ranks_in_order
 from unrender.languages.diagram.writing.layout.paints import GREYS, ink
 from unrender.languages.diagram.writing.layout.placement import crowded_pairs, parent_plates, placed_nodes
 from unrender.languages.diagram.writing.layout.reattaching import reattached
@@ -45,7 +46,7 @@ def layout_of(figure: Figure, align: bool = True, colour: bool = True) -> Figure
     """
     figure = sanitized(figure if colour else in_black_ink(figure))
     node_size = usual_node_size(figure)
-    figure = reattached(with_joins_completed(figure, node_size), node_size)
+    figure = with_ranks_in_order(reattached(with_joins_completed(figure, node_size), node_size))
     if align:
         figure = alignment.deskewed(figure)
         figure = figure._replace(nodes={key: alignment.regularized(node) for key, node in figure.nodes.items()})

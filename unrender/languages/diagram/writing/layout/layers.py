@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.figure import Edge, Figure, Node
+from unrender.languages.diagram.writing.marks import heads_of
 
 _MIN_DEGREE, _MIN_EDGES = 3, 12
 """Layers are dense if there are so many straight edges whose nodes both have so many straight edges."""
@@ -28,11 +29,37 @@ def tree_edges(figure: Figure) -> set[int]:
     """The indices of the plain lines from a bare text down to another, if no text has two of them above it."""
     children = {}
     for index, pair in _straight_pairs(figure).items():
-        edge, (upper, lower) = figure.edges[index], sorted(pair, key=lambda node: node.box.y1)
-        is_plain = not edge.two_way and edge.drawn_heads() == (None, None)
+        upper, lower = sorted(pair, key=lambda node: node.box.y1)
+        is_plain = not any(heads_of(figure.edges[index]))
         if is_plain and upper.shape == lower.shape == "text" and upper.box.y2 < lower.box.y1:
             children[index] = lower.id
     return set(children) if len(set(children.values())) == len(children) else set()
+
+
+def with_ranks_in_order(figure: Figure) -> Figure:
+    """An edge with no head may be written either way round. In a tree or a layer, all are made to run the same way."""
+    steps = {index: b.box.centre - a.box.centre for index, (a, b) in _straight_pairs(figure).items()}
+    dense = dense_edges(figure)
+    across_layers = max((1, 1j), key=lambda axis: min((abs((steps[index] / axis).real) for index in dense), default=0))
+    axes = dict.fromkeys(dense, across_layers) | dict.fromkeys(tree_edges(figure), 1j)
+    backward = {index for index, axis in axes.items() if (steps[index] / axis).real < 0}
+    edges = [
+        _turned_round(edge) if index in backward and not any(heads_of(edge)) else edge
+        for index, edge in enumerate(figure.edges)
+    ]
+    return figure._replace(edges=edges)
+
+
+def _turned_round(edge: Edge) -> Edge:
+    return edge._replace(
+        source=edge.target,
+        target=edge.source,
+        points=edge.points[::-1],
+        head_text=edge.tail_text,
+        head_text_box=edge.tail_text_box,
+        tail_text=edge.head_text,
+        tail_text_box=edge.head_text_box,
+    )
 
 
 def _straight_pairs(figure: Figure) -> dict[int, tuple[Node, Node]]:

@@ -1,6 +1,7 @@
 """Cleans, wraps and measures text, for all the writers. A size is width + height * 1j, in centimetres."""
 
 import math
+import re
 import textwrap
 import unicodedata
 from functools import lru_cache
@@ -27,6 +28,8 @@ _CHARACTER_EMS = {
     **dict.fromkeys("mwMW%@&#+=<>", 0.86),
 }
 """The widths of the characters that are narrower or wider than most."""
+_SCRIPT = re.compile("[\u2070-\u209c]")
+"""A subscript or a superscript. Bare text counts it as a narrow letter, or edges would stop far short."""
 _WIDENING = {5: 1.36, 6: 1.22, 7: 1.14, 8: 1.06, 9: 1.03}
 """By font size. TeX's small fonts are wider than its large ones scaled down."""
 _BASELINE_SKIPS = {5: 6, 6: 7, 7: 8, 8: 9.5, 9: 11}
@@ -77,7 +80,7 @@ def strut_height(line_count: int, font_size: int) -> float:
 
 def bare_size(lines: Lines, font_size: int) -> complex:
     """The size of a node that is only those lines."""
-    width = text_size(lines, font_size).real - 2 * PADDING
+    width = text_size(tuple(_SCRIPT.sub("s", line) for line in lines), font_size).real - 2 * PADDING
     return complex(width, strut_height(len(lines), font_size)) + 2 * BARE_PADDING * (1 + 1j)
 
 

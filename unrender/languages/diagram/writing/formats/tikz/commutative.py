@@ -59,7 +59,7 @@ def _cells(layout: FigureLayout) -> dict[Id, _Cell]:
     spacing, lines = float(np.median(nearest_distances(centres))), []
     for values in (centres.imag, centres.real):
         starts: list[float] = []
-        for value in sorted(values):
+        for value in sorted(values.tolist()):
             starts += [value] * (not starts or value - starts[-1] > _MAX_SPREAD * spacing)
         numbers = np.searchsorted(starts, values, "right") - 1
         means = np.bincount(numbers, values) / np.bincount(numbers)

@@ -27,23 +27,13 @@ class Layers(NamedTuple):
         return f"{loops}    \\draw{self.options} (\\source) -- (\\target);"
 
 
-def full_layers(layout: FigureLayout, plain: Mapping[int, str]) -> list[Layers]:
-    """`plain` has the options of the edges that are simply `(a) -- (b)`, by index.
-
-    An edge with no head may be written either way round, so those are tried from left to right and from the top down.
-    """
-    tries = (list(_layers(layout, plain, axis)) for axis in (1, 1j))
-    return max(tries, key=lambda found: (sum(len(layers.edges) for layers in found), -len(found)))
-
-
-def _layers(layout: FigureLayout, plain: Mapping[int, str], axis: complex) -> Iterator[Layers]:
+def full_layers(layout: FigureLayout, plain: Mapping[int, str]) -> Iterator[Layers]:
+    """`plain` has the options of the edges that are simply `(a) -- (b)`, by index."""
     places = {key: place for place, key in enumerate(layout.nodes)}
     fans: dict[tuple[Id, str], dict[Id, int]] = defaultdict(dict)
     for index, options in plain.items():
-        ends = [key for key in layout.edges[index].edge.ends if key is not None]
-        if not any(layout.edges[index].heads):
-            ends.sort(key=lambda key: (layout.nodes[key].node.box.centre / axis).real)
-        fans[ends[0], options].setdefault(ends[1], index)
+        source, target = (key for key in layout.edges[index].edge.ends if key is not None)
+        fans[source, options].setdefault(target, index)
     alike = defaultdict(list)
     for (source, options), targets in fans.items():
         alike[frozenset(targets), options].append(source)
