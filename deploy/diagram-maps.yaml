@@ -21,9 +21,9 @@ learner:
   steps_per_call: 20
 
 schedule:
-  minutes: 36
+  minutes: 45
   warmup_steps: 60
-  decay_share: 0.1
+  decay_share: 0.08
 
 replay:
   capacity_mib: 100
