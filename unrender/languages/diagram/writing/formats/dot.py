@@ -7,7 +7,7 @@ from textwrap import indent
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
 from unrender.languages.diagram.writing.layout.compartments import compartments_of
-from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE, SHADED, Paint
+from unrender.languages.diagram.writing.layout.paints import BLACK, SHADED, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
@@ -16,12 +16,13 @@ _POINTS_PER_CENTIMETRE = 72 / _CENTIMETRES_PER_INCH
 _ARROWS = {"open": "vee", "triangle": "empty", "diamond": "odiamond", "filled_diamond": "diamond", "crow": "crow"}
 _DIRECTIONS = {(False, False): ["dir=none"], (False, True): [], (True, False): ["dir=back"], (True, True): ["dir=both"]}
 """By whether an edge has a head at its source and at its target."""
+_RANK_DIRECTIONS = {"up": "BT", "right": "LR", "down": "TB", "left": "RL"}
 _CLUSTER_DEFAULTS = {"color": "black", "fillcolor": "lightgrey", "fontcolor": "black", "penwidth": "1"}
 
 
 def document(layout: FigureLayout) -> str:
     lines = [
-        f"graph [rankdir={'LR' if layout.flows_sideways else 'TB'}, compound=true, fontsize={layout.font_size}];",
+        f"graph [rankdir={_RANK_DIRECTIONS[layout.flow]}, compound=true, fontsize={layout.font_size}];",
         f'node [fontsize={layout.font_size}, margin="0.04,0.02"];',
         f"edge [fontsize={layout.font_size}, arrowsize=0.6];",
         *_nodes(layout),
@@ -55,7 +56,7 @@ def _nodes(layout: FigureLayout) -> Iterator[str]:
     """A plate is a cluster. That cannot end an edge and is not drawn when empty, so it may need an invisible node."""
     edge_ends = {key for routed in layout.edges for key in (routed.edge.source, routed.edge.target)}
     parents = {placed.parent for placed in layout.nodes.values()}
-    is_sideways = layout.flows_sideways
+    is_sideways = layout.flow in ("left", "right")
     plates = [placed for placed in layout.nodes.values() if placed.node.shape == "plate"]
     inherited = {option.partition("=")[0] for plate in plates if plate.node.id in parents for option in _paints(plate)}
     for depth, placed in layout.nested_nodes():
@@ -71,14 +72,14 @@ def _nodes(layout: FigureLayout) -> Iterator[str]:
 def _paints(placed: PlacedNode) -> list[str]:
     """The attributes for a node's colours and the width of its outline."""
     fill, line, text = placed.paints
-    if placed.node.shape == "icon":
-        fill, line = fill or PLACEHOLDER_FILL, PLACEHOLDER_LINE
-    filling = ["fillcolor=black"] if fill == BLACK else _colour("fillcolor", None if fill == SHADED and not line else fill)
+    filling = (
+        ["fillcolor=black"] if fill == BLACK else _colour("fillcolor", None if fill == SHADED and not line else fill)
+    )
     return filling + _pen(placed.node, line, text)
 
 
 def _styles(placed: PlacedNode, is_rounded: bool) -> list[str]:
-    is_filled, dash = bool(placed.paints.fill) or placed.node.shape == "icon", dash_of(placed.node)
+    is_filled, dash = bool(placed.paints.fill), dash_of(placed.node)
     return ["rounded"] * is_rounded + ["filled"] * is_filled + ([dash] if dash else [])
 
 
@@ -128,7 +129,8 @@ def _edge(routed: RoutedEdge, layout: FigureLayout, number: int) -> Iterator[str
     options += [f"arrow{end}={_ARROWS[kind]}" for end, kind in (("tail", tail), ("head", head)) if kind in _ARROWS]
     options += [f"taillabel={_quoted(edge.tail_text)}"] * bool(routed.tail_caption)
     options += [f"headlabel={_quoted(edge.head_text)}"] * bool(routed.head_caption)
-    options += _pen(edge, routed.paint, routed.captions[0].paint if routed.captions else None)
+    options += ["labeldistance=1.8"] * bool(routed.tail_caption or routed.head_caption)  # clear of the heads
+    options += _pen(edge, routed.paint, routed.text_paint)
     for option, key in (("ltail", edge.source), ("lhead", edge.target)):
         if key is not None and layout.nodes[key].node.shape == "plate":
             options.append(f"{option}=cluster_{key}")

@@ -83,7 +83,9 @@ class _CellWriter:
             part_styles = [_COMPARTMENT, "top=0" * (number == 2), *_pen(node, line, text)]
             cell = self._add_cell(f"{name}-part-{number}", "\n".join(lines), part_styles, vertex="1", parent=name)
             lengths = {"y": top - node.box.y1, "width": node.box.width, "height": bottom - top}
-            SubElement(cell, "mxGeometry", {key: _pixels(length) for key, length in lengths.items()} | {"as": "geometry"})
+            SubElement(
+                cell, "mxGeometry", {key: _pixels(length) for key, length in lengths.items()} | {"as": "geometry"}
+            )
 
     def add_label(self, label: Caption, name: str) -> None:
         """An empty label would be invisible, so it says "Text", as draw.io's own new labels do."""

@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
-from unrender.languages.diagram.writing.layout.paints import PLACEHOLDER_FILL, PLACEHOLDER_LINE, SHADED, Paint
+from unrender.languages.diagram.writing.layout.paints import SHADED, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, RoutedEdge
 from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
-_NEEDS_ESCAPE = re.compile(r"""["#$%&*:<>\\_`{}]|(?<=direction)\s""")
-"""Even in quotes, these could begin markup, mathematics, an icon or a directive."""
+_NEEDS_ESCAPE = re.compile(r"""["#$%&*:<>@\\_`{}~]|(?<=direction)\s|(?<=\])\(|(?<=www)\.""")
+"""Even in quotes, these could begin markup, a link, mathematics, an icon or a directive."""
+_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?![^\s-])")
+"""At the start of a text, Markdown would take these for a list or a rule."""
 _HEADS = {"open": ">", "filled": ">", "triangle": ">", "diamond": "o", "filled_diamond": "o"}
 """Mermaid's nearest head to each kind. It has nothing like a crow's foot."""
-_SHAPE_CLASSES = {
-    "bare": "fill:none,stroke:none",
-    "placeholder": f"fill:{PLACEHOLDER_FILL.hex},stroke:{PLACEHOLDER_LINE.hex}",
-}
 _DASHES = {"dashed": "stroke-dasharray:5 5", "dotted": "stroke-dasharray:1 3"}
+_DIRECTIONS = {"up": "BT", "right": "LR", "down": "TD", "left": "RL"}
 _THICK = "stroke-width:3px"
 
 
@@ -29,10 +28,9 @@ def document(layout: FigureLayout) -> str:
     for number, label in enumerate(layout.labels, 1):
         text = _quoted("\n".join(label.lines))
         lines.append(f"Label{number}[{text}]:::bare")
-    used = {name for name in _SHAPE_CLASSES if any(line.endswith(f":::{name}") for line in lines)}
-    lines += [f"classDef {name} {style}" for name, style in _SHAPE_CLASSES.items() if name in used]
+    lines += ["classDef bare fill:none,stroke:none"] * any(line.endswith(":::bare") for line in lines)
     lines += [*_classes(layout), *_link_styles(layout)]
-    return "".join([f"flowchart {'LR' if layout.flows_sideways else 'TD'}\n", *(f"    {line}\n" for line in lines)])
+    return "".join([f"flowchart {_DIRECTIONS[layout.flow]}\n", *(f"    {line}\n" for line in lines)])
 
 
 def _classes(layout: FigureLayout) -> Iterator[str]:
@@ -61,7 +59,7 @@ def _link_styles(layout: FigureLayout) -> Iterator[str]:
     """What the links themselves cannot say. Links that look alike share a line."""
     numbers = defaultdict(list)
     for number, routed in enumerate(layout.edges):
-        edge, text = routed.edge, routed.captions[0].paint if routed.captions else None
+        edge, text = routed.edge, routed.text_paint
         styles = [f"{key}:{paint.hex}" for key, paint in (("stroke", routed.paint), ("color", text)) if paint]
         styles += [_DASHES["dotted"]] * edge.dotted + [_THICK] * bool(edge.thick and dash_of(edge))
         numbers[",".join(styles)].append(str(number))
@@ -69,7 +67,9 @@ def _link_styles(layout: FigureLayout) -> Iterator[str]:
 
 
 def _quoted(text: str) -> str:
-    return '"' + (_NEEDS_ESCAPE.sub(lambda found: f"#{ord(found[0])};", text).replace("\n", "<br>") or " ") + '"'
+    text = _NEEDS_ESCAPE.sub(lambda found: f"#{ord(found[0])};", text)
+    text = _LIST_MARK.sub(lambda found: f"{found[1]}#{ord(found[2])};", text)
+    return '"' + (text.replace("\n", "<br>") or " ") + '"'
 
 
 def _node(node: Node) -> str:

@@ -129,8 +129,8 @@ NODE_SHAPES: Mapping[str, ShapeSyntax] = {
     "icon": ShapeSyntax(
         tikz=TikzShape("icon", "inner sep=0pt", is_outlined=False),
         dot="box",
-        mermaid="[%s]:::placeholder",
-        drawio="fillColor=#f2f2f2;strokeColor=#b3b3b3",
+        mermaid="[%s]",
+        drawio="",
     ),
     "circled_plus": ShapeSyntax(
         tikz=_crossed_circle("sum", "north", "south", "west", "east"),
@@ -178,7 +178,9 @@ def syntax_of(node: Node) -> ShapeSyntax:
         return _COMPARTMENTS._replace(dot="Mrecord", mermaid="(%s)") if node.rounded else _COMPARTMENTS
     if node.shape in POINTED_SHAPES:
         return _turned(node.shape, node.pointing)
-    return _OVAL_PLATE if node.oval else _ROUNDED_BOX if node.shape == "box" and node.rounded else NODE_SHAPES[node.shape]
+    return (
+        _OVAL_PLATE if node.oval else _ROUNDED_BOX if node.shape == "box" and node.rounded else NODE_SHAPES[node.shape]
+    )
 
 
 def quarter_turns(shape: str, pointing: str) -> int:

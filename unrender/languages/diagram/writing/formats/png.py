@@ -12,7 +12,7 @@ from unrender.languages.diagram.executor import polygon, polylines
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE, WHITE, Paint
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, WHITE, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.layout.text import LINE_SPACING, POINT
 from unrender.languages.diagram.writing.marks import dash_of, dashes, head_outlines, hills, stretched
@@ -58,8 +58,6 @@ class _Canvas:
 
     def draw_node(self, placed: PlacedNode) -> None:
         node, (fill, line, _) = placed.node, placed.paints
-        if node.shape == "icon":
-            fill, line = fill or PLACEHOLDER_FILL, PLACEHOLDER_LINE
         border = stretched(_FINE_CIRCLE, node.box) if node.oval else outline(node)
         if fill:
             self._fill(border, fill, smooth=False)

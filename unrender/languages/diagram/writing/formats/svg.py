@@ -1,16 +1,16 @@
-"""Writes a layout as SVG, in points: a named group for each node, a path for each edge, and text as text.
+"""Writes a layout as SVG, in points: a named group for each node, a path for each edge, and text as text."""
 
-Colours and kinds of line are classes of one style sheet, and each kind of head is a marker.
-"""
-
+from typing import NamedTuple
 from xml.sax.saxutils import escape
+
+import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.outlines import inner_lines, is_elliptical, outline
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
-from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE, SHADED, Paint
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.layout.text import LINE_SPACING, POINT
 from unrender.languages.diagram.writing.marks import HEAD_SHAPES, dash_of, hills
@@ -19,57 +19,7 @@ _MARGIN, _EDGE_CORNER_RADIUS, _NODE_CORNER_RADIUS = 0.2, 0.2, 0.14
 """In centimetres."""
 _LINE_WIDTH, _THICK_WIDTH, _HEAD_LENGTH, _THICK_HEAD_LENGTH = 0.6, 1.2, 5.4, 7.2
 """In points."""
-_LINE_RULES = {
-    "dashed": "stroke-dasharray: 3 3",
-    "dotted": "stroke-dasharray: 0.2 2; stroke-linecap: round",
-    "thick": f"stroke-width: {_THICK_WIDTH}",
-}
-
-
-class _Definitions:
-    """Notes each class and marker that is asked for. Its methods give the attributes that refer to them."""
-
-    def __init__(self) -> None:
-        self._rules: dict[str, str] = {}
-        self._markers: dict[str, str] = {}
-
-    def elements(self) -> list[str]:
-        rules = [f"  .{name} {{ {rule} }}" for name, rule in self._rules.items()]
-        markers = [f"  {marker}" for marker in self._markers.values()]
-        return ["<style>", *rules, "</style>"] * bool(rules) + ["<defs>", *markers, "</defs>"] * bool(markers)
-
-    def classes(self, part: Node | Edge | None = None, **paints: Paint | None) -> str:
-        """The keywords are "fill", "line" and "text"."""
-        rules = {name: _LINE_RULES[name] for name in ((dash_of(part), "thick" * part.thick) if part else ()) if name}
-        for role, paint in paints.items():
-            if paint:
-                name = paint.name if paint == SHADED else f"{paint.name} {role}"
-                rules[name.replace(" ", "-")] = f"{'stroke' if role == 'line' else 'fill'}: {paint.hex}"
-        self._rules |= rules
-        return f' class="{" ".join(rules)}"' if rules else ""
-
-    def markers(self, routed: RoutedEdge) -> str:
-        attributes, paint, is_thick = "", routed.paint, routed.edge.thick
-        for kind, place, end in zip(routed.heads, ("start", "end"), ("tail", "head"), strict=True):
-            if kind:
-                words = "unrender", "thick" * is_thick, paint and paint.name, kind * (kind != "filled"), end
-                name = "-".join(filter(None, words))
-                self._markers[name] = _marker(name, kind, -1 if end == "tail" else 1, paint or BLACK, is_thick)
-                attributes += f' marker-{place}="url(#{name})"'
-        return attributes
-
-
-def _marker(name: str, kind: str, heading: int, paint: Paint, is_thick: bool) -> str:
-    """A solid head reaches a line's width past the end, so that it covers the line's corners."""
-    corners, inside = HEAD_SHAPES[kind]
-    length, width = (_THICK_HEAD_LENGTH, _THICK_WIDTH) if is_thick else (_HEAD_LENGTH, _LINE_WIDTH)
-    points = " ".join(_point(heading * (length * corner + width * (inside == "solid")) * POINT) for corner in corners)
-    look = f'fill="{"white" if inside == "hollow" else "none"}" stroke="{paint.hex}" stroke-width="{width}"'
-    look = f'fill="{paint.hex}" stroke="none"' if inside == "solid" else f'{look} stroke-dasharray="none"'
-    return (
-        f'<marker id="{name}" viewBox="-16 -8 32 16" markerWidth="32" markerHeight="16" markerUnits="userSpaceOnUse" '
-        f'orient="auto"><{"polyline" if inside == "open" else "polygon"} points="{points}" {look}/></marker>'
-    )
+_DASHES = {None: "", "dashed": ' stroke-dasharray="3 3"', "dotted": ' stroke-dasharray="0.2 2" stroke-linecap="round"'}
 
 
 def document(layout: FigureLayout) -> str:
@@ -77,15 +27,53 @@ def document(layout: FigureLayout) -> str:
     width, height = _length(box.width), _length(box.height)
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
-        f'viewBox="{_length(box.x1)} {_length(box.y1)} {width} {height}" fill="none" stroke="black" stroke-width="0.6" '
-        f'font-family="Helvetica, Arial, sans-serif" font-size="{0.92 * layout.font_size:.3g}" text-anchor="middle" '
-        'style="background-color: white">'
+        f'viewBox="{_length(box.x1)} {_length(box.y1)} {width} {height}" fill="none" stroke="black" '
+        f'stroke-width="{_LINE_WIDTH}" font-family="Helvetica, Arial, sans-serif" '
+        f'font-size="{0.92 * layout.font_size:.3g}" text-anchor="middle" style="background-color: white">'
     )
-    definitions = _Definitions()
-    parts = [_node(placed, definitions) for placed in layout.nodes.values()]
-    parts += [_edge(routed, definitions) for routed in layout.edges]
-    parts += [_text(caption, layout.font_size, definitions) for caption in layout.captions]
-    return "\n  ".join([head, *definitions.elements(), *parts]) + "\n</svg>\n"
+    markers = dict.fromkeys(marker for routed in layout.edges for marker in _markers(routed))
+    parts = [f"<defs>{''.join(marker.element() for marker in markers)}</defs>"] * bool(markers)
+    parts += [*map(_node, layout.nodes.values()), *map(_edge, layout.edges)]
+    parts += [_text(caption, layout.font_size) for caption in layout.captions]
+    return "\n  ".join([head, *parts]) + "\n</svg>\n"
+
+
+class _Marker(NamedTuple):
+    """A kind of head, for one end of the edges that have that pen."""
+
+    kind: str
+    at_head: bool
+    paint: Paint
+    is_thick: bool
+
+    @property
+    def name(self) -> str:
+        colour, kind = self.paint.name * (self.paint != BLACK), self.kind * (self.kind != "filled")
+        words = "unrender", "thick" * self.is_thick, colour, kind, "head" if self.at_head else "tail"
+        return "-".join(filter(None, words))
+
+    def element(self) -> str:
+        """A solid head reaches a line's width past the end, so that it covers the line's corners."""
+        (corners, inside), heading, colour = HEAD_SHAPES[self.kind], 1 if self.at_head else -1, self.paint.hex
+        length, width = (_THICK_HEAD_LENGTH, _THICK_WIDTH) if self.is_thick else (_HEAD_LENGTH, _LINE_WIDTH)
+        points = heading * (length * np.array(corners) + width * (inside == "solid")) * POINT
+        look = f' fill="{"white" if inside == "hollow" else "none"}" stroke="{colour}" stroke-width="{width}"'
+        look = f' fill="{colour}" stroke="none"' if inside == "solid" else f'{look} stroke-dasharray="none"'
+        shape = _points_element("polyline" if inside == "open" else "polygon", points, look)
+        return (
+            f'<marker id="{self.name}" viewBox="-16 -8 32 16" markerWidth="32" markerHeight="16" '
+            f'markerUnits="userSpaceOnUse" orient="auto">{shape}</marker>'
+        )
+
+
+def _markers(routed: RoutedEdge) -> list[_Marker]:
+    ends = zip(routed.heads, (False, True), strict=True)
+    return [_Marker(kind, at_head, routed.paint or BLACK, routed.edge.thick) for kind, at_head in ends if kind]
+
+
+def _pen(part: Node | Edge, paint: Paint | None) -> str:
+    colour = f' stroke="{paint.hex}"' if paint else ""
+    return colour + f' stroke-width="{_THICK_WIDTH}"' * part.thick + _DASHES[dash_of(part)]
 
 
 def _length(centimetres: float) -> str:
@@ -96,7 +84,7 @@ def _point(point: complex) -> str:
     return f"{_length(point.real)},{_length(point.imag)}"
 
 
-def _node(placed: PlacedNode, definitions: _Definitions) -> str:
+def _node(placed: PlacedNode) -> str:
     node, box, (fill, line, _) = placed.node, placed.node.box, placed.paints
     if is_elliptical(node):
         lengths = {"cx": box.centre.real, "cy": box.centre.imag, "rx": box.width / 2, "ry": box.height / 2}
@@ -108,9 +96,9 @@ def _node(placed: PlacedNode, definitions: _Definitions) -> str:
         shape = _points_element("polygon", outline(node)[:-1])
     inside = "".join(_points_element("polyline", line, ' fill="none"') for line in inner_lines(node))
     if node.shape == "icon":
-        fill, line = fill or PLACEHOLDER_FILL, PLACEHOLDER_LINE
-        inside = _points_element("polygon", hills(box), f' fill="{line.hex}" stroke="none"')
-    look = definitions.classes(node, fill=fill, line=line) + ' stroke="none"' * (node.shape == "text")
+        inside = _points_element("polygon", hills(box), f' fill="{PLACEHOLDER_LINE.hex}" stroke="none"')
+    look = f' fill="{fill.hex}"' if fill else ""
+    look += ' stroke="none"' if node.shape == "text" else _pen(node, line)
     return f'<g id="{node.id}"{look}>{shape}{inside}</g>'
 
 
@@ -123,8 +111,9 @@ def _points_element(tag: str, points: Array, style: str = "") -> str:
     return f'<{tag} points="{" ".join(map(_point, points.tolist()))}"{style}/>'
 
 
-def _edge(routed: RoutedEdge, definitions: _Definitions) -> str:
-    look = definitions.markers(routed) + definitions.classes(routed.edge, line=routed.paint)
+def _edge(routed: RoutedEdge) -> str:
+    heads = (f' marker-{"end" if marker.at_head else "start"}="url(#{marker.name})"' for marker in _markers(routed))
+    look = "".join(heads) + _pen(routed.edge, routed.paint)
     return f'<path d="{_path_data(routed.path)}"{look}/>'
 
 
@@ -143,7 +132,7 @@ def _path_data(path: EdgePath) -> str:
     return f"M{_point(points[0])} {' '.join(commands)}"
 
 
-def _text(caption: Caption, font_size: int, definitions: _Definitions) -> str:
+def _text(caption: Caption, font_size: int) -> str:
     middle = (len(caption.lines) - 1) / 2
     spans = "".join(
         f'<tspan x="0" y="{font_size * (LINE_SPACING * (index - middle) + 0.3):.1f}">{escape(line)}</tspan>'
@@ -151,5 +140,5 @@ def _text(caption: Caption, font_size: int, definitions: _Definitions) -> str:
     )
     origin = caption.box.centre - caption.box.width / 2 * caption.left_aligned
     transform = f"translate({_point(origin)})" + " rotate(-90)" * caption.rotated
-    look = definitions.classes(text=caption.paint) + ' text-anchor="start"' * caption.left_aligned
-    return f'<text transform="{transform}"{look} fill="black" stroke="none">{spans}</text>'
+    look = f' fill="{caption.paint.hex if caption.paint else "black"}"' + ' text-anchor="start"' * caption.left_aligned
+    return f'<text transform="{transform}"{look} stroke="none">{spans}</text>'

@@ -88,7 +88,9 @@ def aligned_centres(figure: Figure) -> dict[Id, complex]:
 def _space_layers(figure: Figure, dense: Collection[int], xs: dict[Id, float], ys: dict[Id, float]) -> None:
     """Makes the gaps equal within each layer that the `dense` edges join, since layers need not share their rows."""
     pairs = [[key for key in figure.edges[index].ends if key is not None] for index in dense]
-    across, along = sorted([xs, ys], key=lambda axis: -min(abs(axis[source] - axis[target]) for source, target in pairs))
+    across, along = sorted(
+        [xs, ys], key=lambda axis: -min(abs(axis[source] - axis[target]) for source, target in pairs)
+    )
     layers: dict[float, dict[Id, float]] = {}
     for key in itertools.chain(*pairs):
         layers.setdefault(across[key], {})[key] = along[key]

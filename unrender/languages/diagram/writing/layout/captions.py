@@ -152,7 +152,12 @@ class CaptionPlacer:
             caption, box = captions[index], boxes[index]
             covered_share, crossed = covered_areas[index] / box.area, min(crossings[index], 4)
             is_simple = caption.position % 1 == 0.5 and not caption.side.real * caption.side.imag
-            return abs(box.centre - wanted) + 5 * covered_share + 0.25 * crossed + 0.15 * (prefers_simple and not is_simple)
+            return (
+                abs(box.centre - wanted)
+                + 5 * covered_share
+                + 0.25 * crossed
+                + 0.15 * (prefers_simple and not is_simple)
+            )
 
         best = captions[min(range(len(captions)), key=cost)]
         self._occupied.add(best.box)
@@ -172,7 +177,9 @@ def _inside_oval(caption: Caption, oval: Box) -> Caption:
         offset = caption.box.centre + shift - oval.centre
         across, down = 2 * abs(offset.real) + caption.box.width, 2 * abs(offset.imag) + caption.box.height
         if math.hypot(across / oval.width, down / oval.height) <= 1:
-            return caption._replace(box=Box.at(oval.centre + offset, caption.box.width, caption.box.height), shift=shift)
+            return caption._replace(
+                box=Box.at(oval.centre + offset, caption.box.width, caption.box.height), shift=shift
+            )
     return caption
 
 

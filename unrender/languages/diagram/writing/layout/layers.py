@@ -1,6 +1,6 @@
 """Finds the edges of dense layers and of trees, which are printed by rule and not as each was drawn."""
 
-from collections import Counter
+from collections import defaultdict
 
 from unrender.languages.diagram.figure import Edge, Figure, Node
 from unrender.languages.diagram.writing.marks import heads_of
@@ -18,9 +18,16 @@ def dense_edges(figure: Figure) -> set[int]:
         for index, pair in _straight_pairs(figure).items()
         if max(map(_longer_side, pair)) < _MAX_SIZE_RATIO * min(map(_longer_side, pair))
     }
-    pairs = {frozenset(node.id for node in pair) for pair in straight.values()}
-    degrees = Counter(key for pair in pairs for key in pair)
-    dense = {index for index, pair in straight.items() if min(degrees[node.id] for node in pair) >= _MIN_DEGREE}
+    neighbours = defaultdict(set)
+    for a, b in straight.values():
+        neighbours[a.id].add(b.id)
+        neighbours[b.id].add(a.id)
+    dense = {
+        index
+        for index, (a, b) in straight.items()
+        if min(len(neighbours[a.id]), len(neighbours[b.id])) >= _MIN_DEGREE
+        and neighbours[a.id].isdisjoint(neighbours[b.id])  # layers have no triangles, and a mesh has many
+    }
     slanted = sum(_is_slanted(*straight[index]) for index in dense)  # those of a lattice are not
     return dense if len(dense) >= _MIN_EDGES and 2 * slanted >= len(dense) else set()
 

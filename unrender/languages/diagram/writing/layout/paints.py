@@ -38,8 +38,8 @@ BLACK, WHITE = Paint("black", "black", (0, 0, 0)), Paint("white", "white", (255,
 GREY = Paint("grey", "black!55", (115, 115, 115))
 SHADED = Paint("shaded", "black!20", (204, 204, 204))
 """The fill of a node that is filled with no colour named."""
-PLACEHOLDER_FILL = Paint("placeholder", "black!5", (242, 242, 242))
-PLACEHOLDER_LINE = Paint("placeholder", "black!30", (179, 179, 179))
+PLACEHOLDER_FILL = Paint("icon", "black!5", (242, 242, 242))
+PLACEHOLDER_LINE = Paint("icon", "black!30", (179, 179, 179))
 GREYS = ("black", "grey", "white")
 CROSSED_SHAPES = ("circled_plus", "circled_times")
 _HUES = {
@@ -64,6 +64,9 @@ def ink(colour: str | None) -> Paint | None:
 def node_paints(node: Node, is_dot: bool, holds_text: bool) -> NodePaints:
     """A fill is a tint, unless it is black, a dot's, or under white text. Only on such a fill is text white."""
     line, text = ink(node.colour), ink(node.text_colour)
+    if node.shape == "icon":
+        is_tinted = node.fill not in (None, *GREYS)
+        return NodePaints(_tint(str(node.fill), False) if is_tinted else PLACEHOLDER_FILL, PLACEHOLDER_LINE, text)
     if is_dot:
         fill = _strong(node.fill) if node.fill else line or BLACK
         return NodePaints(fill, line or ink(node.fill), text)
@@ -72,7 +75,7 @@ def node_paints(node: Node, is_dot: bool, holds_text: bool) -> NodePaints:
     if node.fill == "white":
         return NodePaints(WHITE, line, text)
     line = WHITE if node.colour == "white" else line
-    is_drawn_on = node.shape in ("plate", "icon", *CROSSED_SHAPES)
+    is_drawn_on = node.shape in ("plate", *CROSSED_SHAPES)
     if not is_drawn_on and (node.fill == "black" or (holds_text and node.text_colour == "white")):
         return NodePaints(_strong(node.fill), line, WHITE if holds_text else text)
     return NodePaints(_tint("grey" if node.fill == "black" else node.fill, node.shape == "plate"), line, text)

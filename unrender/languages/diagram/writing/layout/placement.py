@@ -28,7 +28,7 @@ def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: flo
 
     Only its text decides the size of a bare text, and the height of a box with compartments.
     """
-    natural = min_sizes
+    unrounded = min_sizes
     nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
     plates = {key: node.box for key, node in figure.nodes.items() if node.shape == "plate"}
     min_sizes = {
@@ -43,10 +43,10 @@ def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: flo
     boxes = {}
     for key, centre in centres.items():
         size = _maximum(snapped(sizes[key], grid_step), _MIN_SIZE)
-        if figure.nodes[key].shape == "text" and natural[key]:
-            size = natural[key]
+        if figure.nodes[key].shape == "text" and figure.nodes[key].text:
+            size = unrounded[key]
         elif figure.nodes[key].dividers:
-            size = complex(size.real, natural[key].imag)
+            size = complex(size.real, unrounded[key].imag)
         boxes[key] = Box.at(snapped(centre, grid_step), size.real, size.imag)
     members_of = defaultdict(list)
     for key, parent in parent_plates(figure).items():

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unrender.languages.diagram.figure import HEADINGS, Box, Edge, Id, Node
+from unrender.languages.diagram.figure import HEADINGS, Box, Edge, Id, Node, nearest_direction
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.compartments import SIDE_PADDING, compartments_of
-from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.forks import Fork
 from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES, NodePaints, Paint, ink, node_paints
 from unrender.languages.diagram.writing.layout.text import Lines, text_size
@@ -99,6 +99,10 @@ class RoutedEdge(NamedTuple):
     def paint(self) -> Paint | None:
         return ink(self.edge.colour)
 
+    @property
+    def text_paint(self) -> Paint | None:
+        return ink(self.edge.text_colour) if self.captions else None
+
 
 class FigureLayout(NamedTuple):
     nodes: dict[Id, PlacedNode]
@@ -132,10 +136,11 @@ class FigureLayout(NamedTuple):
         return Box.around(points or [0j])
 
     @property
-    def flows_sideways(self) -> bool:
-        """Whether the edges, taken together, lead more to the side than up or down."""
-        flow = sum(routed.whole_path.points[-1] - routed.whole_path.points[0] for routed in self.edges)
-        return abs(flow.real) > abs(flow.imag)
+    def flow(self) -> str:
+        """The one of `DIRECTIONS` in which most edges lead. Lengths do not count, or one long way back would decide."""
+        paths = (routed.whole_path.points for routed in self.edges if routed.edge.source != routed.edge.target)
+        total = sum(direction(points[-1] - points[0]) for points in paths)
+        return nearest_direction(total) if abs(total) > 1e-6 else "down"
 
     def nested_nodes(self) -> Iterator[tuple[int, PlacedNode | None]]:
         """Each node with the number of plates around it. A plate is followed by its members, and then by None."""

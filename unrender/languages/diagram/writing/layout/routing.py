@@ -38,7 +38,7 @@ class EdgeRouter:
         self._strokes = [stroke_of(edge, drawn) for edge in drawn.edges]
         self._dense, self._tree = layers.dense_edges(drawn), layers.tree_edges(drawn)
         self._legs = [self._legs_of(index, edge) for index, edge in enumerate(drawn.edges)]
-        self._tracks = trunks.shared_tracks(drawn.edges, self._legs)
+        self._tracks = trunks.shared_tracks(drawn.edges, self._strokes, self._legs)
         self._track_coordinates: dict[trunks.LegKey, float] = {}
         self._on_tracks = {index for index, _ in self._tracks}
         if not align:
@@ -229,9 +229,13 @@ class EdgeRouter:
 
     def _straight(self, source: Node, target: Node, stroke: Array | None) -> EdgePath:
         centres = np.array([source.box.centre, target.box.centre])
-        if stroke is not None and not source.shape == target.shape == "text" and (
-            "plate" in (source.shape, target.shape)
-            or distances(stroke[[0, -1]], centres).max() > _MAX_CENTRE_LINE_DISTANCE
+        if (
+            stroke is not None
+            and not source.shape == target.shape == "text"
+            and (
+                "plate" in (source.shape, target.shape)
+                or distances(stroke[[0, -1]], centres).max() > _MAX_CENTRE_LINE_DISTANCE
+            )
         ):
             return EdgePath.pinned(border_point(source, stroke[0]), border_point(target, stroke[-1]))
         return EdgePath((border_point(source, target.box.centre), border_point(target, source.box.centre)))

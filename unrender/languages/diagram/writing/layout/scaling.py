@@ -8,7 +8,14 @@ import numpy as np
 from unrender.languages.diagram.figure import HEADINGS, Box, Figure, Node
 from unrender.languages.diagram.writing.layout import compartments
 from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES
-from unrender.languages.diagram.writing.layout.text import Lines, bare_size, min_node_size, text_size, wrapped, wrappings
+from unrender.languages.diagram.writing.layout.text import (
+    Lines,
+    bare_size,
+    min_node_size,
+    text_size,
+    wrapped,
+    wrappings,
+)
 
 _COLUMN, _PAGE = complex(8.4, 20), complex(17, 22)
 """The room in one column of a paper, and on a whole page."""
@@ -84,7 +91,7 @@ def _min_sizes(node: Node, font_size: int) -> dict[Lines, complex]:
     """The size that the node needs for each way to wrap its text, starting with the text as it was written."""
     if node.dividers:
         return {wrapped(node.text): compartments.min_size(node, font_size)}
-    if node.shape == "text" and node.text:
+    if node.shape == "text":
         return {wrapped(node.text): bare_size(wrapped(node.text), font_size)}
     drawn, heading = box_size(node.box), HEADINGS[node.pointing]
     return {

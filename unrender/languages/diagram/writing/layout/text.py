@@ -79,9 +79,9 @@ def strut_height(line_count: int, font_size: int) -> float:
 
 
 def bare_size(lines: Lines, font_size: int) -> complex:
-    """The size of a node that is only those lines."""
-    width = text_size(tuple(_SCRIPT.sub("s", line) for line in lines), font_size).real - 2 * PADDING
-    return complex(width, strut_height(len(lines), font_size)) + 2 * BARE_PADDING * (1 + 1j)
+    """The size of a node that is only those lines. An empty one is as high as one line."""
+    width = text_size(tuple(_SCRIPT.sub("s", line) for line in lines or ("",)), font_size).real - 2 * PADDING
+    return complex(width, strut_height(max(len(lines), 1), font_size)) + 2 * BARE_PADDING * (1 + 1j)
 
 
 @lru_cache(maxsize=4096)

@@ -16,7 +16,7 @@ from unrender.languages.diagram.outlines import border_point, distances, outline
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.writing.layout.curves import corners_of
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, nearest_on
-from unrender.languages.diagram.writing.layout.elbows import SAME_LINE, Leg
+from unrender.languages.diagram.writing.layout.elbows import SAME_LINE, Leg, corners_between
 
 LegKey: TypeAlias = tuple[int, int]
 """The index of an edge, and that of one of its legs."""
@@ -80,7 +80,9 @@ def _joined(stroke: Array, trunk: Array, node_size: float, is_far: bool) -> Arra
     return np.r_[trunk[: leg + 1], fork, stroke[1:]]
 
 
-def shared_tracks(edges: Sequence[Edge], legs: Sequence[Sequence[Leg]]) -> dict[LegKey, LegKey]:
+def shared_tracks(
+    edges: Sequence[Edge], strokes: Sequence[Array], legs: Sequence[Sequence[Leg]]
+) -> dict[LegKey, LegKey]:
     """For each level or upright leg that must stay in line with others, one of them that stands for all."""
     parents: dict[LegKey, LegKey] = {}
 
@@ -93,6 +95,12 @@ def shared_tracks(edges: Sequence[Edge], legs: Sequence[Sequence[Leg]]) -> dict[
     def coordinate(key: LegKey) -> float:
         return legs[key[0]][key[1]].coordinate
 
+    def at_start(key: LegKey, step: int) -> float:
+        """The leg's coordinate where it leaves the trunk. The two arms of a tilted bar agree only there."""
+        stroke, corners = strokes[key[0]], corners_between(legs[key[0]])
+        corner = [stroke[0], *corners, stroke[-1]][key[1] + (step < 0)]
+        return legs[key[0]][key[1]].coordinate_of(stroke[abs(stroke - corner).argmin()])
+
     pending: list[tuple[list[LegKey], int]] = []
     for (_, at_head), indices in _edges_by_end(edges).items():
         sides = defaultdict(list)
@@ -102,8 +110,11 @@ def shared_tracks(edges: Sequence[Edge], legs: Sequence[Sequence[Leg]]) -> dict[
         pending += [(keys, -1 if at_head else 1) for keys in sides.values()]
     while pending:
         keys, step = pending.pop()
+        if len(keys) < 2:
+            continue
         keys.sort(key=coordinate)
-        breaks = np.flatnonzero(np.diff(list(map(coordinate, keys))) > SAME_LINE) + 1
+        gaps = np.minimum(np.diff(list(map(coordinate, keys))), abs(np.diff([at_start(key, step) for key in keys])))
+        breaks = np.flatnonzero(gaps > SAME_LINE) + 1
         for first, last in itertools.pairwise([0, *breaks.tolist(), len(keys)]):
             track = keys[first:last]
             if len(track) > 1 and any(len(legs[index]) > 1 for index, _ in track):

@@ -111,7 +111,7 @@ def _arrow_options(routed: RoutedEdge, layout: FigureLayout, cells: Mapping[Id, 
     options += _USUAL_TIPS.get(tips, [tips]) + pens.line(routed.edge, routed.paint)
     places = (routed.caption, ""), (routed.tail_caption, " very near start"), (routed.head_caption, " very near end")
     options += [_label(caption, routed) + place for caption, place in places if caption]
-    return options + pens.text(routed.captions[0].paint if routed.captions else None)
+    return options + pens.text(routed.text_paint)
 
 
 def _course(routed: RoutedEdge, source: complex, target: complex) -> list[str]:

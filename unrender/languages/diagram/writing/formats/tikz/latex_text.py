@@ -23,6 +23,8 @@ _TEXT_MODE = {
     "“": "``",
     "”": "''",
     "„": ",,",
+    "«": r"\raisebox{0.2ex}{$\scriptscriptstyle\ll$}",
+    "»": r"\raisebox{0.2ex}{$\scriptscriptstyle\gg$}",
     "£": r"$\mathsterling$",
     "€": "EUR",
     "\N{LATIN SMALL LETTER DOTLESS I}": r"\i{}",

@@ -48,7 +48,7 @@ def draw_commands(layout: FigureLayout, pens: Pens) -> list[str]:
     commands, plain = {}, {}
     for index, routed in enumerate(layout.edges):
         options = pens.tips(routed.heads) + pens.line(routed.edge, routed.paint)
-        options += pens.text(routed.captions[0].paint if routed.captions else None)
+        options += pens.text(routed.text_paint)
         options += ["rounded corners=2mm"] * routed.path.rounded_corners
         marks = [_Mark(caption.position, caption) for caption in routed.captions]
         marks += itertools.starmap(_Mark, forks[index].items())

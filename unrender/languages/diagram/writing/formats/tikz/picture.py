@@ -24,9 +24,9 @@ _FONT_COMMANDS = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize", 6: r"\fo
 _LABEL_HINT = " % type its label between the first empty braces"
 _ICON_HINT = r"% For a picture, delete `placeholder` and put \includegraphics[width=...]{...} in its last braces."
 _PART_NAMES = (
-    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen "
-    "nineteen twenty"
-).split()
+    *("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen"),
+    *("fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
 
 
 def snippet(layout: FigureLayout) -> str:

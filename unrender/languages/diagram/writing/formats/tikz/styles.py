@@ -9,7 +9,7 @@ from unrender.languages.diagram.writing.formats.node_shapes import CIRCLE, TikzS
 from unrender.languages.diagram.writing.formats.tikz.pens import Pens
 from unrender.languages.diagram.writing.formats.tikz.syntax import coordinate, number
 from unrender.languages.diagram.writing.layout.alignment import is_square
-from unrender.languages.diagram.writing.layout.paints import BLACK
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
 from unrender.languages.diagram.writing.layout.text import PADDING, TRAPEZIUM_INSET, text_size
 from unrender.languages.diagram.writing.marks import HILLS
@@ -17,9 +17,10 @@ from unrender.languages.diagram.writing.marks import HILLS
 _DOT = TikzShape("dot", "circle, fill, inner sep=0pt")
 _DOUBLED = "double, double distance=1.2pt"
 _PLACEHOLDER = (
-    "draw=black!30, fill=black!5, "
-    r"path picture={\fill[black!30, shift=(@.center), x=(@.east), y=(@.north)] %s -- cycle;}"
-).replace("@", "path picture bounding box") % " -- ".join(map(coordinate, HILLS))
+    f"draw={PLACEHOLDER_LINE.xcolor}, fill={PLACEHOLDER_FILL.xcolor}, "
+    rf"path picture={{\fill[{PLACEHOLDER_LINE.xcolor}, shift=(@.center), x=(@.east), y=(@.north)] "
+    f"{' -- '.join(map(coordinate, HILLS))} -- cycle;}}"
+).replace("@", "path picture bounding box")
 _SIZE_SUFFIXES = ("", *"BCDEFGHIJKLMNOPQRSTUVWXYZ")
 """The styles for the sizes of one shape are called "box", "box B", "box C" and so on, the commonest first."""
 
@@ -64,7 +65,10 @@ class NodeStyles:
         if node.rounded and (node.dividers or (node.shape == "plate" and not node.oval)):
             options.append("rounded corners")
         fill, line, text = placed.paints
-        options += ["placeholder"] * (node.shape == "icon") + ["doubled"] * (node.style == "double")
+        if node.shape == "icon":
+            options.append("placeholder")
+            fill, line = None if fill == PLACEHOLDER_FILL else fill, None
+        options += ["doubled"] * (node.style == "double")
         options += ["fill"] * (shape != _DOT) if placed.is_dot and fill == BLACK else self._pens.fill(fill)
         options += self._pens.line(node, line) + self._pens.text(None if placed.caption else text)
         return list(filter(None, options))
