@@ -87,7 +87,7 @@ def score_hdbpmn(ground_truths: Mapping[Path, Figure], model: Path | None) -> di
 
 
 def score_turned(ground_truths: Mapping[Path, Figure], model: Path | None, degrees: float) -> dict[str, bool]:
-    """Prints the scores on the pictures as they are and turned. A true box keeps its size about its turned centre."""
+    """Prints the scores on the pictures as they are and turned. A true box becomes the bounds of its turned outline."""
     language, policy = load_policy("diagram", model)
     solver = Solver(language.for_scoring(), policy)
 

@@ -65,12 +65,13 @@ def contents_of(path: Path, suffixes: Collection[str]) -> FolderContents:
 
 def _copies(names: Collection[str]) -> set[str]:
     """The PDFs and SVGs that are named like another input, and so are most likely its result or its source."""
-    rank = {suffix: place for place, suffix in enumerate(DOCUMENT_SUFFIXES, 1)}
-    parts = {
-        name: (stem, rank.get(f".{suffix.lower()}", 0)) for name in names for stem, _, suffix in [name.rpartition(".")]
-    }
-    best = dict(sorted(parts.values(), reverse=True))
-    return {name for name, (stem, place) in parts.items() if place > best[stem]}
+    copies, rest = set[str](), set(names)
+    for suffix in reversed(DOCUMENT_SUFFIXES):  # of a PDF and an SVG, the PDF is read
+        documents = {name for name in rest if name.lower().endswith(suffix)}
+        rest -= documents
+        taken = rest | {name.rpartition(".")[0] for name in rest} if documents else rest
+        copies |= {name for name in documents if name[: -len(suffix)] in taken}
+    return copies
 
 
 def _kind_left_out(entry: os.DirEntry[str], suffixes: Collection[str]) -> str | None:

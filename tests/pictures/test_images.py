@@ -175,8 +175,6 @@ def test_the_first_frame_is_read(read, form):
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (b"%PDF-1.7\n", "a PDF"),
-        (b'<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"/>', "an SVG"),
         (b"\n<!DOCTYPE html><html><svg/>", "a web page"),
         (b"\xff\x0a\xfa\x7f", "a JPEG XL"),
     ],

@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -10,6 +11,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from unrender.errors import UnrenderError
 from unrender.pictures import jpeg, pdf, png, svg
+from unrender.pictures.isolation import drawn_apart
 from unrender.pictures.pages import Page, check_page
 
 _PREFIX_BYTES = 1024
@@ -28,16 +30,25 @@ def open_page(file: IO[bytes], number: int = 1, font: Path | None = None) -> Pag
         file = io.BytesIO(file.read())
     prefix = file.read(_PREFIX_BYTES)
     file.seek(0)
+    if not prefix:
+        raise UnrenderError("the file is empty")
     if svg.SIGNATURE.match(prefix):
         check_page(number, 1)
-        return svg.svg_page(file, font)
+        return drawn_apart("SVG", partial(svg.svg_page, _content(file, "SVG", svg.MAX_BYTES), font))
     if pdf.SIGNATURE.match(prefix):
-        return pdf.pdf_page(file, number)
+        return drawn_apart("PDF", partial(pdf.pdf_page, _content(file, "PDF", pdf.MAX_BYTES), number))
     picture = _open_picture(file, prefix)
     check_page(number, pages := _page_count(picture))
     if number > 1:
         picture.seek(number - 1)
     return Page(picture, pages=pages)
+
+
+def _content(file: IO[bytes], kind: str, max_bytes: int) -> bytes:
+    if file.seek(0, io.SEEK_END) > max_bytes:
+        raise UnrenderError(f"the {kind} is past the limit of {max_bytes >> 20} MiB")
+    file.seek(0)
+    return file.read()
 
 
 def _page_count(picture: Image.Image) -> int:

@@ -41,7 +41,7 @@ _DAMAGE = (
 
 class Upright(NamedTuple):
     picture: Image.Image
-    """RGBA. A very large one is reduced by a whole factor."""
+    """RGBA, unless RGB was asked for. A very large one is reduced by a whole factor."""
     size: tuple[int, int]
     """The width and height of the whole upright input."""
 
@@ -80,7 +80,7 @@ def decoding() -> Iterator[None]:
         raise UnrenderError(f"the picture is damaged: {' '.join(str(error).split())}") from None
 
 
-def upright(value: object, share: float = 1) -> Upright:
+def upright(value: object, share: float = 1, mode: str = "RGBA") -> Upright:
     """A PIL image or an array, in colour. It is reduced if it has more than that share of a large picture's pixels."""
     with decoding():
         picture = _checked(value)
@@ -89,7 +89,7 @@ def upright(value: object, share: float = 1) -> Upright:
             factor = 1 << (factor - 1).bit_length()  # the decoder can only halve
             picture.draft(None, (max(1, width // factor), max(1, height // factor)))
         orientation = orientation_of(picture)
-        pixels = _upright_pixels(picture, orientation, "RGBA", _reduction(picture, share))
+        pixels = _upright_pixels(picture, orientation, mode, _reduction(picture, share))
     return Upright(Image.fromarray(pixels), upright_size((width, height), orientation))
 
 
@@ -135,7 +135,8 @@ def _upright_pixels(picture: Image.Image, orientation: int, mode: str, factor: i
         band = picture.crop((0, top * factor, picture.width, min((top + rows) * factor, picture.height)))
         if band.mode not in ("L", "RGB") or band.has_transparency_data:  # not every mode converts to every other
             band = band.convert("RGBA")
-        stored[top : top + rows] = np.atleast_3d(np.asarray(band.convert(mode).reduce(factor)))
+        band = band if band.mode == mode else band.convert(mode)
+        stored[top : top + rows] = np.atleast_3d(np.asarray(band.reduce(factor) if factor > 1 else band))
     return pixels
 
 

@@ -3,8 +3,6 @@
 import math
 import re
 from contextlib import closing
-from threading import Lock
-from typing import IO
 
 from PIL import Image
 
@@ -12,28 +10,27 @@ from unrender.errors import UnrenderError
 from unrender.pictures.pages import Page, check_page
 
 SIGNATURE = re.compile(rb"[\s\0\xef\xbb\xbf]*%PDF-")
-PIXELS_PER_INCH = 200
+MAX_BYTES = 256 << 20
+_PIXELS_PER_INCH = 200
 _POINTS_PER_INCH = 72
 _MAX_PIXELS = 16_000_000
 """A larger page is drawn less finely."""
 _MAX_INCHES = 200
 """The longest side that the format allows."""
-_LOCK = Lock()
-"""PDFium may be used by only one thread at a time, even for different files."""
 
 
-def pdf_page(file: IO[bytes], number: int) -> Page:
-    """The page of that number, from 1, on white paper."""
+def pdf_page(content: bytes, number: int) -> Page:
+    """The page of that number, from 1, on white paper. PDFium may be used by only one thread of a process."""
     import pypdfium2 as pdfium  # here, since few files need it
 
     try:
-        with _LOCK, closing(pdfium.PdfDocument(file)) as document:
+        with closing(pdfium.PdfDocument(content)) as document:
             check_page(number, len(document))
             page = document[number - 1]
             width, height = page.get_size()
-            if not 0 < max(width, height) <= _MAX_INCHES * _POINTS_PER_INCH:
+            if max(width, height) > _MAX_INCHES * _POINTS_PER_INCH:
                 raise UnrenderError(f"the page is past the limit of {_MAX_INCHES} inches")
-            scale = PIXELS_PER_INCH / _POINTS_PER_INCH
+            scale = _PIXELS_PER_INCH / _POINTS_PER_INCH
             with closing(page.render(min(scale, math.sqrt(_MAX_PIXELS / (width * height))))) as bitmap:
                 picture: Image.Image = bitmap.to_pil().convert("RGB")
             return Page(picture, (math.ceil(width * scale), math.ceil(height * scale)), len(document))

@@ -3,11 +3,10 @@
 import io
 import math
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import IO
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
 from PIL import Image, ImageFont
@@ -23,26 +22,35 @@ MAX_DEPTH = 200
 MAX_SIDE = 99_999
 _MIN_SIDE, _DRAWN_SIDE = 100, 2000
 """Pixels along the longer side. An SVG under the first has too few to give coordinates in, so it takes the second."""
+_MAX_ZOOM = 3
 _MAX_PIXELS = 16_000_000
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _PIXELS_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16}
 _LENGTH = re.compile(r"\s*([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*([a-z]*)\s*", re.IGNORECASE)
-_INNER_LINK = re.compile(r"#|data:[\w/+;=.-]*,")
+_IMAGES = ("image", "feImage")
+"""resvg takes any link of theirs that is not embedded data for a path, even one that starts with #."""
+_EMBEDDED_DATA, _INNER_LINK = re.compile(r"data:[\w/+;=. -]*,"), re.compile("#")
 _LIGHT_OR_DARK = re.compile(r"light-dark\(\s*([#\w]+(?:\([^()]*\))?)\s*,(?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 _LINE_STARTS = ("br", "p", "div", "li")
+_OPEN_BREAK = re.compile(rb"<br>(?!</br>)")
+"""Mermaid writes this, though it is no XML."""
+_LINE_HEIGHT, _LETTER_WIDTH = 24, 8
+"""Of Mermaid's text, which a browser wraps to its box."""
 _SERIF_FONTS = ("times.ttf", "Times New Roman.ttf", "LiberationSerif-Regular.ttf")
 _SANS_FONTS = ("arial.ttf", "Arial.ttf", "LiberationSans-Regular.ttf")
 
 
-def svg_page(file: IO[bytes], font: Path | None = None) -> Page:
+def svg_page(content: bytes, font: Path | None = None) -> Page:
     """Its text is set in the system's fonts, or in `font` if the system has none of the usual ones."""
     import resvg_py  # here, since few files need it
 
-    root = _parsed(file)
+    root = _parsed(content)
     _make_drawable(root)
     size = _size_of(root)
     width, height = size or (_DRAWN_SIDE, _DRAWN_SIDE)
-    zoom = min(max(_DRAWN_SIDE / max(width, height), 1), math.sqrt(_MAX_PIXELS / (width * height)))
+    is_tiny = max(width, height) < _MIN_SIDE
+    zoom = min(max(_DRAWN_SIDE / max(width, height), 1), math.inf if is_tiny else _MAX_ZOOM)
+    zoom = min(zoom, math.sqrt(_MAX_PIXELS / width / height))
     serif, sans = _family(_SERIF_FONTS, font), _family(_SANS_FONTS, font)
     try:
         png = resvg_py.svg_to_bytes(
@@ -55,19 +63,16 @@ def svg_page(file: IO[bytes], font: Path | None = None) -> Page:
             serif_family=serif,
             sans_serif_family=sans,
         )
-    except BaseException as error:
-        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":  # Rust's has no import
-            raise
+    except ValueError as error:
         raise UnrenderError(f"the SVG cannot be drawn: {error}") from None
     picture = Image.open(io.BytesIO(png), formats=["PNG"])
-    return Page(picture, (math.ceil(width), math.ceil(height)) if size and max(size) >= _MIN_SIDE else None)
+    return Page(picture, (math.ceil(width), math.ceil(height)) if size and not is_tiny else None)
 
 
-def _parsed(file: IO[bytes]) -> Element:
-    if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise UnrenderError(f"the SVG is past the limit of {MAX_BYTES >> 20} MiB")
+def _parsed(content: bytes) -> Element:
     try:
-        root = fromstring(content.lstrip())  # it loads no external entity, and limits how far the others expand
+        # It loads no external entity, and limits how far the others expand.
+        root = fromstring(_OPEN_BREAK.sub(b"<br/>", content.lstrip()))
     except (ParseError, ValueError, LookupError) as error:
         raise UnrenderError(f"not a well-formed SVG: {error}") from None
     if _name(root) != "svg":
@@ -90,8 +95,9 @@ def _make_drawable(root: Element) -> None:
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = f"{{{_NAMESPACE}}}{element.tag}"
+        allowed_link = _EMBEDDED_DATA if _name(element) in _IMAGES else _INNER_LINK
         for name, value in list(element.items()):
-            if name.endswith("href") and not _INNER_LINK.match(value):
+            if name.endswith("href") and not allowed_link.match(value):
                 del element.attrib[name]
             elif name == "style":
                 element.set(name, _LIGHT_OR_DARK.sub(r"\1", value))
@@ -104,6 +110,8 @@ def _html_to_text(element: Element) -> None:
             inner.text = f"\0{inner.text or ''}"
     lines = [" ".join(line.split()) for line in "".join(element.itertext()).split("\0") if line.strip()]
     x, y, width, height = (_pixels(element.get(name, "")) or 0 for name in ("x", "y", "width", "height"))
+    if height > (len(lines) + 0.5) * _LINE_HEIGHT and width > _LETTER_WIDTH:
+        lines = [part for line in lines for part in textwrap.wrap(line, int(width / _LETTER_WIDTH))]
     transform = element.get("transform", "")
     element.clear()
     element.tag = "g"
@@ -136,7 +144,6 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-@cache
 def _family(files: Sequence[str], fallback: Path | None) -> str | None:
     """The family of the first of those fonts that the system has."""
     for file in (*files, *filter(None, [fallback])):

@@ -55,9 +55,10 @@ def kept_colours(picture: Image.Image, page: int) -> Array | None:
     """The upright picture's colours over a page of that grey, or None if it has none."""
     if Image.getmodebase(picture.mode) == "L":
         return None
-    small = images.upright(picture, _KEPT_SHARE).picture
-    flat = Image.new("RGB", small.size, (page,) * 3)
-    flat.paste(small, mask=small if picture.has_transparency_data else None)
+    flat = small = images.upright(picture, _KEPT_SHARE, "RGBA" if picture.has_transparency_data else "RGB").picture
+    if small.mode == "RGBA":
+        flat = Image.new("RGB", small.size, (page,) * 3)
+        flat.paste(small, mask=small)
     red, green, blue = cv2.split(colours := np.asarray(flat))
     return colours if max(cv2.norm(green, other, cv2.NORM_INF) for other in (red, blue)) >= _MIN_CHROMA else None
 

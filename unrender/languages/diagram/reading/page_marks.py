@@ -17,7 +17,7 @@ _MAX_SIDE = 1400
 _INK, _FILL_CONTRAST = 80, 14
 _MIN_LETTERS, _MAX_DRAWN_MARKS = 150, 600
 _MIN_LINE_LENGTH, _MAX_LINE_HEIGHT = 26, 3.5
-MIN_PROSE_LINES = 6
+MIN_PROSE_LINES = 3
 _MAX_WORD_GAP = 2.5
 _GUTTER = 16, 1.4
 """The height and width of a blank strip that parts two columns."""
@@ -92,7 +92,10 @@ def _is_bare(labels: Array, stats: Array, label: int, gap: int) -> bool:
 def _is_frame(labels: Array, stats: Array, label: int) -> bool:
     """Whether a mark runs around the whole page, as its edge does in a scan."""
     across, down = stats[label, 2:4] // 10 + 1
-    return bool(_spans_page(stats[label], labels.shape)) and not _mask(labels, stats, label)[down:-down, across:-across].any()
+    return (
+        bool(_spans_page(stats[label], labels.shape))
+        and not _mask(labels, stats, label)[down:-down, across:-across].any()
+    )
 
 
 def _spans_page(stats: Array, shape: tuple[int, ...]) -> Array:

@@ -43,9 +43,9 @@ def figure_in_prose(greys: Array) -> FigureOnPage | None:
         return None
     paragraphs = _paragraphs(marks.lines)
     figures = _figures(marks, [line for paragraph in paragraphs for line in paragraph])
-    attached = [lines for lines in paragraphs if any(_is_attached(lines, figure) for figure in figures)]
-    paragraphs = [lines for lines in paragraphs if lines not in attached]
-    figures += map(_around, attached)
+    while attached := _attached(paragraphs, figures, marks.connectors):
+        paragraphs = [lines for lines in paragraphs if lines not in attached]
+        figures += [_with_short_lines(_around(lines), marks.lines) for lines in attached]
     prose = [line for paragraph in paragraphs for line in paragraph]
     if not figures or len(prose) < MIN_PROSE_LINES:
         return None
@@ -73,6 +73,10 @@ def _continues(text: Box, line: Box) -> bool:
     return abs(line.x1 - text.x1) < _MAX_INDENT and text.gap(line) < _MAX_LINE_GAP
 
 
+def _with_short_lines(paragraph: Box, lines: list[Box]) -> Box:
+    return _around([paragraph, *(line for line in lines if not is_long(line) and _continues(paragraph, line))])
+
+
 def _is_flush_left(lines: list[Box]) -> bool:
     margin = statistics.median(line.x1 for line in lines)
     return 2 * sum(abs(line.x1 - margin) < 0.8 for line in lines) > len(lines)
@@ -84,7 +88,9 @@ def _figures(marks: Marks, prose: list[Box]) -> list[Box]:
     A stroke alone may be a rule, a bracket or a fraction's bar, so a figure needs a shape or two connectors.
     """
     groups: list[list[Box]] = []
-    for mark in marks.shapes + [box for box in marks.connectors if not any(line.contains(box.centre) for line in prose)]:
+    for mark in marks.shapes + [
+        box for box in marks.connectors if not any(line.contains(box.centre) for line in prose)
+    ]:
         joined = [mark]
         for group in list(groups):
             box, other = _around(group), _around(joined)
@@ -100,6 +106,12 @@ def _figures(marks: Marks, prose: list[Box]) -> list[Box]:
         if len(group) >= 2 or not parts.isdisjoint(marks.shapes):
             figures.append(_around(list(parts)))
     return figures
+
+
+def _attached(paragraphs: list[list[Box]], figures: list[Box], connectors: list[Box]) -> list[list[Box]]:
+    """The paragraphs that are part of a figure, or that a connector leads to from one."""
+    parts = figures + [connector for connector in connectors if _is_near(connector, figures, _TOUCHING)]
+    return [lines for lines in paragraphs if any(_is_attached(lines, part) for part in parts)]
 
 
 def _is_attached(paragraph: list[Box], figure: Box) -> bool:

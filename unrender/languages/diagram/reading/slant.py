@@ -21,19 +21,21 @@ _MIN_STROKE = 9
 """Pixels of that copy."""
 _MAX_TURN = math.radians(38)
 """Nearer to a diagonal, a turned box cannot be told from a diamond."""
-_MIN_SLANT = math.radians(3)
+_MIN_SLANT = math.radians(4)
 """The network reads a smaller one as it is."""
 _TOLERANCE = math.radians(2)
 """How far a stroke may usually stray from its pencil."""
 _FAMILY_WIDTH = math.radians(22)
 _CONVERGENCES = np.linspace(-0.36, 0.36, 19)
 _MAX_SHEAR = math.radians(12)
-_MIN_GAIN = 1.15
+_MIN_GAIN = 1.3
 """A family converges only if that explains this many times as much of it."""
 _MIN_SHARE, _MIN_RATIO = 0.2, 2.5
 """A slant must newly explain this share of the strokes, and this many times what it loses to no slant or its mirror."""
-_MIN_LINES, _MIN_CROSSING_LINES, _MIN_RULED_LINES = 3, 2, 8
-"""It needs lines in both families, or else as many long and level ones as ruling or prose has."""
+_MIN_LINES, _MIN_CROSSING_LINES = 8, 2
+"""It needs this many lines, with some in each family unless all are long and level, as in ruling or prose."""
+_FEW_LINES, _MIN_SHARE_OF_FEW = 5, 0.4
+"""Fewer will do if they explain more. Some edges of any graph are parallel by chance."""
 
 
 class _Strokes(NamedTuple):
@@ -180,8 +182,9 @@ def _is_slanted(strokes: _Strokes, families: list[_Strokes], pencils: list[_Penc
         return False
     pairs = list(zip(pencils, families, strict=True))
     fewer, more = sorted(_line_count(*pair) for pair in pairs)
-    is_ruled = _line_count(*pairs[0], min_length=0.5) >= _MIN_RULED_LINES
-    if not (is_ruled or (fewer >= _MIN_CROSSING_LINES and more >= _MIN_LINES)):
+    is_ruled = _line_count(*pairs[0], min_length=0.5) >= _MIN_LINES
+    is_grid = fewer >= _MIN_CROSSING_LINES and fewer + more >= _MIN_LINES
+    if not (is_ruled or is_grid or (fewer + more >= _FEW_LINES and gain >= _MIN_SHARE_OF_FEW)):
         return False
     slants = [
         np.average(abs(family.angles + turn), weights=pencil.agreement(family) * family.lengths)
