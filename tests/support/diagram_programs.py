@@ -145,6 +145,7 @@ edge(source="g", target="e", points="340,320 341,260 408,260 409,220", route="el
 """,
     GRAMMAR,
 )
+EXAMPLES = {"classes": CLASSES, "blocks": BLOCKS, "square": SQUARE, "tree": TREE, "forks": FORKS}
 AWKWARD_TEXTS = [
     *string.punctuation,
     *["--", "!`", "\\\\", r"\par", r"\end{document}", "^^M", "]]>", "<b>", "&amp;", "%%"],
@@ -210,6 +211,37 @@ def random_program(seed):
             rows.append(("edge", rows[-1][1] | branch))
     rows += [("label", {**box(), "text": awkward_text(rng), "text_colour": colour()}) for _ in range(rng.integers(3))]
     return tuple(GRAMMAR.functions[name].call(arguments) for name, arguments in rows)
+
+
+def random_grid(seed):
+    """Bare texts in rows and columns, with awkward text and every kind of edge that tikz-cd has."""
+    rng = np.random.default_rng(seed)
+
+    def one_of(options):
+        return options[rng.integers(len(options))]
+
+    def text():
+        return "".join(one_of([awkward_text(rng)[:8], *"x'₁²[ "]) for _ in range(rng.integers(4)))
+
+    def colour():
+        return one_of([None, one_of(COLOURS)])
+
+    cells = [complex(cell % 3, cell // 3) for cell in rng.choice(6, 4, replace=False)]
+    nodes = [
+        Node(key, "text", Box.at(200 * cell, 40, 20), text=text(), fill=colour()) for key, cell in enumerate(cells)
+    ]
+    edges = [
+        Edge(
+            *rng.integers(4, size=2).tolist(),
+            **{name: one_of([False, True]) for name in ("arrow", "solid", "two_way", "dotted", "thick")},
+            **{name: text() for name in ("text", "head_text", "tail_text")},
+            **{name: one_of([None, one_of(HEADS)]) for name in ("head", "tail")},
+            **{name: colour() for name in ("colour", "text_colour")},
+            route=one_of(["straight", "straight", "bent"]),
+        )
+        for _ in range(4)
+    ]
+    return tuple(part.call() for part in (*nodes, *edges))
 
 
 def dense_layers(*counts, shape="ellipse", arrow=True):

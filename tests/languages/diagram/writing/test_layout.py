@@ -1,11 +1,14 @@
 """Where the layout puts a figure's nodes, edges and text."""
 
+import itertools
+
 import numpy as np
 import pytest
 
-from tests.support.diagram_programs import two_boxes
+from tests.support.diagram_programs import dense_layers, two_boxes
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.writing.layout.builder import layout_of
+from unrender.languages.diagram.writing.layout.layers import dense_edges
 from unrender.languages.diagram.writing.layout.node_names import node_names
 
 
@@ -100,3 +103,47 @@ def test_captions_that_were_drawn_in_one_place_do_not_cover_each_other():
     edge = Edge("a", "b", text="x", text_box=spot)
     layout = layout_of(Figure.of((*two_boxes(edge), Label(spot, "y").call())))
     assert not layout.labels[0].box.grown(-0.05).overlap(layout.edges[0].caption.box)
+
+
+def test_the_arms_of_a_tilted_bar_are_printed_in_one_line():
+    top = Node(0, "box", Box.at(0, 80, 40))
+    children = [Node(side, "box", Box.at(complex(250 * side, 160), 80, 40)) for side in (-1, 1)]
+    bars = {side: (20j, 80j, complex(250 * side, 80 + 20 * side), complex(250 * side, 140)) for side in (-1, 1)}
+    layout = layout_with(top, *children, *(Edge(0, side, route="elbowed", points=bar) for side, bar in bars.items()))
+    left, right = layout.edges
+    assert left.whole_path.points[2].imag == pytest.approx(right.whole_path.points[2].imag)
+    assert (left.fork, right.path.points[0]) == (None, pytest.approx(left.path.points[1]))
+
+
+@pytest.mark.parametrize("look", [{}, {"solid": False}, {"colour": "red"}, {"head": "triangle"}], ids=str)
+def test_edges_that_merge_share_a_trunk_only_if_they_look_alike(look):
+    nodes = [Node(key, "box", Box.at(centre, 80, 40)) for key, centre in enumerate([0, 200j - 150, 200j + 150])]
+    left, right = ((x + 180j, x + 100j, 100j, 20j) for x in (-150, 150))
+    edges = Edge(1, 0, route="elbowed", points=left), Edge(2, 0, route="elbowed", points=right, **look)
+    assert bool(layout_with(*nodes, *edges).edges[1].heads[1]) == bool(look)
+
+
+def test_full_layers_are_dense_and_a_mesh_is_not():
+    cells = [complex(x, y) for x in range(4) for y in range(4)]
+    nodes = {key: Node(key, "ellipse", Box.at(100 * cell, 30, 30)) for key, cell in enumerate(cells)}
+    steps = 1, 1 + 1j, 1 - 1j, 1j
+    pairs = [(a, b) for a, b in itertools.permutations(nodes, 2) if cells[b] - cells[a] in steps and a % 2 + b % 2]
+    assert not dense_edges(Figure(nodes, [Edge(a, b) for a, b in pairs], []))
+    assert len(dense_edges(Figure.of(dense_layers(3, 4, 3)))) == 24
+
+
+def test_the_text_of_each_end_stands_at_that_end_and_clear_of_the_nodes():
+    layout = layout_of(Figure.of(two_boxes(Edge("a", "b", tail="diamond", tail_text="1", head_text="0..*"))))
+    (routed,) = layout.edges
+    for caption, placed in zip((routed.tail_caption, routed.head_caption), layout.nodes.values(), strict=True):
+        assert not caption.box.grown(-0.01).overlap(placed.node.box)
+        assert caption.box.gap(placed.node.box) < 0.5
+
+
+def test_an_oval_plate_grows_around_its_members():
+    inner = Node(1, "box", Box(25, 15, 175, 85), text="a")
+    oval, box = (
+        placed.node.box
+        for placed in layout_with(inner, Node(2, "plate", Box(0, 0, 200, 100), oval=True)).nodes.values()
+    )
+    assert np.hypot(box.width / oval.width, box.height / oval.height) < 1

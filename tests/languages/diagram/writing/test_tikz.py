@@ -9,15 +9,31 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.diagram_programs import AUTOMATON, FLOWCHART, random_program, two_boxes
+from tests.support.diagram_programs import (
+    AUTOMATON,
+    BLOCKS,
+    CLASSES,
+    EXAMPLES,
+    FLOWCHART,
+    FORKS,
+    SQUARE,
+    TREE,
+    dense_layers,
+    random_grid,
+    random_program,
+    two_boxes,
+)
 from tests.support.diagrams import diagram
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
-from unrender.languages.diagram.grammar import SHAPES
+from unrender.errors import UnrenderError
+from unrender.languages.diagram.figure import POINTED_SHAPES, Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.grammar import DIRECTIONS, SHAPES
 from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
 from unrender.languages.diagram.writing.layout.builder import layout_of
+from unrender.languages.diagram.writing.layout.scaling import has_text_inside
 from unrender.languages.diagram.writing.layout.text import POINT, cleaned
 
 needs_tex = pytest.mark.needs("pdflatex", "pdftoppm", "pdftotext")
+with_tikz_cd = diagram.with_options(tikz_cd=True)
 
 
 def tikz(program, language=diagram):
@@ -79,7 +95,15 @@ def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
 
 
 @needs_tex
-@pytest.mark.parametrize("program", [FLOWCHART, AUTOMATON], ids=["flowchart", "automaton"])
+@pytest.mark.parametrize(
+    "program",
+    [
+        pytest.param(FLOWCHART, id="flowchart"),
+        pytest.param(AUTOMATON, id="automaton"),
+        *(pytest.param(program, id=name, marks=pytest.mark.slow) for name, program in EXAMPLES.items()),
+        pytest.param(dense_layers(3, 4, 3), id="layers", marks=pytest.mark.slow),
+    ],
+)
 def test_the_document_fits_a_column_and_looks_like_the_png(tmp_path, program):
     compiled(diagram.writers["tex"](program, None), tmp_path)
     page = subprocess.check_output(["pdftoppm", "-png", "-r", str(110 * 2.54), "figure.pdf"], cwd=tmp_path)
@@ -97,7 +121,12 @@ def test_the_document_fits_a_column_and_looks_like_the_png(tmp_path, program):
 @needs_tex
 def test_no_shape_is_made_larger_by_its_text_than_the_layout_expects(tmp_path):
     texts = ["", "x", "Check the order\nand its total"]
-    programs = [(Node("a", shape, Box(0, 0, 90, 50), text=text).call(),) for shape in SHAPES[:-1] for text in texts]
+    upright = [Node("a", shape, Box(0, 0, 90, 50)) for shape in SHAPES[:-1]]
+    turned = [node._replace(pointing=way) for node in upright if node.shape in POINTED_SHAPES for way in DIRECTIONS[1:]]
+    nodes = *upright, *turned, Node("a", "box", Box(0, 0, 90, 50), dividers=(20, 30))
+    programs = [
+        (node._replace(text=text).call(),) for node in nodes for text in texts if has_text_inside(node) or not text
+    ]
     measure = r"\sbox0{%s}\typeout{size \the\wd0 \the\ht0}"
     source = in_one_document([measure % tikz(program).strip() for program in programs])
     log = compiled(source.replace("[tikz, border=2mm]{standalone}", r"{article}\usepackage{tikz}"), tmp_path)
@@ -150,3 +179,69 @@ def test_an_empty_slot_says_where_to_type_and_a_bare_node_does_not():
         [*two_boxes(Edge("a", "b", text_box=Box(180, 0, 220, 20))), Node("c", "box", slot, text_box=slot).call()]
     )
     assert ["% type" in line for line in lines.splitlines() if "{}" in line] == [False, False, True, True]
+
+
+def test_bare_text_heads_and_colours_read_as_a_person_would_write_them():
+    source = "".join(map(tikz, (TREE, CLASSES, BLOCKS)))
+    for line in (
+        r"\draw (s.south) -- (vp.north);",
+        r"\nodepart{two}+ age\\+ name",
+        r"\draw[-Crow, green line] (animal) -- node[above] {eats} (meal);",
+        r"\draw[->, very thick, red line] (k.apex) -- (plant);",
+        r"\node[icon, placeholder, label={below:{clock}}]",
+    ):
+        assert line in source
+
+
+def test_a_trunk_is_drawn_once_and_its_branches_end_at_a_named_fork():
+    source = tikz(CLASSES)
+    assert source.count(r"\draw[-Hollow]") == source.count("coordinate[") == 1
+    assert r"\draw (fish) |- (fork 1);" in source and r"\draw (horse) |- (fork 1);" in source
+    assert r"\draw[->] (fork 1) -- (c);" in tikz(FORKS)
+
+
+def test_full_layers_are_loops_and_a_missing_edge_is_not_made_up():
+    program = dense_layers(3, 4)
+    assert r"\foreach \source in {v0_0, v0_1, v0_2}" in tikz(program)
+    assert tikz(program).count(r"\draw") == 1
+    assert r"\foreach \source in {v0_0, v0_1}" in tikz(program[:-1])
+    assert tikz(program[:-1]).count(r"\draw[->] (v0_2)") == 3
+
+
+def test_a_square_is_written_for_tikz_cd():
+    assert tikz(SQUARE, with_tikz_cd).splitlines()[-3:-1] == [
+        r"""  A \times B \arrow[r, "\pi"] \arrow[d, "{f,g}"'] \arrow[dr, red line] & B \arrow[d, "\text{id}"] \\""",
+        r"""  A_{12} \arrow[r, dashed, "k'"'] & \text{Hom}(C)""",
+    ]
+    assert with_tikz_cd.writers["svg"](SQUARE, None) == diagram.writers["svg"](SQUARE, None)
+
+
+def test_tikz_cd_keeps_parallel_arrows_apart():
+    nodes = [Node(key, "text", Box.at(200 * key, 40, 20), text="A") for key in (0, 1)]
+    edges = Edge(0, 1, points=(20 - 5j, 180 - 5j)), Edge(1, 0, points=(180 + 5j, 20 + 5j))
+    source = tikz([part.call() for part in (*nodes, *edges)], with_tikz_cd)
+    assert r"A \arrow[r, shift left] & A \arrow[l, shift left]" in source
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        (Node("box", "box", Box(400, 0, 450, 30)), "has the shape box"),
+        (Node(9, "text", Box(10, 4, 60, 28)), "do not stand in rows and columns"),
+        (Edge(2, None), "a loose end"),
+        (Label(Box(0, 200, 90, 220), "Figure 1"), "a free label"),
+    ],
+)
+def test_tikz_cd_says_why_it_cannot_write_a_figure(part, cause):
+    with pytest.raises(UnrenderError, match=cause):
+        tikz((*SQUARE, part.call()), with_tikz_cd)
+
+
+@needs_tex
+@pytest.mark.slow
+def test_commutative_diagrams_with_any_text_compile(tmp_path):
+    snippets = [tikz(random_grid(seed), with_tikz_cd) for seed in range(10)]
+    document = with_tikz_cd.writers["tex"](SQUARE, None).replace("[border=2mm]{standalone}", "{article}")
+    document = document.replace(r"\begin{document}", r"\usetikzlibrary{arrows.meta}\begin{document}")
+    compiled(document.replace(r"\end{document}", r"\newpage".join(["", *snippets]) + r"\end{document}"), tmp_path)
+    assert subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path).count(b"\f") == 11

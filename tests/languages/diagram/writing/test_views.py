@@ -1,13 +1,15 @@
 import io
+import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.support.diagram_programs import FLOWCHART
+from tests.support.diagram_programs import BLOCKS, FLOWCHART
 from tests.support.diagrams import diagram
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Label, Node
+from unrender.languages.diagram.grammar import HEADS
 from unrender.languages.diagram.writing.views import LEGEND
 
 
@@ -41,9 +43,24 @@ def test_the_overlay_shows_a_nodes_id_at_its_upper_left(other, corner):
 
 @pytest.mark.parametrize("shape", [(12, 12), (3, 5000), (5000, 3), (500, 600)])
 @pytest.mark.parametrize(
-    "calls", [(), FLOWCHART, (Node(1, "box", Box(-9e4, -9e4, -89_950, -89_950)).call(), Edge(1, 1).call())]
+    "calls", [(), FLOWCHART, BLOCKS, (Node(1, "box", Box(-9e4, -9e4, -89_950, -89_950)).call(), Edge(1, 1).call())]
 )
 def test_any_figure_can_be_shown_on_any_picture(shape, calls):
     problem = Problem(np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8))
     assert max(pixels(diagram.overlay(problem, calls)).shape) <= 1600
     assert max(map(len, diagram.preview(problem, calls, 80).splitlines())) <= 80
+
+
+def test_the_overlay_tells_heads_and_lines_apart():
+    problem, node = Problem(np.full((100, 640), 255, np.uint8)), Node(1, "box", Box(20, 20, 120, 80))
+    looks = [*({"head": kind} for kind in HEADS), {"solid": False}, {"solid": False, "dotted": True}, {"thick": True}]
+    assert len({diagram.overlay(problem, [node.call(), Edge(1, None, **look).call()]) for look in looks}) == len(looks)
+
+
+def test_the_preview_shows_nodes_that_have_no_outline():
+    problem = Problem(np.full((200, 200), 255, np.uint8))
+    previews = [
+        diagram.preview(problem, [Node(1, shape, Box(20, 20, 120, 80)).call()], 40) for shape in ("text", "icon")
+    ]
+    assert all(re.search("[\u2801-\u28ff]", preview) for preview in previews)
+    assert previews[0] != previews[1]

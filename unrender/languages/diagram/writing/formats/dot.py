@@ -8,7 +8,7 @@ from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
 from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.paints import BLACK, SHADED, Paint
-from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
+from unrender.languages.diagram.writing.layout.records import UNREAD, FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
 _CENTIMETRES_PER_INCH = 2.54
@@ -98,8 +98,8 @@ def _cluster_opening(placed: PlacedNode, inherited: set[str], needs_node: bool) 
 
 def _node(placed: PlacedNode, is_sideways: bool) -> str:
     node, shape = placed.node, syntax_of(placed.node).dot
-    label = _record(node, is_sideways) if node.dividers else _quoted(SIGNS.get(node.shape) or "\n".join(placed.lines))
-    options = [f"shape={shape}", f"label={label}"]
+    text = SIGNS.get(node.shape) or "\n".join(placed.lines) or UNREAD * (node.shape == "text")
+    options = [f"shape={shape}", f"label={_record(node, is_sideways) if node.dividers else _quoted(text)}"]
     options += [f"xlabel={_quoted(node.text)}"] * bool(placed.caption) + ["peripheries=2"] * (node.style == "double")
     if styles := _styles(placed, bool(node.rounded and shape == "box")):
         options.append(f'style="{",".join(styles)}"')

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
 from unrender.languages.diagram.writing.layout.paints import SHADED, Paint
-from unrender.languages.diagram.writing.layout.records import FigureLayout, RoutedEdge
+from unrender.languages.diagram.writing.layout.records import UNREAD, FigureLayout, RoutedEdge
 from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
 _NEEDS_ESCAPE = re.compile(r"""["#$%&*:<>@\\_`{}~]|(?<=direction)\s|(?<=\])\(|(?<=www)\.""")
@@ -73,7 +73,7 @@ def _quoted(text: str) -> str:
 
 
 def _node(node: Node) -> str:
-    text = _quoted("\n".join(filter(None, [SIGNS.get(node.shape), node.text])))
+    text = _quoted("\n".join(filter(None, [SIGNS.get(node.shape), node.text])) or UNREAD * (node.shape == "text"))
     text, syntax = text.replace("<br><br>", "<hr>"), syntax_of(node)
     if node.dividers:
         text = text[:-1] + "<hr>" * (len(node.dividers) - text.count("<hr>")) + '"'

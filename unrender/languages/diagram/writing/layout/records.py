@@ -14,6 +14,8 @@ from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES, Nod
 from unrender.languages.diagram.writing.layout.text import Lines, text_size
 from unrender.languages.diagram.writing.marks import Heads, heads_of
 
+UNREAD = "?"
+"""Stands for bare text that was not read, in the formats where an empty slot would leave no trace of the node."""
 _MAX_DOT_SIZE = 0.45
 
 
@@ -49,6 +51,8 @@ class PlacedNode(NamedTuple):
     def inner_captions(self, font_size: int) -> list[Caption]:
         """The text or the empty slot inside the node, with a caption for each compartment that has text."""
         node, paint = self.node, self.paints.text
+        if not self.lines and node.shape == "text":
+            return [Caption((UNREAD,), node.box, paint=paint)]
         if not self.lines:
             return [Caption((), self._text_area(font_size), paint=paint)] * (self.has_empty_slot and not self.caption)
         if not node.dividers:

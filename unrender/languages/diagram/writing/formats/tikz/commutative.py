@@ -121,7 +121,7 @@ def _course(routed: RoutedEdge, source: complex, target: complex) -> list[str]:
         return [f"bend {'left' if path.bend > 0 else 'right'}" + f"={abs(path.bend)}" * (abs(path.bend) != 30)]
     if path.angles:
         return ["loop, distance=2em"] * (source == target) + ["out={}, in={}".format(*path.angles)]
-    offset = ((path.polyline.mean() - source) / direction(target - source)).imag
+    offset = float(((path.polyline.mean() - source) / direction(target - source)).imag)
     side = "left" if offset < 0 else "right"
     if len(path.points) > 2:
         return [f"bend {side}"]
