@@ -122,9 +122,15 @@ def test_an_svg_is_read_as_programs_write_it(read, content):
 
 @pytest.mark.parametrize("html", ["one<br>two", "<p>one</p><p>two</p>", "several words to be wrapped"])
 def test_mermaid_s_labels_of_html_are_drawn_in_their_box(read, html):
-    label = f'<foreignObject x="30" y="20" width="140" height="48"><div xmlns="http://www.w3.org/1999/xhtml">{html}</div></foreignObject>'
+    label = f'<foreignObject x="30" y="20" width="140" height="48"><div>{html}</div></foreignObject>'
     x1, y1, x2, y2 = ink_box(read(svg_of(label)))
     assert 30 < x1 < x2 < 170 and 20 < y1 < 40 and 48 < y2 < 68
+
+
+def test_mermaid_s_label_of_an_edge_hides_the_line(read):
+    label = '<foreignObject x="60" y="38" width="80" height="24"><span class="edgeLabel">a</span></foreignObject>'
+    row = read(svg_of(f'<path d="M0 50H200" stroke="black" stroke-width="2"/>{label}')).target[100]
+    assert row[:118].max() < 128 < row[122:180].min()
 
 
 @pytest.mark.parametrize(
@@ -154,14 +160,15 @@ def test_an_svg_cannot_include_another_file(read, tmp_path):
 
 
 ENTITIES = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(10))
+EXPANDING = f'<!DOCTYPE svg [<!ENTITY e0 "{"a" * 9999}">{ENTITIES}]>{svg_of("&e10;")}'
 ENCRYPTION = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%s> /U <%s> >> /Root" % ((b"ab" * 32,) * 2)
 REFUSED = {
-    "the file is empty": b"",
+    "it is empty": b"",
     "the PDF is damaged, cut off": pdf_of()[:2000],
     "the PDF is encrypted": pdf_of().replace(b"/Root", ENCRYPTION),
     "limit of 200 inches": pdf_of(resolution=1),
     "not a well-formed SVG: .* line 1": svg_of()[:-9],
-    "not a well-formed SVG: limit on input amplification": f'<!DOCTYPE svg [<!ENTITY e0 "{"a" * 9999}">{ENTITIES}]>{svg_of("&e10;")}',
+    "not a well-formed SVG: limit on input amplification": EXPANDING,
     "XML that starts with <mxfile>": "<mxfile/>",
     "nested 200 deep": svg_of("<g>" * 5000 + "</g>" * 5000),
     "100,000 elements": svg_of("<g/>" * 100_000),
@@ -240,7 +247,7 @@ def test_the_figures_of_a_paper_are_found(read_apart, tmp_path):
     (tmp_path / "paper.tex").write_text(preamble + "\\newpage\n".join(pages) + r"\end{document}")
     subprocess.run(["pdflatex", "-interaction=batchmode", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
     content = (tmp_path / "paper.pdf").read_bytes()
-    inks = [(255 - read_apart(content, page=page).target).sum() for page in range(1, 5)]
+    inks = [int((255 - read_apart(content, page=page).target).sum()) for page in range(1, 5)]
     assert inks[1::2] == pytest.approx(inks[::2], rel=0.03)
 
 

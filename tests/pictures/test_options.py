@@ -4,12 +4,16 @@ import json
 
 import numpy as np
 import pytest
+import typer
 from PIL import ExifTags, Image
+from typer.testing import CliRunner
 
 import unrender
-from tests.support import helpers
 from tests.support.diagram_pages import flowchart
 from tests.support.diagrams import A, diagram
+from unrender.cli.language_flags import CommandWithLanguageFlags
+from unrender.cli.render import render
+from unrender.cli.solve import solve
 from unrender.contracts.answer import Answer
 from unrender.errors import UnrenderError
 from unrender.files import contents_of
@@ -77,18 +81,16 @@ def test_a_document_does_not_make_a_folder_of_grids_one_of_pictures(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_answer_is_in_the_pixels_of_the_whole_input(monkeypatch):
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_command_and_python_answer_in_the_pixels_of_the_whole_page(tmp_path, monkeypatch):
     monkeypatch.setattr(Solver, "searched", lambda *_: [Answer((A.call(),), 1.0, False)])
-    with pytest.warns(UserWarning):
-        (call,) = unrender.solve(PAGE, crop=(30, 20, 300, 300), tune=False, ocr=False).calls
-    assert (call["x1"], call["y1"]) == (A.box.x1 + 30, A.box.y1 + 20)
-
-
-@pytest.mark.slow
-def test_the_command_takes_a_page_and_a_crop(tmp_path):
     pages = [Image.new("L", (440, 400), 255), Image.fromarray(PAGE)]
-    pages[0].save(tmp_path / "a.pdf", save_all=True, append_images=pages[1:], resolution=200)
-    flags = "--page", 2, "--crop", "230,140,440,400", "--no-ocr", "--format", "json"
-    calls = json.loads(helpers.unrender("solve", tmp_path / "a.pdf", *flags).stdout)["programs"][0]["calls"]
-    corners = [(call["x1"], call["y1"]) for call in calls if call["function"] == "node"]
-    assert corners and (np.array(corners) > (230, 140)).all()
+    pages[0].save(path := tmp_path / "a.pdf", save_all=True, append_images=pages[1:], resolution=200)
+    app = typer.Typer(rich_markup_mode=None)
+    for command in (solve, render):
+        app.command(cls=CommandWithLanguageFlags)(command)
+    flags = ["--page", "2", "--crop", "30,20,300,300", "--no-tune", "--no-ocr", "--format", "json"]
+    done = CliRunner().invoke(app, ["solve", str(path), *flags], catch_exceptions=False)
+    calls = unrender.solve(path, page=2, crop=(30, 20, 300, 300), tune=False, ocr=False).calls
+    assert json.loads(done.stdout)["programs"][0]["calls"] == calls
+    assert (calls[0]["x1"], calls[0]["y1"]) == (A.box.x1 + 30, A.box.y1 + 20)

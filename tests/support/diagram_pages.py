@@ -11,7 +11,7 @@ from unrender.languages.diagram.figure import Box
 BOXES = [
     Box(40 + 220 * column, 40 + 130 * row, 180 + 220 * column, 100 + 130 * row) for row in range(3) for column in (0, 1)
 ]
-_WORDS = "the model reads each graph and gives one result that follows from order of nodes in this lemma".split()
+_SENTENCE = "the model reads each graph and gives one result that follows from order of nodes in this lemma"
 
 
 def write(page, text, x, y):
@@ -57,7 +57,7 @@ def paragraph(page, x, y, lines, letters=80):
     """Its lines are 20 pixels apart, and `y` is the first baseline."""
     choices = random.Random(y).choices
     for line in range(lines):
-        write(page, " ".join(choices(_WORDS, k=letters))[:letters], x, y + 20 * line)
+        write(page, " ".join(choices(_SENTENCE.split(), k=letters))[:letters], x, y + 20 * line)
 
 
 def among_prose(figure):

@@ -19,6 +19,7 @@ _PLAIN_FORMATS = ("WEBP", "TIFF", "AVIF", "BMP", "GIF")
 _HEIF_BRAND = re.compile(rb"....ftyp(he[iv][cxms]|m[is]f1(?!(....){1,8}avi[fs]))", re.DOTALL)
 """The brands mif1 and msf1 may stand for AVIF too, which the brands after them then say."""
 _OTHER_KINDS = {
+    rb"\Z": "empty",
     rb"(?is).{0,400}<(!doctype html|html)": "a web page, so save the picture itself",
     rb"\xff\x0a|\0\0\0\x0cJXL ": "a JPEG XL, so convert it to PNG or JPEG",
 }
@@ -30,8 +31,6 @@ def open_page(file: IO[bytes], number: int = 1, font: Path | None = None) -> Pag
         file = io.BytesIO(file.read())
     prefix = file.read(_PREFIX_BYTES)
     file.seek(0)
-    if not prefix:
-        raise UnrenderError("the file is empty")
     if svg.SIGNATURE.match(prefix):
         check_page(number, 1)
         return drawn_apart("SVG", partial(svg.svg_page, _content(file, "SVG", svg.MAX_BYTES), font))

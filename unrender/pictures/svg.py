@@ -113,9 +113,13 @@ def _html_to_text(element: Element) -> None:
     if height > (len(lines) + 0.5) * _LINE_HEIGHT and width > _LETTER_WIDTH:
         lines = [part for line in lines for part in textwrap.wrap(line, int(width / _LETTER_WIDTH))]
     transform = element.get("transform", "")
+    hides_edge = any("edgeLabel" in inner.get("class", "") for inner in element.iter())
     element.clear()
     element.tag = "g"
     element.set("transform", f"{transform} translate({x + width / 2} {y})")
+    if hides_edge and lines:  # Mermaid's style sheet gives it the theme's colour
+        size = {"x": str(-width / 2), "width": str(width), "height": str(height)}
+        SubElement(element, "rect", size, fill="white", style="opacity:1;stroke:none")
     for row, line in enumerate(lines if width and height else ()):
         place = {"y": str(height * (row + 0.5) / len(lines)), "dominant-baseline": "central"}
         SubElement(element, "text", place, style="text-anchor:middle;stroke:none").text = line

@@ -14,6 +14,7 @@ from unrender.languages.diagram.reading.ink import dark_on_light, planes_of
 from unrender.languages.diagram.scale import scaled
 
 _MAX_SIDE = 1400
+_MIN_LETTER_PIXELS = 4
 _INK, _FILL_CONTRAST = 80, 14
 _MIN_LETTERS, _MAX_DRAWN_MARKS = 150, 600
 _MIN_LINE_LENGTH, _MAX_LINE_HEIGHT = 26, 3.5
@@ -25,6 +26,8 @@ _MIN_SHAPE_SIDE, _MIN_OPEN_SHAPE_HEIGHT = 4, 8
 """A lower mark that encloses nothing may be the sign of a root."""
 _MAX_ARROW_WIDTH, _BARE_GAP = 1.8, 2
 _MIN_STROKE_LENGTH, _MIN_BARE_STROKE_LENGTH, _MAX_STROKE_WIDTH = 3.5, 1.8, 0.4
+_MAX_SIGN_HEIGHT = 5
+"""A taller mark is a stroke, however bold."""
 
 
 class Marks(NamedTuple):
@@ -43,17 +46,20 @@ def is_long(line: Box) -> bool:
 
 def marks_of(greys: Array) -> Marks | None:
     """None if there is too little text for prose, or too much else."""
-    small = dark_on_light(scaled(greys, min(1, _MAX_SIDE / max(greys.shape))))
+    scale = min(1, _MAX_SIDE / max(greys.shape))
+    if not _has_busy_rows(greys, scale):
+        return None
+    small = dark_on_light(scaled(greys, scale))
     _, labels, stats, _ = cv2.connectedComponentsWithStats((planes_of(small)[0] > _INK).view(np.uint8))
     stats[0] = 0  # the paper
     _, _, widths, heights, areas = stats.T
-    if np.count_nonzero(is_letter := (heights >= 4) & (areas >= 8)) < _MIN_LETTERS:
+    if np.count_nonzero(is_letter := (heights >= _MIN_LETTER_PIXELS) & (areas >= 8)) < _MIN_LETTERS:
         return None
     letter, lengths = float(np.median(heights[is_letter])), np.hypot(widths, heights)
     is_shape = np.minimum(widths, heights) > _MIN_SHAPE_SIDE * letter
     is_low = is_shape & (heights < _MIN_OPEN_SHAPE_HEIGHT * letter)
     is_shape[is_low] = [_has_hole(_mask(labels, stats, label)) for label in np.flatnonzero(is_low)]
-    is_thin = ~is_shape & (areas < _MAX_STROKE_WIDTH * letter * lengths)
+    is_thin = ~is_shape & ((areas < _MAX_STROKE_WIDTH * letter * lengths) | (heights > _MAX_SIGN_HEIGHT * letter))
     is_bare = is_thin & (lengths > _MIN_BARE_STROKE_LENGTH * letter) & (heights > 1.2 * letter)
     is_bare[is_bare] = [_is_bare(labels, stats, label, round(_BARE_GAP * letter)) for label in np.flatnonzero(is_bare)]
     is_stroke = is_bare | (is_low & ~is_shape) | (is_thin & (lengths > _MIN_STROKE_LENGTH * letter))
@@ -66,6 +72,14 @@ def marks_of(greys: Array) -> Marks | None:
     is_arrow[is_arrow] = [_has_one_head(_mask(labels, stats, label)) for label in np.flatnonzero(is_arrow)]
     strokes, connectors = (_boxes(stats[chosen], letter) for chosen in (is_stroke, is_bare | is_arrow))
     return Marks(shapes, strokes, connectors, lines, letter * max(greys.shape) / max(small.shape))
+
+
+def _has_busy_rows(greys: Array, scale: float) -> bool:
+    """A quick look at some rows of pixels: one through a line of text steps into and out of each letter."""
+    size = max(2, round(greys.shape[1] * scale)), max(1, round(len(greys) * scale / _MIN_LETTER_PIXELS))
+    rows = cv2.resize(greys, size, interpolation=cv2.INTER_NEAREST)
+    steps = np.count_nonzero(cv2.absdiff(rows[:, 1:], rows[:, :-1]) > _FILL_CONTRAST, axis=1)
+    return bool(np.count_nonzero(steps > 2 * _MIN_LINE_LENGTH) >= MIN_PROSE_LINES)
 
 
 def _mask(labels: Array, stats: Array, label: int) -> Array:
