@@ -20,21 +20,18 @@ def chain(letters):
 
 
 @pytest.mark.parametrize(
-    "read, by_hand, meant",
+    "read, meant",
     [
-        ("oofoo", False, "ooooo"),
-        ("ffoff", False, "fffff"),
-        ("ooofffff", False, "ooofffff"),
-        ("fffffOO", False, "fffffOO"),
-        ("oofood", False, "oofood"),
-        ("oofoot", True, "oooooo"),
-        ("oofoot", False, "oofoot"),
-        ("oot", True, "oot"),
-        ("oooott", True, "oooott"),
+        ("oofoo", "ooooo"),
+        ("ffoff", "fffff"),
+        ("ooofffff", "ooofffff"),
+        ("fffffOO", "fffffOO"),
+        ("oofood", "oofood"),
+        ("oofoot", "oofoot"),
     ],
 )
-def test_a_rare_kind_of_head_is_noise_unless_the_figure_means_it(read, by_hand, meant):
-    assert with_heads_agreed(chain(read), lambda: by_hand) == chain(meant)
+def test_a_rare_kind_of_head_is_noise_unless_the_figure_means_it(read, meant):
+    assert with_heads_agreed(chain(read)) == chain(meant)
 
 
 def test_edges_that_run_into_one_head_agree_and_one_that_only_ends_there_does_not():
@@ -47,10 +44,10 @@ def test_edges_that_run_into_one_head_agree_and_one_that_only_ends_there_does_no
         return figure(*ROW, Node("top", "box", Box(100, 0, 140, 40)), *edges, slanted)
 
     read = merging("open", "triangle", "diamond", "triangle")
-    assert with_heads_agreed(read, lambda: True) == merging(*["triangle"] * 4)
+    assert with_heads_agreed(read) == merging(*["triangle"] * 4)
 
 
 def test_an_arrow_that_ends_in_nothing_has_a_vote_and_a_line_gains_no_head():
     edges = [Edge(0, None, head="open"), Edge(1, None, head="open"), Edge(2, 3, head="filled"), Edge(4, 5, arrow=False)]
-    found = with_heads_agreed(figure(*ROW, *edges), lambda: False)
+    found = with_heads_agreed(figure(*ROW, *edges))
     assert [edge.head for edge in found.edges] == ["open", "open", "open", None]

@@ -64,8 +64,9 @@ def test_an_icon_takes_the_lines_under_it_from_an_edge_and_nothing_from_its_draw
 
 def test_a_circled_cross_takes_neither_its_cross_nor_the_sign_by_it():
     adder, sign = Node(2, "circled_plus", Box(200, 55, 230, 85)), Box(190, 56, 198, 64)
-    found = attached(A, adder, Edge(1, 2), Label(Box(205, 60, 225, 80)), Label(sign))
-    assert found == figure(A, adder, Edge(1, 2, text_box=sign))
+    signal = Box(158, 54, 182, 66)
+    found = attached(A, adder, Edge(1, 2), Label(Box(205, 60, 225, 80)), Label(sign), Label(signal))
+    assert found == figure(A, adder, Edge(1, 2, text_box=signal, head_text_box=sign))
 
 
 def test_a_divided_box_has_a_part_of_its_text_for_each_compartment():
@@ -120,6 +121,10 @@ def test_the_only_label_of_an_edge_is_its_text_except_at_an_end_in_a_class_diagr
     composition = Edge(1, 3, arrow=False, tail="filled_diamond")
     assert edge_texts(LEFT, RIGHT, composition, AT_HEAD) == ("", "", "*")
     assert edge_texts(LEFT, RIGHT, composition, MIDWAY) == ("", "has", "")
+
+
+def test_a_hollow_head_alone_makes_no_class_diagram():
+    assert edge_texts(LEFT, RIGHT, Edge(1, 3, head="triangle"), AT_TAIL) == ("", "1", "")
 
 
 def test_the_answer_by_a_decision_stays_the_text_of_its_edge():

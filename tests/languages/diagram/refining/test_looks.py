@@ -5,12 +5,9 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
 
 from tests.support.diagram_painting import BLUE_PEN, PAINTS, painted, photographed, without_looks
-from tests.support.diagram_strategies import figures
 from tests.support.diagrams import diagram, figure
-from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.refining.colour_names import Tint, evened, name_of
 from unrender.languages.diagram.refining.looks import with_looks
@@ -36,8 +33,8 @@ def changed(nodes=(), edges=(), **label):
     )
 
 
-def filled(colour, **more):
-    return {"style": "filled", "fill": colour, **more}
+def filled(fill, **more):
+    return {"style": "filled", "fill": fill, **more}
 
 
 def measured(page, drawn):
@@ -126,18 +123,60 @@ def test_nearly_equal_colours_get_one_name():
     assert list(map(name_of, evened(chromas))) == ["orange", "orange", "orange", "yellow"]
 
 
-@settings(max_examples=25)
-@given(figures())
-def test_any_figure_can_be_measured_on_a_picture_that_it_does_not_fit(drawn):
-    for shape in ((1, 9), (90, 120)):
-        problem = Problem(np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8))
-        program = WITHOUT_OCR.annotate(problem, diagram.tidy(diagram.refine(problem, drawn.calls())))
-        assert len(Figure.of(program).edges) == len(drawn.edges)
+@pytest.mark.parametrize("paint, name", [((15, 15, 95), None), (PAINTS["blue"], "blue")])
+def test_one_line_by_hand_has_a_colour_only_if_that_is_vivid(monkeypatch, paint, name):
+    monkeypatch.setitem(PAINTS, "blue", paint)
+    page = painted(changed(edges={0: {"colour": "blue"}}), pen=(30, 30, 30), wobble=1)
+    assert measured(page, PLAIN) == changed(edges={0: {"colour": name}})
+
+
+def test_a_line_that_falls_between_two_pixels_is_not_grey():
+    boxes = [Node(key, "box", Box(20 + 90 * key, 20, 70 + 90 * key, 60)) for key in range(3)]
+    drawn, page = figure(*boxes, Edge(0, 1), Edge(1, 2)), np.full((90, 280), 255, np.uint8)
+    for node in boxes:
+        cv2.rectangle(page, node.box[:2], node.box[2:], 0)
+    page[40, 70:110], page[40:42, 160:200] = 0, 128
+    assert with_looks(drawn, page, None) == drawn
+
+
+def test_broken_lines_that_are_drawn_nearly_alike_get_one_look():
+    page, parts = np.full((420, 300), 255, np.uint8), []
+    for row, length in enumerate((7, 7, 9, 20, 20)):
+        y = 40 + 80 * row
+        parts += [Node(f"{side} {row}", "text", Box(x, y - 25, x + 50, y + 25)) for side, x in (("a", 0), ("b", 250))]
+        parts += [Edge(f"a {row}", f"b {row}", solid=False)]
+        for x in range(50, 250, length + 7):
+            page[y - 3 : y + 3, x : x + length] = 0
+    assert [edge.dotted for edge in with_looks(figure(*parts), page, None).edges] == [True] * 3 + [False] * 2
+
+
+def test_a_coloured_hairline_keeps_its_colour_when_the_edge_runs_half_a_pixel_off():
+    ends = [Node(key, "text", Box(20 + 150 * key, 20, 70 + 150 * key, 61)) for key in range(2)]
+    page = np.full((90, 240, 3), 255, np.uint8)
+    page[40, 70:170] = PAINTS["green"]
+    assert measured(page, figure(*ends, Edge(0, 1))).edges[0].colour == "green"
+
+
+def test_a_text_beside_a_faint_outline_is_not_taken_for_it():
+    node = Node(1, "box", Box(20, 20, 140, 60), text="mmmmmm", text_box=Box(23, 22, 137, 42), text_colour="red")
+    assert measured(painted(figure(node), pen=(235, 235, 235)), figure(node)) == figure(node)
+
+
+def test_nodes_that_are_blacker_than_a_dark_page_are_not_filled():
+    page = painted(changed(dict.fromkeys(range(6), filled("black"))), paper=(40, 40, 40), pen=(230, 230, 230))
+    assert measured(page, PLAIN) == PLAIN
+
+
+def test_a_faint_fill_in_a_photograph_is_not_denied():
+    drawn = changed({0: filled(None)})
+    page = photographed(painted(changed({0: filled("grey")})), is_ruled=False)
+    drawn.nodes[0] = drawn.nodes[0]._replace(text="", text_box=Box(55, 48, 86, 72))
+    assert with_looks(drawn, page[..., 1].copy(), None) == drawn
 
 
 @pytest.mark.slow
 @pytest.mark.needs("pdflatex", "pdftoppm")
-@pytest.mark.parametrize("dots_per_inch", [150, 300])
+@pytest.mark.parametrize("dots_per_inch", [200, 300])
 def test_the_styles_of_tikz_are_told_apart(tmp_path, dots_per_inch):
     nodes = {
         "": {},

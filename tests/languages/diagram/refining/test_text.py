@@ -14,7 +14,7 @@ from unrender.languages.diagram.refining.text import empty_text_boxes, with_text
 
 
 def test_bare_text_and_all_three_texts_of_an_edge_are_read(monkeypatch):
-    monkeypatch.setattr(ocr, "read", lambda _, box: f"at {box.x1}")
+    monkeypatch.setattr(ocr, "read", lambda _, box: f"at {box.x1:g}")
     boxes = {
         "tail_text_box": Box(152, 55, 160, 65),
         "text_box": Box(170, 55, 180, 65),

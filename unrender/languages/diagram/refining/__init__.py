@@ -14,7 +14,6 @@ from unrender.languages.diagram.refining.numbering import renumbered
 from unrender.languages.diagram.refining.refiner import refined
 from unrender.languages.diagram.refining.shapes import has_choice_of_outline, with_outlines_fitted
 from unrender.languages.diagram.refining.text import with_text_read
-from unrender.languages.diagram.refining.tracing import is_drawn_by_hand
 from unrender.languages.diagram.searching import MAX_NODES
 from unrender.program.statements import Program
 
@@ -24,7 +23,7 @@ class DiagramRefining(Refining, Configurable):
 
     def refine(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
-        better = with_heads_agreed(refined(figure), lambda: is_drawn_by_hand(problem.target, figure))
+        better = with_heads_agreed(refined(figure))
         if any(map(has_choice_of_outline, better.nodes.values())):
             better = with_outlines_fitted(better, problem.target)
         return program if better == figure else better.calls()

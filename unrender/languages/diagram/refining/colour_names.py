@@ -15,6 +15,8 @@ _LAST_PINK_HUE = 345
 _MAX_BROWN_PURITY = 0.7
 _SAME_COLOUR = 0.18
 """Tints whose `chroma` is nearer than this get one name."""
+_GRID = 20
+"""Steps from grey to a pure colour. Chromas are grouped on this grid, which bounds the work."""
 
 
 class Tint(NamedTuple):
@@ -59,12 +61,14 @@ def name_of(chroma: complex) -> str:
     return "brown" if name == "orange" and abs(chroma) < _MAX_BROWN_PURITY else name
 
 
-def evened(chromas: list[complex]) -> list[complex]:
+def evened(chromas: list[complex], reach: float = _SAME_COLOUR) -> list[complex]:
     """Each chroma replaced by the mean of its group. The most crowded place forms a group first."""
     values = np.array(chromas, complex)
-    is_near, is_left = abs(values[:, None] - values) < _SAME_COLOUR, np.ones(len(values), bool)
-    while is_left.any():
-        group = is_near[((is_near & is_left).sum(1) * is_left).argmax()] & is_left
+    places, place_of, counts = np.unique(np.round(values * _GRID) / _GRID, return_inverse=True, return_counts=True)
+    is_near = abs(places[:, None] - places) < reach
+    while counts.any():
+        is_member = is_near[(is_near @ counts * (counts > 0)).argmax()] & (counts > 0)
+        group = is_member[place_of]
         values[group] = values[group].mean()
-        is_left &= ~group
+        counts[is_member] = 0
     return list(values.tolist())

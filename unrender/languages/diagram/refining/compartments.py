@@ -21,12 +21,13 @@ _FRAME_SHARE = 0.45
 
 def writing_in_compartments(node: Node, greys: Array) -> list[Box | None]:
     """From the top, the box around what is written in each compartment, or None for an empty one."""
-    shorter = min(node.box.width, node.box.height)
-    rows, columns = slices(node.box.grown(max(3, _REACH * shorter)))
+    visible = Box(*np.clip(node.box, 0, greys.shape[::-1] * 2).tolist())
+    shorter = min(visible.width, visible.height)
+    rows, columns = slices(visible.grown(max(3, _REACH * shorter)))
     crop, corner = greys[rows, columns], np.array([columns.start, rows.start] * 2)
     if min(crop.shape) < 3 * _MIN_LETTER_HEIGHT:
         return [None] * (len(node.dividers) + 1)
-    box = Box(*(node.box - corner).tolist())
+    box = Box(*(visible - corner).tolist())
     heights = [box.y1, *(y - rows.start for y in node.dividers), box.y2]
     areas = [box._replace(y1=top, y2=bottom) for top, bottom in pairwise(heights)]
     marks = _writing(_ink(crop, areas, max(9, round(_REACH * shorter))), box) + corner

@@ -35,7 +35,7 @@ class Fill(NamedTuple):
     tint: Tint | None
     """Against the paper. It is None if the inside is like what surrounds the node."""
     is_bare: bool
-    """Whether the inside is also free of hatching and scribbles."""
+    """Whether there is not even a faint tint, hatching or a scribble inside."""
 
 
 def fill_of(node: Node, picture: Picture, by_hand: bool) -> Fill | None:
@@ -55,7 +55,8 @@ def fill_of(node: Node, picture: Picture, by_hand: bool) -> Fill | None:
         differs = np.mean(abs(around - colour).max(1) < 0.4 * abs(surround - colour).max()) < 0.25
         differs &= picture.is_dark or colour.sum() < surround.sum()  # glare is no fill
     if not differs:
-        return Fill(colour, None, is_bare=bool(np.mean(unevenness > 0.06) < 0.05))
+        is_like_surround = not _shows(Tint.of(colour, surround), _IN_PRINT)
+        return Fill(colour, None, is_bare=is_like_surround and bool(np.mean(unevenness > 0.06) < 0.05))
     return Fill(colour, Tint.of(colour, surround if picture.is_photo else picture.paper), is_bare=False)
 
 
@@ -68,10 +69,9 @@ def fill_names(fills: list[Fill | None], picture: Picture, by_hand: bool) -> lis
     for index, fill in enumerate(fills):
         if not fill or not (tint := fill.tint):
             continue
-        is_lighter = not (picture.is_dark or picture.is_photo) and fill.colour.min() >= picture.paper.min()
         if not _shows(tint, limits):
             like_paper.append(index)
-        elif is_lighter:
+        elif _is_blanker_than_paper(fill.colour, picture):
             continue
         elif _is_colourful(tint, limits):
             chromas[index] = tint.chroma
@@ -86,6 +86,13 @@ def fill_names(fills: list[Fill | None], picture: Picture, by_hand: bool) -> lis
         if any(plate.overlap(box) > 0.9 * box.area for plate in plates):
             names[index] = "white"
     return names
+
+
+def _is_blanker_than_paper(colour: Array, picture: Picture) -> bool:
+    """As a white node is on a tinted page, or a black one on a dark theme."""
+    if picture.is_photo:
+        return False
+    return bool(colour.max() <= picture.paper.max() if picture.is_dark else colour.min() >= picture.paper.min())
 
 
 def _shows(tint: Tint, limits: _Limits) -> bool:

@@ -1,12 +1,13 @@
 """Makes the heads of a figure's edges agree, where a difference is more likely misread than meant."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
+
+import numpy as np
 
 from unrender.languages.diagram.figure import Edge, Figure, Id
 from unrender.languages.diagram.grammar import ARROWHEADS
-from unrender.languages.diagram.outlines import resampled
 from unrender.languages.diagram.routes import stroke_of
 from unrender.languages.diagram.scale import usual_node_size
 
@@ -15,8 +16,6 @@ _SAME_TIP, _SHARED_STRETCH = 0.12, 0.4
 """In usual node sizes. Edges share a head if they stay within the first of each other for the last stretch."""
 _MIN_MEANT_COUNT, _MIN_MEANT_SHARE = 3, 0.3
 """The rarer of open and filled heads is meant if there are at least so many, and they are so large a share."""
-_PLAIN_HEADS_PER_TRIANGLE = 4
-"""A hollow triangle is lone if there is no other, and at least so many open or filled heads."""
 
 
 class _End(NamedTuple):
@@ -25,24 +24,18 @@ class _End(NamedTuple):
     """Either "head" or "tail"."""
 
 
-def with_heads_agreed(figure: Figure, is_by_hand: Callable[[], bool]) -> Figure:
-    """Each head has one vote, however many edges share it. `is_by_hand` is called only if the answer matters."""
+def with_heads_agreed(figure: Figure) -> Figure:
+    """Each head has one vote, however many edges share it."""
     if not any(edge.head or edge.tail for edge in figure.edges):
         return figure
     edges, heads = list(figure.edges), _drawn_heads(figure)
     counts = Counter(_kind(edges, end) for ends in heads for end in ends)
     kinds = [max(_votes(edges, ends).items(), key=lambda vote: (vote[1], counts[vote[0]]))[0] for ends in heads]
-    replacements = _replacements(figure, heads, kinds, is_by_hand)
+    replacements = _replacements(figure, heads, kinds)
     for ends, kind in zip(heads, kinds, strict=True):
         for end in ends:
             edges[end.edge_index] = _with_kind(edges[end.edge_index], end.field, replacements.get(kind, kind))
     return figure._replace(edges=edges)
-
-
-def is_uml(figure: Figure) -> bool:
-    """Whether it has compartments, or heads that only class diagrams and their like use."""
-    kinds = {kind for edge in figure.edges for kind in edge.drawn_heads()}
-    return bool(kinds - {None, *_PLAIN_HEADS}) or any(node.dividers for node in figure.nodes.values())
 
 
 def _drawn_heads(figure: Figure) -> list[list[_End]]:
@@ -50,10 +43,11 @@ def _drawn_heads(figure: Figure) -> list[list[_End]]:
     unit = usual_node_size(figure)
     by_node: dict[Id | None, list[tuple[complex, complex, list[_End]]]] = defaultdict(list)
     for index, edge in enumerate(figure.edges):
-        stroke = resampled(stroke_of(edge, figure), _SHARED_STRETCH * unit / 4)
+        stroke = stroke_of(edge, figure)
         for field, node_id, points in (("tail", edge.source, stroke), ("head", edge.target, stroke[::-1])):
             if _kind(figure.edges, end := _End(index, field)):
-                tip, neck = points[0], points[:5][-1]
+                along = np.append(0, abs(np.diff(points)).cumsum())
+                tip, neck = np.interp([0, _SHARED_STRETCH * unit], along, points).tolist()
                 for other_tip, other_neck, ends in by_node[node_id]:
                     if max(abs(tip - other_tip), abs(neck - other_neck)) < _SAME_TIP * unit:
                         ends.append(end)
@@ -73,27 +67,19 @@ def _votes(edges: list[Edge], ends: Iterable[_End]) -> Counter[str]:
     return Counter(_kind(edges, end) for end in ends)
 
 
-def _replacements(
-    figure: Figure, heads: list[list[_End]], kinds: list[str], is_by_hand: Callable[[], bool]
-) -> dict[str, str]:
-    """The kinds that are noise in this figure, each with the kind that was meant."""
+def _replacements(figure: Figure, heads: list[list[_End]], kinds: list[str]) -> dict[str, str]:
+    """The kinds that are noise in this figure, each with the kind that was meant. Class diagrams mix kinds freely."""
     counts = Counter(kinds)
-    rare, usual = sorted(_PLAIN_HEADS, key=counts.__getitem__)
-    plain, replacements = counts[rare] + counts[usual], {}
-    if counts.keys() - set(ARROWHEADS) or any(node.dividers for node in figure.nodes.values()):
+    if counts.keys() - set(_PLAIN_HEADS) or any(node.dividers for node in figure.nodes.values()):
         return {}
-    if triangles := [ends for ends, kind in zip(heads, kinds, strict=True) if kind == "triangle"]:
-        if sum(map(len, triangles)) > 1 or plain < _PLAIN_HEADS_PER_TRIANGLE or not is_by_hand():
-            return {}
-        replacements["triangle"] = usual
+    rare, usual = sorted(_PLAIN_HEADS, key=counts.__getitem__)
     lines = {
         name: {figure.edges[ends[0].edge_index].solid for ends, kind in zip(heads, kinds, strict=True) if kind == name}
         for name in _PLAIN_HEADS
     }
     goes_with_dashes = counts[rare] > 1 and not lines[rare] & lines[usual]
-    if not goes_with_dashes and counts[rare] < max(_MIN_MEANT_COUNT, _MIN_MEANT_SHARE * plain):
-        replacements[rare] = usual
-    return replacements
+    is_meant = goes_with_dashes or counts[rare] >= max(_MIN_MEANT_COUNT, _MIN_MEANT_SHARE * len(kinds))
+    return {} if is_meant else {rare: usual}
 
 
 def _with_kind(edge: Edge, field: str, kind: str) -> Edge:

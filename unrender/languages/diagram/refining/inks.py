@@ -1,6 +1,7 @@
 """Measures and names the colours of lines and texts. The usual ink has no name."""
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,13 @@ _MIN_GROUND_COLOUR = 12
 """Levels between the channels of a ground that is not grey."""
 _MIN_PURITY_IN_PRINT, _MIN_PURITY_BY_HAND = 0.27, 0.3
 _MIN_COLOURFULNESS = 0.1
+MIN_VIVID_PURITY = 0.4
+"""By hand, a lone mark with less is only a dark pen pressed hard, or a tinted light."""
 _SAME_PEN, _SAME_PEN_DEGREES = 0.28, 35
 """One pen gives chromas this far apart. Pressed harder or lighter, it gives any purity at nearly one hue."""
 _MAX_LIGHT_INK_PURITY = 0.5
-_MIN_GREY_WIDTH = 1.8
-"""Pixels. A thinner line that looks grey may be black."""
+_MIN_GREY_WIDTH, _MAX_SMEARED_WIDTH = 1.8, 2.4
+"""Pixels. A thinner line that looks grey may be black. Up to the second width, it may lie between two pixels."""
 
 
 class Ink(NamedTuple):
@@ -75,19 +78,27 @@ def is_same_pen(chroma: complex, pen: complex) -> bool:
 def ink_names(inks: list[Ink], pen: complex, by_hand: bool) -> list[str | None]:
     """The name of each ink, given the chroma of the usual one."""
     min_purity = _MIN_PURITY_BY_HAND if by_hand else _MIN_PURITY_IN_PRINT
-    chromas = evened([ink.tint.chroma for ink in inks])
-    names = [
-        name_of(chroma)
+    coloured = {
+        index: chroma
+        for index, (ink, chroma) in enumerate(zip(inks, evened([ink.tint.chroma for ink in inks]), strict=True))
         if abs(chroma) >= min_purity
         and abs(chroma) * ink.tint.strength >= _MIN_COLOURFULNESS
         and not (pen and is_same_pen(chroma, pen))
-        else None
-        for ink, chroma in zip(inks, chromas, strict=True)
-    ]
-    if not by_hand:
-        for index in _grey_lines({index: ink for index, ink in enumerate(inks) if ink.width and not names[index]}):
-            names[index] = "grey"
-    return names
+    }
+    names: dict[int, str] = {}
+    if by_hand:
+        pens = evened(list(coloured.values()), _SAME_PEN)
+        uses = Counter(pens)
+        coloured = {
+            index: chroma
+            for index, chroma in zip(coloured, pens, strict=True)
+            if uses[chroma] > 1 or abs(chroma) >= MIN_VIVID_PURITY
+        }
+    else:
+        lines = {index: ink for index, ink in enumerate(inks) if ink.width and index not in coloured}
+        names = dict.fromkeys(_grey_lines(lines), "grey")
+    names |= {index: name_of(chroma) for index, chroma in coloured.items()}
+    return [names.get(index) for index in range(len(inks))]
 
 
 def _tint(ink: Array, ground: Array, picture: Picture) -> Tint:
@@ -107,9 +118,9 @@ def _grey_lines(lines: dict[int, Ink]) -> list[int]:
     """A blur makes a thin black line look grey, so a line is grey only if others that are no wider are much darker."""
     widths = np.array([ink.width for ink in lines.values()])
     strengths = np.array([ink.tint.strength for ink in lines.values()])
-    return [
-        index
-        for index, ink in lines.items()
-        if ink.width >= _MIN_GREY_WIDTH
-        and ink.tint.strength < 0.62 * quantile(strengths[widths < 1.1 * ink.width], 0.8)
-    ]
+    grey = []
+    for index, ink in lines.items():
+        alike = strengths * (np.minimum(widths / ink.width, 1) if ink.width < _MAX_SMEARED_WIDTH else 1)
+        if ink.width >= _MIN_GREY_WIDTH and ink.tint.strength < 0.62 * quantile(alike[widths < 1.1 * ink.width], 0.8):
+            grey.append(index)
+    return grey

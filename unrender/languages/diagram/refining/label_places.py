@@ -48,6 +48,8 @@ class Places:
         self.ends: list[Place] = []
         self.close_ends: list[Place] = []
         """Those of `ends` that all but touch the tip."""
+        self.signs: list[Place] = []
+        """Those of `ends` that are one letter wide, where an edge runs into a circled cross."""
 
         nodes = list(figure.nodes.values())
         reach = max(_MAX_DISTANCE * self._unit, _TITLE_REACH * self.line_height) + 0.3 * self._unit
@@ -56,7 +58,7 @@ class Places:
         near_edges = overlaps(around, box_array(Box.around(stroke.tolist()).grown(1) for stroke in self._strokes))
         for index, box in enumerate(boxes):
             self._add(index, box, [nodes[at] for at in near_nodes[index].nonzero()[0]], near_edges[index].nonzero()[0])
-        for places in (self.nearby, self.titles, self.ends, self.close_ends):
+        for places in (self.nearby, self.titles, self.ends, self.close_ends, self.signs):
             places.sort(key=lambda place: place.cost)
 
     def _add(self, index: int, box: Box, nodes: list[Node], edge_indices: Array) -> None:
@@ -92,17 +94,16 @@ class Places:
             ("tail_text", edge.source, points[0], share),
             ("head_text", edge.target, points[-1], 1 - share),
         ):
-            gap = box.gap(Box.at(tip, 0, 0))
-            is_answer = (
-                field == "tail_text"
-                and edge.arrow
-                and node_id is not None
-                and self._figure.nodes[node_id].shape == "diamond"
-            )
-            if node_id is not None and away < _END_SHARE and gap < _END_REACH * line and not is_answer:
-                self.ends.append(place._replace(cost=place.cost + 0.3 * gap, field=field))
+            if node_id is None:
+                continue
+            gap, shape = box.gap(Box.at(tip, 0, 0)), self._figure.nodes[node_id].shape
+            is_answer = field == "tail_text" and edge.arrow and shape == "diamond"
+            if away < _END_SHARE and gap < _END_REACH * line and not is_answer:
+                self.ends.append(end := place._replace(cost=place.cost + 0.3 * gap, field=field))
                 if gap < line:
-                    self.close_ends.append(self.ends[-1])
+                    self.close_ends.append(end)
+                if field == "head_text" and shape in CROSSED_SHAPES and box.width < 1.2 * line:
+                    self.signs.append(end)
 
     def _cost_for_node(self, box: Box, node: Node) -> float:
         """Text in line with the node's centre counts as nearer. Text by a diamond more often belongs to an edge.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
-from unrender.languages.diagram.refining.heads import is_uml
+from unrender.languages.diagram.grammar import ARROWHEADS
 from unrender.languages.diagram.refining.inner_labels import joined, with_inner_labels_attached
 from unrender.languages.diagram.refining.label_places import Place, Places
 
@@ -34,26 +34,32 @@ def with_labels_detached(figure: Figure) -> Figure:
 def with_labels_attached(figure: Figure) -> Figure:
     """The figure with each label as the text of the node that it lies in, or else of a node or an edge nearby.
 
-    A field takes one label, and the nearest pairs are joined first. Titles are given out before all else. In a class
-    diagram the ends of edges come next. In any other, an end has a text only if its edge has a second one.
+    A field takes one label, and the nearest pairs are joined first. Titles, and signs by circled crosses, are given
+    out first. In a class diagram the ends of edges come next. In any other, an end has a text only if its edge has a
+    second one.
     """
     figure = with_inner_labels_attached(figure)
     if not figure.labels:
         return figure
     places = Places(figure)
     ends = places.ends
-    if not is_uml(figure):
+    if not _is_class_diagram(figure):
         crowded = _crowded_edges(figure, places)
         ends = [place for place in places.close_ends if place.label_index in crowded.get(place.edge_index, ())]
-    attempt = _Attaching(figure, [*places.titles, *ends, *places.nearby])
-    attempt.extend_captions(places.line_height)
+    attempt = _Attaching(figure, [*places.titles, *places.signs, *ends, *places.nearby], places.line_height)
     return Figure(attempt.nodes, attempt.edges, list(attempt.free.values()))
+
+
+def _is_class_diagram(figure: Figure) -> bool:
+    """Whether it has compartments, diamonds or crow's feet. A hollow triangle is also how some draw any arrow."""
+    kinds = {kind for edge in figure.edges for kind in edge.drawn_heads()}
+    return bool(kinds - {None, *ARROWHEADS}) or any(node.dividers for node in figure.nodes.values())
 
 
 class _Attaching:
     """Gives out the places in order, each if its label and its field are still free."""
 
-    def __init__(self, figure: Figure, places: Iterable[Place]) -> None:
+    def __init__(self, figure: Figure, places: Iterable[Place], line_height: float) -> None:
         self.nodes, self.edges, self.free = dict(figure.nodes), list(figure.edges), dict(enumerate(figure.labels))
         self.taken: list[Place] = []
         for place in places:
@@ -61,6 +67,8 @@ class _Attaching:
             if place.label_index not in self.free or getattr(owner, place.field) or place.field in text_slots(owner):
                 continue
             label = self.free.pop(place.label_index)
+            if isinstance(owner, Node) and owner.shape == "icon":
+                label = self._with_further_lines(label, line_height)
             changes: dict[str, Any] = {place.field: label.text, f"{place.field}_box": label.box}
             changes["text_colour"] = owner.text_colour or label.text_colour
             if isinstance(owner, Edge):
@@ -69,26 +77,28 @@ class _Attaching:
                 self.nodes[owner.id] = owner._replace(**changes)
             self.taken.append(place)
 
-    def extend_captions(self, line_height: float) -> None:
-        """Adds to each icon's caption the free labels that are its further lines."""
-        for icon in [node for node in self.nodes.values() if node.shape == "icon"]:
-            for index, label in sorted(self.free.items(), key=lambda item: item[1].box.y1):
-                box = icon.text_box
-                if box and box.gap(label.box) < 0.6 * line_height and box.x1 < label.box.centre.real < box.x2:
-                    whole = joined([Label(box, icon.text), self.free.pop(index)])
-                    icon = self.nodes[icon.id] = icon._replace(text=whole.text, text_box=whole.box)
+    def _with_further_lines(self, caption: Label, line_height: float) -> Label:
+        for index, label in sorted(self.free.items(), key=lambda item: item[1].box.y1):
+            box = caption.box
+            if box.gap(label.box) < 0.6 * line_height and box.x1 < label.box.centre.real < box.x2:
+                caption = joined([caption, self.free.pop(index)])
+        return caption
 
 
 def _crowded_edges(figure: Figure, places: Places) -> dict[int, set[int]]:
     """The edges beside which a label was left over, at some distance from their own, each with all those labels."""
-    labels, attempt = figure.labels, _Attaching(figure, [*places.titles, *places.nearby])
-    own = {place.edge_index: place.label_index for place in attempt.taken if place.node_id is None}
+    attempt = _Attaching(figure, [*places.titles, *places.signs, *places.nearby], places.line_height)
+    own = {
+        place.edge_index: place.label_index
+        for place in attempt.taken
+        if place.node_id is None and place.field == "text"
+    }
     crowded: dict[int, set[int]] = {}
     seen: set[int] = set()
     for place in places.nearby:
         if place.label_index in attempt.free and place.edge_index in own and place.label_index not in seen:
             seen.add(place.label_index)
-            first, second = (labels[index].box for index in (own[place.edge_index], place.label_index))
+            first, second = (figure.labels[index].box for index in (own[place.edge_index], place.label_index))
             if place.cost < places.line_height and first.gap(second) > places.line_height:
                 crowded.setdefault(place.edge_index, {own[place.edge_index]}).add(place.label_index)
     return crowded

@@ -4,9 +4,17 @@ from typing import Any
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
-from unrender.languages.diagram.refining.colour_names import Tint, degrees_between
+from unrender.languages.diagram.refining.colour_names import degrees_between
 from unrender.languages.diagram.refining.fills import Fill, fill_names, fill_of
-from unrender.languages.diagram.refining.inks import Ink, ink_names, is_same_pen, line_ink, text_ink, usual_pen
+from unrender.languages.diagram.refining.inks import (
+    MIN_VIVID_PURITY,
+    Ink,
+    ink_names,
+    is_same_pen,
+    line_ink,
+    text_ink,
+    usual_pen,
+)
 from unrender.languages.diagram.refining.lines import line_styles
 from unrender.languages.diagram.refining.picture import Picture
 from unrender.languages.diagram.refining.tracing import Trace, is_by_hand, traces_of
@@ -77,8 +85,12 @@ def _is_only_a_border(trace: Trace | None, fill: Fill | None, picture: Picture) 
 
 def _is_in_usual_ink(node: Node, fill: Fill, name: str | None, pen: complex, by_hand: bool) -> bool:
     """Whether the node is shaded with the pen that drew the figure, or is a solid dot. Its style says that already."""
-    if by_hand and fill.tint and (name in ("grey", "black") or (pen and is_same_pen(fill.tint.chroma, pen))):
-        return name in ("grey", "black") or fill.tint.strength > 0.5 or node.style == "filled"
+    if by_hand and (tint := fill.tint):
+        is_dense = tint.strength > 0.5
+        if name in ("grey", "black") or (is_dense and tint.purity < MIN_VIVID_PURITY):
+            return True
+        if pen and is_same_pen(tint.chroma, pen):
+            return is_dense or node.style == "filled"
     return name == "black" and not node.text_box
 
 
@@ -90,7 +102,7 @@ def _style(node: Node, fill: Fill, name: str | None) -> str:
 
 def _matching_fill(fill: Fill, changes: dict[str, Any], outline: Ink | None) -> dict[str, Any]:
     """Gives the fill's name to an outline of nearly its hue."""
-    tint: Tint | None = fill.tint
+    tint = fill.tint
     if not (tint and outline) or {changes["fill"], changes["colour"]} & {None, "black", "grey", "white"}:
         return {}
     return {"colour": changes["fill"]} if degrees_between(tint.chroma, outline.tint.chroma) < _SAME_HUE_DEGREES else {}

@@ -1,6 +1,7 @@
 """The picture as the refiner measures it: in colour, and no larger than its lines need."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import cv2
@@ -55,6 +56,22 @@ class Picture:
         """uint8 greys, interpolated at a two-dimensional array of points."""
         places = np.ascontiguousarray(points, np.complex64).view(np.float32).reshape(*points.shape, 2)
         return cv2.remap(self.greys, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    @cached_property
+    def in_text(self) -> Array:
+        """bool [row, column]."""
+        return self._mask(self.figure.text_boxes)
+
+    @cached_property
+    def in_node(self) -> Array:
+        """bool [row, column]. Plates do not count."""
+        return self._mask(node.box for node in self.figure.nodes.values() if node.shape != "plate")
+
+    def _mask(self, boxes: Iterable[Box]) -> Array:
+        mask = np.zeros(self.greys.shape, bool)
+        for box in boxes:
+            mask[slices(box)] = True
+        return mask
 
     @cached_property
     def paper(self) -> Array:

@@ -62,21 +62,18 @@ def _costs(lines: list[Array], box: Box, picture: Picture) -> list[float]:
     if not crop.size:
         return [0] * len(lines)
     marks = _marks(crop, picture).view(np.uint8) * np.uint8(255)
-    for text in picture.figure.text_boxes:
-        if text.overlap(box):
-            marks[slices(Box.around(point - corner for point in text.corners))] = 0
+    marks[picture.in_text[rows, columns]] = 0
     scale = min(1, _CROP_SIDE / max(crop.shape))
     height, width = (max(1, round(side * scale)) for side in crop.shape)
     is_paper = cv2.resize(marks, (width, height), interpolation=cv2.INTER_AREA) < 64 * scale
     far = max(2, _FAR * min(box.width, box.height) * scale)
     distances = np.minimum(cv2.distanceTransform(is_paper.view(np.uint8), cv2.DIST_L2, 3), far)
-    places = [(resampled(line, (box.width + box.height) / 100) - corner) * scale for line in lines]
-    return [
-        float(
-            distances[at.imag.clip(0, height - 1).astype(int), at.real.clip(0, width - 1).astype(int)].mean(dtype=float)
-        )
-        for at in places
-    ]
+    costs = []
+    for line in lines:
+        points = (resampled(line, (box.width + box.height) / 100) - corner) * scale
+        under = distances[points.imag.clip(0, height - 1).astype(int), points.real.clip(0, width - 1).astype(int)]
+        costs.append(float(under.mean(dtype=float)))
+    return costs
 
 
 def _marks(greys: Array, picture: Picture) -> Array:
@@ -89,7 +86,7 @@ def _marks(greys: Array, picture: Picture) -> Array:
 def _has_round_corners(plate: Node, picture: Picture) -> bool | None:
     """By the vote of its corners. With too few that can be seen, it is what the network said."""
     box = plate.box
-    reach = round(min(picture.unit, 0.45 * min(box.width, box.height)))
+    reach = round(min(picture.unit, _CROP_SIDE, 0.45 * min(box.width, box.height)))
     if reach < 10:
         return plate.rounded
     corners = [
@@ -112,6 +109,7 @@ def _is_round(picture: Picture, corner: complex, dx: int, dy: int, reach: int) -
         cover = plane[: 2 * slack, slack + reach // 2 :].mean(1)
         if cover.max() < 0.2:
             return None
+        cover *= 1 - 0.8 * (steps[: 2 * slack] / slack) ** 2  # a node's solid side may be near a plate's dashed one
         first, *others = np.flatnonzero(cover >= 0.7 * cover.max())
         sides.append(first + (first + 1 in others and not picture.is_photo))  # the first may be only antialiasing
     distances = cv2.distanceTransform((~marks).view(np.uint8), cv2.DIST_L2, 3)
@@ -119,4 +117,4 @@ def _is_round(picture: Picture, corner: complex, dx: int, dy: int, reach: int) -
     arcs = complex(*sides) + radii * (1 + 1j - np.exp(1j * np.linspace(0.15, 0.35, 5) * np.pi))
     costs = distances[arcs.imag.round().astype(int), arcs.real.round().astype(int)].mean(1)
     in_gaps = distances[sides[1], slack + reach // 2 :].max(), distances[slack + reach // 2 :, sides[0]].max()
-    return bool(costs[0] > costs[1:].min() + max(1.2, 0.5 + max(in_gaps)))
+    return bool(costs[0] > max(costs[1:].min() + 1.2, max(in_gaps) + 0.5))
