@@ -29,7 +29,7 @@ explorers:
   traces_per_call: 8
   simulations: 1
   network_share: 0
-  data_share: 0.65
+  data_share: 0.35
 
 evaluator:
   problems: 0

@@ -72,7 +72,9 @@ def export_model(model: Model, output: Path, run_dir: Path | None = None, force:
     if onnx_policy_of(model.language):
         from unrender.models.graphs.exporting import export_graphs  # the exporter takes seconds to import
 
-        model = replace(model, graphs=export_graphs(model.network(built_in_language(model.language)), model.weights))
+        network = model.network(built_in_language(model.language))
+        weights = network.weights()  # the graphs take them as they are after any migration
+        model = replace(model, weights=weights, graphs=export_graphs(network, weights))
     save_model(output, model)
     return model
 

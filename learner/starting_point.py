@@ -15,7 +15,7 @@ from unrender.errors import UnrenderError
 from unrender.files import naming
 from unrender.learner.checkpoint import Checkpoint, Progress
 from unrender.models.model_file import Model, load_model
-from unrender.models.network import build_network, network_config
+from unrender.models.network import build_network, growing_keys, network_config
 from unrender.models.value.representation import ValueRepresentation
 
 
@@ -43,9 +43,8 @@ def starting_point(
     torch.manual_seed(seed)
     if model:
         with naming(str(init)):
-            model = _grown_as_asked(
-                _with_value_as_asked(model, language, model_keys), language, model_keys, replaceable
-            )
+            model = _with_value_as_asked(model, language, model_keys)
+            model = _grown_as_asked(model, language, model_keys, replaceable)
         model = _reconfigured(model, language, model_keys, replaceable, source=str(init), remedy="leave out --init")
     else:
         network = build_network(language, model_keys)
@@ -70,12 +69,11 @@ def _grown_as_asked(
     model: Model, language: Language, model_keys: Mapping[str, Any], replaceable: Container[str]
 ) -> Model:
     """Returns the model with the larger values that this launch asks for its network's `growing_keys`."""
-    smaller = model.network(language)
-    asked = {key: model_keys[key] for key in smaller.growing_keys if key in model_keys and key not in replaceable}
+    asked = {key: model_keys[key] for key in growing_keys(language) if key in model_keys and key not in replaceable}
     if not (larger := {key: value for key, value in asked.items() if value > model.config.get(key, value)}):
         return model
     network = build_network(language, {**model.config, **larger})
-    network.grow_from(smaller)
+    network.grow_from(model.network(language))
     return replace(model, config=network.config.model_dump(), weights=network.weights())
 
 

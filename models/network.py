@@ -135,6 +135,10 @@ def guide_share(language: Learning, values: Mapping[str, Any]) -> float:
     return _network_class(language).guide_share(network_config(language, values))
 
 
+def growing_keys(language: Learning) -> tuple[str, ...]:
+    return _network_class(language).growing_keys
+
+
 def inapplicable_keys(language: Learning, keys: Iterable[str]) -> list[str]:
     """Those of the `model` keys that size the default network, and that the language's own network lacks."""
     default, own = pkgutil.resolve_name(DEFAULT_NETWORK).Config, _network_class(language).Config

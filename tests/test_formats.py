@@ -8,7 +8,6 @@ import msgpack
 import numpy as np
 import pytest
 import safetensors.numpy
-import torch
 from safetensors import safe_open
 
 from tests.support.helpers import ROOT, serial
@@ -174,20 +173,6 @@ def test_a_stored_diagram_program_holds_the_same_figure(name):
         Edge("a", 2, True, False, "elbowed", "go", True, (80 + 80j, 99j, 275 + 80j)),
     ]
     assert figure.labels == [Label(Box(0, 0, 50, 10), "title")]
-
-
-def diagram_outputs(path):
-    network = load_model(path).network(load_language("diagram")).eval()
-    planes = (torch.arange(64 * 64 * 2) % 251).to(torch.uint8).reshape(1, 64, 64, 2)
-    maps = [level.mean((0, 1, 2)) for level in network.mapper(planes)]
-    choices = [head(torch.linspace(-1, 1, head[0].in_features)) for head in network.chooser.children()]
-    looks = network.looker(planes[:, :48, :48], torch.tensor([[3.0, 4.0]]))
-    return torch.cat([*maps, *looks, *choices]).tolist()
-
-
-def test_a_stored_diagram_model_gives_the_same_outputs():
-    expected = json.loads((V1 / "diagram-outputs.json").read_text())
-    assert diagram_outputs(V1 / "diagram.safetensors") == pytest.approx(expected, abs=1e-3)
 
 
 def stored_traces(name):

@@ -49,6 +49,7 @@ class DiagramNetwork(Network):
         self.chooser = Chooser()
         self.inference = DiagramTorchInference(self.mapper, self.looker, self.chooser)
         self._batches = DiagramBatches(language, config)
+        self._has_chooser = config.trains != "maps"
 
     def batch(self, traces: Sequence[Trace], states_per_trace: int, rng: np.random.Generator) -> Batch:
         return as_tensors(self._batches.batch(traces, states_per_trace, rng))
@@ -92,14 +93,15 @@ class DiagramNetwork(Network):
         return self.mapper.hidden_matrices() + self.looker.hidden_matrices()
 
     def weights(self) -> Weights:
-        """Leaves out the chooser if the run trains only the maps, since it is then untrained."""
-        has_chooser = self.config.trains != "maps"
-        return {name: array for name, array in super().weights().items() if has_chooser or not _is_chooser(name)}
+        """Leaves out a chooser that is untrained: one that was not loaded, in a run that trains only the maps."""
+        return {name: array for name, array in super().weights().items() if self._has_chooser or not _is_chooser(name)}
 
     def load_weights(self, weights: Mapping[str, Array]) -> None:
         """Also takes the first stored weights. Keeps its own chooser if the weights have none."""
         weights = migrated(weights, super().weights())
-        if not any(map(_is_chooser, weights)):
+        if any(map(_is_chooser, weights)):
+            self._has_chooser = True
+        else:
             weights = {**{name: array for name, array in super().weights().items() if _is_chooser(name)}, **weights}
         super().load_weights(weights)
 

@@ -10,6 +10,7 @@ from unrender.arrays import Array
 from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Node
 from unrender.languages.diagram.outlines import inside
 from unrender.languages.diagram.scale import NODE_SIZE, usual_size
+from unrender.languages.diagram.scenes import looks_like_scene
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
 from unrender.models.diagram.inference import DiagramInference
@@ -20,6 +21,8 @@ _STARTING_PIXELS = (300_000, 35_000, 800_000)
 """The picture sizes that the search starts from, one after another, until it has seen enough nodes."""
 _ENOUGH_NODES = (4.0, 1.0, 0.0)
 """The `_sure_node_count` at which the search stops, after each of those starts."""
+_NODES_IN_A_SCENE = 2.0
+"""A `_sure_node_count` that the maps may find by chance."""
 _MAX_PIXELS = 3_500_000
 _MAX_RESCALINGS = 3
 _SAME_SCALE = 0.12
@@ -38,17 +41,26 @@ class _Detection(NamedTuple):
 
 
 def maps_at_best_scale(inference: DiagramInference, greys: Array) -> Maps:
-    """Returns the maps at the scale that shows the most nodes, averaged over mirror images."""
+    """Returns the maps at the scale that shows the most nodes, averaged over mirror images.
+
+    What looks like a scene gets one try, and empty maps if that shows no diagram.
+    """
     node_counts: dict[ScaledView, float] = {}
     for pixels, enough in zip(_STARTING_PIXELS, _ENOUGH_NODES, strict=True):
         view = _converged_view(inference, greys, math.sqrt(pixels / greys.size), list(node_counts))
         node_counts[view] = _sure_node_count(view.maps())
         if max(node_counts.values()) >= enough:
             break
+        if len(node_counts) == 1 and node_counts[view] < _NODES_IN_A_SCENE and looks_like_scene(greys):
+            return _emptied(view.maps())
     view = max(node_counts, key=node_counts.__getitem__)
     for mirror in _MIRRORS[1 : int(_MIRROR_BUDGET_PIXELS / (greys.size * view.scale**2))]:
         view.add_mirror(mirror)
     return view.classified_maps()
+
+
+def _emptied(maps: Maps) -> Maps:
+    return maps._replace(fine=np.zeros_like(maps.fine), coarse=np.zeros_like(maps.coarse))
 
 
 def _converged_view(inference: DiagramInference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:

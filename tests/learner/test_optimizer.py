@@ -38,3 +38,17 @@ def test_muon_and_adamw_each_step_downhill_at_their_own_learning_rate(rate):
 def test_adamw_trains_the_matrices_too_if_muon_has_no_learning_rate():
     network = after_one_step(1.0, learning_rate=0.01, matrix_learning_rate=0)
     assert torch.allclose(network.hidden, -0.01 * network.hidden.grad.sign(), atol=1e-5)
+
+
+def test_a_parameter_that_has_grown_starts_afresh_and_the_others_go_on():
+    def optimizer_after_a_step(network):
+        for parameter in network.parameters():
+            parameter.grad = torch.ones_like(parameter)
+        (optimizer := Optimizer(network, LearnerConfig(), torch.float32)).step(1)
+        return optimizer
+
+    stored, grown = optimizer_after_a_step(TwoLayers()).state(), TwoLayers()
+    grown.bias = nn.Parameter(torch.zeros(20))
+    optimizer = Optimizer(grown, LearnerConfig(), torch.float32)
+    optimizer.load_state(stored)
+    assert optimizer.state().keys() == {"hidden/momentum"} and optimizer.state()["hidden/momentum"].all()

@@ -7,6 +7,7 @@ from tests.support.diagrams import A, B, C, figure
 from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Node
 from unrender.models.diagram import channels
+from unrender.models.diagram.candidates.picture import PictureCandidates
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.maps import Maps
 
@@ -34,7 +35,15 @@ FLOWCHART = figure(A, B, C, Edge(1, 2, points=(150 + 70j, 200 + 70j)), Edge(2, 3
 def perfect_maps(drawn, side=SIDE):
     """The maps that the encoder is trained to give, with strong ink wherever a connector runs."""
     targets = map_targets(drawn, side)
-    return Maps(np.dstack([targets.fine, targets.fine[..., channels.INK].max(2)]), targets.coarse, 1)
+    strokes = Image.new("1", (side, side))
+    for edge in drawn.edges:
+        ImageDraw.Draw(strokes).line([(point.real, point.imag) for point in edge.points], 1, 3)
+    fine = np.dstack([targets.fine, targets.fine[..., channels.INK].max(2)])
+    return Maps(fine, targets.coarse, 1, np.asarray(strokes))
+
+
+def perfect_candidates(drawn):
+    return PictureCandidates(perfect_maps(drawn))
 
 
 def flowchart_picture():
@@ -57,3 +66,6 @@ class IndifferentInference:
 
     def edge_probabilities(self, features, allowed):
         return allowed / allowed.sum(1, keepdims=True)
+
+    def node_values(self, features):
+        return np.full(len(features), np.log(0.5))

@@ -44,6 +44,7 @@ class Result:
         self._problem = problem
         self._best = answers[0].program
         self._limit = answers[0].limit
+        self._warning = answers[0].warning
         self.input = source
         self.part = problem.name or None
         self.language = language.name
@@ -73,6 +74,8 @@ class Result:
     def warning(self) -> str | None:
         """Why the program should not be trusted, if it should not."""
         cut = f"; statements are limited to {self._limit:,}, which --max-statements raises" if self._limit else ""
+        if self._warning:
+            return self._warning + cut
         if self.fit < self._language.min_fit:
             if not self._best:
                 return f"nothing was found that the {self._language.name} language can draw"
@@ -141,7 +144,7 @@ def _solution(language: Presenting, answer: Answer) -> Solution:
         fit=round(answer.fit, 4),
         statements=len(written_calls(answer.program)),
         partial=answer.partial,
-        doubtful=answer.partial or answer.fit < language.min_fit,
+        doubtful=answer.partial or answer.fit < language.min_fit or bool(answer.warning),
         calls=calls_to_json(grammar.unroll(answer.program), grammar),
         notes=list(answer.notes),
         doubts=[doubt._asdict() for doubt in answer.doubts],

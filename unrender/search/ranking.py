@@ -43,9 +43,8 @@ def search_and_rank(
     tree = SEARCHES[search](
         episode, partial(language.state_key, problem), depth, _CONFIG, partial(language.fits, problem), language.exact
     )
-    judge = judge and _weighted(judge, language.value_weight)
     if isinstance(tree, H2MCTS):
-        tree.judge = judge
+        tree.judge = judge and _weighted(judge, language.value_weight)
     tree.simulate(simulations)
     count = max(top, _MAX_CANDIDATES) if language.fit_weight or judge else top
     return _ranked(language, problem, tree.visited, count, judge)
@@ -72,11 +71,12 @@ def _ranked(
     candidates = sorted(candidates, key=lambda node: (node not in finished, -log_probability[node]))[:count]
     fits = dict(zip(candidates, language.fits(problem, [node.state for node in candidates]), strict=True))
     scores = {node: log_probability[node] + language.fit_weight * fits[node] for node in candidates}
-    if judge and len(judged := [node for node in candidates if node in finished]) > 1:
-        for node, value in zip(judged, judge([node.state for node in judged]), strict=True):
-            scores[node] += value
+    judged = [node for node in candidates if node in finished]
+    values = dict(zip(judged, judge([node.state for node in judged]), strict=True)) if judge else {}
+    for node, value in values.items():
+        scores[node] += language.value_weight * value
     candidates.sort(key=lambda node: (node not in finished, -scores[node]))
-    return [Answer(node.state, fits[node], node not in finished) for node in candidates]
+    return [Answer(node.state, fits[node], node not in finished, value=values.get(node)) for node in candidates]
 
 
 def _ends(node: ParameterNode, min_odds: float = 1) -> bool:

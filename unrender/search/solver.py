@@ -118,11 +118,13 @@ class Solver(Generic[_Language_co]):
         fit = self._fit(problem, program)
         others = [other for other in answers if not other.partial and identity(other.program) != identity(program)]
         partial = answers[0].partial and fit < 1
-        return [Answer(program, fit, partial, limit=answers[0].limit if partial else None), *others]
+        limit = answers[0].limit if partial else None
+        return [Answer(program, fit, partial, limit=limit, value=answers[0].value), *others]
 
     def _with_remarks(self, problem: Problem, answer: Answer) -> Answer:
         notes = (*problem.notes, *self.language.notes_about(problem, answer.program))
-        return answer._replace(notes=notes, doubts=tuple(self.language.doubts_about(problem, answer.program)))
+        answer = answer._replace(notes=notes, doubts=tuple(self.language.doubts_about(problem, answer.program)))
+        return answer._replace(warning=self.language.warning_about(problem, answer))
 
     def _fit(self, problem: Problem, program: Program) -> float:
         return self.language.fits(problem, [program])[0]

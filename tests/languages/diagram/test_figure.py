@@ -22,7 +22,7 @@ def test_a_figure_survives_its_text_and_can_be_drawn_and_tidied(drawn):
 def test_every_field_of_a_part_reaches_the_argument_of_its_name():
     node = Node(1, "box", Box(1, 2, 3, 4), "double", "a", True, Box(5, 6, 7, 8), doubtful=True)
     edge = Edge(None, 1, False, True, "bent", "b", True, (1 + 2j, 3 + 4j), Box(5, 6, 7, 8), doubtful=True)
-    written = {"text_box": "5,6 7,8", "points": "1,2 3,4"}
+    written = {"text_box": "5,6 7,8", "points": "1,2 3,4", "dividers": "", "head_text_box": "", "tail_text_box": ""}
     for part in (node, edge):
         fields = {**node.box._asdict(), **part._asdict(), **written}
         assert GRAMMAR.arguments(part.call()).items() <= fields.items()

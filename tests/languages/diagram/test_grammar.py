@@ -45,3 +45,10 @@ def test_the_arguments_beyond_the_first_may_be_left_out():
 def test_a_bad_program_is_refused_by_its_cause(line, cause):
     with pytest.raises(UnrenderError, match=cause):
         parse(f"{to_text((A.call(),), GRAMMAR)}\n{line}", GRAMMAR)
+
+
+def test_an_edge_may_lack_either_end_but_not_both():
+    node = to_text((A.call(),), GRAMMAR)
+    assert Figure.of(parse(f"{node}\nedge(source=1, target=None)", GRAMMAR)).edges == [Edge(1, None)]
+    with pytest.raises(UnrenderError, match="a node at one end or at both"):
+        parse(f"{node}\nedge(source=None, target=None)", GRAMMAR)

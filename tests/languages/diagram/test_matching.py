@@ -3,7 +3,7 @@
 from tests.support.diagrams import A, B, C, figure
 from unrender.contracts.language import Tally
 from unrender.languages.diagram.figure import Box, Edge, Node
-from unrender.languages.diagram.matching import compare
+from unrender.languages.diagram.matching import compare, nodes_without_faults
 
 
 def test_nodes_match_by_overlap_and_edges_by_their_ends():
@@ -30,3 +30,11 @@ def test_nodes_match_one_to_one_and_only_if_they_overlap_by_half():
 def test_an_edge_of_an_unmatched_node_is_wrong_even_if_the_ids_agree():
     found = figure(A, B._replace(box=C.box), Edge(1, 2))
     assert compare(found, figure(A, B, Edge(1, 2))).edges == Tally(0, 1, 1)
+
+
+def test_a_wrong_or_a_missing_edge_is_a_fault_at_both_its_nodes():
+    true = figure(A, B, C, Edge(1, 2))
+    stray = Node(9, "box", Box(0, 0, 9, 9))
+    assert nodes_without_faults(figure(A, B, C, stray, Edge(1, 2)), true) == {1: True, 2: True, 3: True, 9: False}
+    assert nodes_without_faults(figure(A, B, C), true) == {1: False, 2: False, 3: True}
+    assert nodes_without_faults(figure(A, B, C, Edge(1, 2), Edge(2, 3)), true) == {1: True, 2: False, 3: False}

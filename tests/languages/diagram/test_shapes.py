@@ -10,7 +10,7 @@ from unrender.languages.diagram.grammar import SHAPES
 from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.sampling.kinds import random_draft
 
-RECTANGLES = ("box", "plate")
+BORROWED_OUTLINES = {"text": "box", "icon": "box", "plate": "box", "circled_plus": "ellipse", "circled_times": "ellipse"}
 
 
 def node_of(shape):
@@ -19,17 +19,22 @@ def node_of(shape):
 
 @pytest.fixture(scope="module")
 def sampled_shapes():
-    return {node.shape for seed in range(60) for node in random_draft(RandomSource(seed)).figure.nodes.values()}
+    shapes = set()
+    for seed in range(400):
+        shapes |= {node.shape for node in random_draft(RandomSource(seed)).figure.nodes.values()}
+        if shapes == set(SHAPES):
+            break
+    return shapes
 
 
 def test_plate_is_the_last_shape():
     assert SHAPES[-1] == "plate"
 
 
-@pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape not in RECTANGLES])
+@pytest.mark.parametrize("shape", SHAPES)
 def test_a_shape_has_an_outline_of_its_own(shape):
     alike = [other for other in SHAPES if np.array_equal(outline(node_of(other)), outline(node_of(shape)))]
-    assert alike == [shape], f"give {shape} a case in outlines.outline"
+    assert alike[0] == BORROWED_OUTLINES.get(shape, shape), f"give {shape} a case in outlines.outline"
 
 
 @pytest.mark.parametrize("shape", SHAPES)

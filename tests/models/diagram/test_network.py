@@ -8,6 +8,7 @@ import torch
 
 from tests.support.diagram_maps import FLOWCHART, flowchart_picture
 from tests.support.diagrams import diagram, figure, samples
+from tests.support.helpers import ROOT
 from unrender.actors.launch import Launch
 from unrender.contracts.problem import Example, Problem
 from unrender.deploy.cluster_file import load_config
@@ -17,7 +18,7 @@ from unrender.languages.diagram.outlines import border_point
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
-from unrender.models.model_file import Model, save_model
+from unrender.models.model_file import Model, load_model, save_model
 from unrender.models.network import Score, build_network
 from unrender.replay import snapshot
 from unrender.replay.codec import decode
@@ -215,7 +216,7 @@ def test_the_second_stage_adds_a_chooser_to_the_maps_of_the_first(tmp_path):
     assert {name.partition(".")[0] for name in maps.weights} == {"mapper", "looker"}
     save_model(tmp_path / "maps.safetensors", maps)
     whole = launch("diagram.yaml", tmp_path / "choices", init=tmp_path / "maps.safetensors")
-    assert whole.config == {"width": 8, "blocks": 1, "crop": 224, "trains": "choices"}
+    assert whole.config == {"width": 8, "blocks": 2, "crop": 224, "trains": "choices"}
     assert all(np.array_equal(whole.weights[name], array) for name, array in maps.weights.items())
     assert any(name.startswith("chooser.") for name in whole.weights)
 
@@ -239,3 +240,11 @@ def test_a_stage_changes_every_weight_of_its_own_modules_and_no_other(
     assert {trace.weights_step for trace in traces} == {0 if "chooser" in modules else None}
     changed = {name for name, array in trained.weights.items() if not np.array_equal(array, start.weights[name])}
     assert changed == {name for name in start.weights if name.partition(".")[0] in modules}
+
+
+def test_a_run_of_the_maps_grows_older_weights_and_keeps_their_chooser(tmp_path):
+    stored = ROOT / "tests" / "stored" / "v1" / "diagram.safetensors"
+    trained = launch("diagram-maps.yaml", tmp_path / "run", "model.blocks=2", "model.crop=64", init=stored)
+    before = load_model(stored)
+    assert (before.config["blocks"], trained.config["blocks"]) == (1, 2)
+    assert np.array_equal(*(model.weights["chooser.edge.4.bias"] for model in (before, trained)))

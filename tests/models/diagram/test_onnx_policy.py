@@ -79,10 +79,12 @@ def test_torch_runs_a_model_with_no_graphs_or_with_those_of_another_version(tmp_
 
 
 @pytest.mark.slow
-def test_an_export_adds_graphs_to_a_model_of_another_size(tmp_path):
+def test_an_export_adds_graphs_to_a_stored_model_of_another_size(tmp_path):
     path = shutil.copy(ROOT / "tests" / "stored" / "v1" / "diagram.safetensors", tmp_path / "own.safetensors")
     before = load_model(path)
     runs.export(path, path)
     after = load_model(path)
-    assert same_arrays(before.weights, after.weights) and before.config == after.config != load_model(SHIPPED).config
+    assert before.config == after.config != load_model(SHIPPED).config
+    runs.export(path, path)
+    assert same_arrays(after.weights, load_model(path).weights)
     assert_same_functions(load_policy(None, path)[1], before.network(diagram).eval())

@@ -6,7 +6,7 @@ import sys
 
 import torch
 
-from tests.support.diagram_maps import BUSY, FLOWCHART, IndifferentInference, perfect_maps
+from tests.support.diagram_maps import BUSY, FLOWCHART, IndifferentInference, perfect_candidates
 from tests.support.diagrams import A, B, diagram, figure
 from unrender.contracts.policy import Request
 from unrender.models.diagram import policy
@@ -27,18 +27,20 @@ def written_to_the_end(episode):
 
 def test_what_may_follow_a_state_sums_to_one():
     torch.manual_seed(0)
-    state, _ = written_to_the_end(DiagramEpisode(build_network(diagram, {"width": 8}).inference, perfect_maps(BUSY)))
+    state, _ = written_to_the_end(
+        DiagramEpisode(build_network(diagram, {"width": 8}).inference, perfect_candidates(BUSY))
+    )
     assert len(state) > len(BUSY.nodes) + len(BUSY.edges)
 
 
 def test_a_picture_with_no_connector_ends_after_its_nodes():
-    state, last = written_to_the_end(DiagramEpisode(IndifferentInference(), perfect_maps(figure(A, B))))
+    state, last = written_to_the_end(DiagramEpisode(IndifferentInference(), perfect_candidates(figure(A, B))))
     assert [call.function for call in state] == ["node", "node"] and last.eop == 1
 
 
 def test_the_search_is_stopped_once_too_many_edges_have_been_scored(monkeypatch):
     monkeypatch.setattr(policy, "_MAX_SCORED_EDGES", 0)
-    _, last = written_to_the_end(DiagramEpisode(IndifferentInference(), perfect_maps(FLOWCHART)))
+    _, last = written_to_the_end(DiagramEpisode(IndifferentInference(), perfect_candidates(FLOWCHART)))
     assert last.oof == 1
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from unrender.contracts.answer import Doubt
+from unrender.contracts.answer import Answer, Doubt
 from unrender.contracts.language.learning import DEFAULT_NETWORK, Learning, first_refused
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
@@ -98,6 +98,10 @@ class Refining(Learning):
     def doubts_about(self, problem: Problem, program: Program) -> Sequence[Doubt]:
         """The calls of a finished answer that are likely to be wrong."""
         return ()
+
+    def warning_about(self, problem: Problem, answer: Answer) -> str | None:
+        """Why a finished answer as a whole should not be trusted. One that is partial or fits poorly never is."""
+        return None
 
 
 def _length(program: Program) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
+from unrender.languages.diagram.doubting import DiagramDoubting
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
@@ -23,7 +24,14 @@ from unrender.program.statements import Call, Program
 
 
 class Diagram(
-    DiagramSearching, DiagramLearning, DiagramRefining, DiagramScoring, DiagramReading, DiagramPresenting, Language
+    DiagramSearching,
+    DiagramLearning,
+    DiagramRefining,
+    DiagramDoubting,
+    DiagramScoring,
+    DiagramReading,
+    DiagramPresenting,
+    Language,
 ):
     """A target is a grey picture, uint8 [row, column], of any size. A program's coordinates are its pixels."""
 

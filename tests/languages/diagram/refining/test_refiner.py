@@ -1,7 +1,7 @@
 """Removing false nodes, and cutting a program to a length."""
 
 from tests.support.diagrams import A, B, C, diagram, figure
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 
 
 def test_a_doubtful_dot_between_two_arrows_is_the_head_of_the_first():
@@ -25,3 +25,11 @@ def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
 def test_a_program_that_is_cut_short_keeps_the_nodes_of_its_edges():
     program = figure(A, B, Edge(1, 2), Edge(2, 1)).calls()
     assert diagram.cut_to_length(None, program, 3) == figure(A, B, Edge(1, 2)).calls()
+
+
+def test_bare_text_that_no_edge_joins_is_a_label():
+    word, other = B._replace(shape="text"), C._replace(shape="text")
+    found = Figure.of(diagram.refine(None, figure(A, word, other, Edge(1, 2)).calls()))
+    assert list(found.nodes) == [1, 2] and found.labels == [Label(C.box)]
+    labelled = figure(A, other, Label(C.box.grown(1)))
+    assert Figure.of(diagram.refine(None, labelled.calls())).labels == labelled.labels

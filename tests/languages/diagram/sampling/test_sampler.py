@@ -7,8 +7,8 @@ import pytest
 
 from tests.support.diagrams import diagram, samples
 from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.grammar import GRAMMAR, ROUTES, SHAPES, STYLES
-from unrender.languages.diagram.scale import usual_node_size
+from unrender.languages.diagram.grammar import GRAMMAR, HEADS, ROUTES, STYLES
+from unrender.languages.diagram.scale import reading_size
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 
@@ -27,14 +27,15 @@ def drawn(examples):
 def test_samples_hold_every_kind_of_part(drawn):
     nodes = [node for sample in drawn for node in sample.nodes.values()]
     edges = [edge for sample in drawn for edge in sample.edges]
-    assert {node.shape for node in nodes} == set(SHAPES) and {node.style for node in nodes} == set(STYLES)
+    assert {node.style for node in nodes} == set(STYLES) and any(node.dividers for node in nodes)
+    assert {end for edge in edges for end in (edge.head, edge.tail)} == {None, *HEADS}
     assert {edge.route for edge in edges} == set(ROUTES)
-    for field in ("source", "arrow", "solid", "text", "two_way"):
+    for field in ("source", "target", "arrow", "solid", "text", "two_way", "head_text"):
         assert {bool(getattr(edge, field)) for edge in edges} == {False, True}, field
 
 
 def test_samples_are_near_the_scale_at_which_the_network_reads(drawn):
-    assert 34 < np.median(list(map(usual_node_size, drawn))) < 46
+    assert 34 < np.median(list(map(reading_size, drawn))) < 46
 
 
 def test_a_sample_lies_on_its_own_ink_and_not_on_that_of_another(examples):

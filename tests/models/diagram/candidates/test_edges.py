@@ -38,10 +38,10 @@ def test_one_short_connector_is_enough():
     assert np.isfinite(EdgeCandidates(strokes, nodes, [0, 1]).features([], np.arange(len(strokes.lines)))).all()
 
 
-def test_a_stroke_with_a_free_end_can_only_be_an_arrow_to_its_node():
+def test_a_stroke_with_a_free_end_can_only_be_an_arrow():
     maps = perfect_maps(figure(A, Edge(None, 1, points=(125 + 170j, 125 + 91j))))
     nodes = NodeCandidates(maps)
     edges = EdgeCandidates(find_strokes(maps, nodes), nodes, [0])
     (path,) = edges.remaining([])
-    to_node = {(FREE_END, 0): FORWARD, (0, FREE_END): BACKWARD}[tuple(edges.end_nodes[path])]
-    assert np.flatnonzero(edges.allowed[path]).tolist() == [NO_EDGE, to_node]
+    assert set(edges.end_nodes[path]) == {0, FREE_END}
+    assert np.flatnonzero(edges.allowed[path]).tolist() == [NO_EDGE, FORWARD, BACKWARD]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.figure import Figure, Label
 from unrender.languages.diagram.outlines import resampled
 from unrender.languages.diagram.routes import route_of, stroke_of
 from unrender.languages.diagram.scale import usual_node_size
@@ -12,7 +12,16 @@ _MAX_ARROWHEAD_SIZE = 0.3
 
 
 def refined(figure: Figure) -> Figure:
-    return _without_isolated_nodes(_without_arrowhead_nodes(figure))
+    return _without_isolated_nodes(_without_lone_texts(_without_arrowhead_nodes(figure)))
+
+
+def _without_lone_texts(figure: Figure) -> Figure:
+    """Bare text is a node only if an edge joins it. Otherwise it is a label, which the figure may have already."""
+    connected = {end for edge in figure.edges for end in edge.ends}
+    lone = {node.id: node.box for node in figure.nodes.values() if node.shape == "text" and node.id not in connected}
+    unlabelled = [box for box in lone.values() if not any(box.overlap(label.box) for label in figure.labels)]
+    nodes = {node_id: node for node_id, node in figure.nodes.items() if node_id not in lone}
+    return Figure(nodes, figure.edges, [*figure.labels, *map(Label, unlabelled)])
 
 
 def _without_isolated_nodes(figure: Figure) -> Figure:

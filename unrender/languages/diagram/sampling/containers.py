@@ -12,7 +12,7 @@ from unrender.languages.diagram.sampling.draft import Draft
 def add_plates(draft: Draft, count: int, has_titles: bool = False) -> list[Node]:
     """Adds at most `count`. One that has no title has an index in a corner, as in a graphical model."""
     random, nodes = draft.random, [node for node in draft.figure.nodes.values() if node.shape != "plate"]
-    rounded, oval = random.chance(0.45), random.chance(0.22 if has_titles else 0.04)
+    rounded, oval = random.chance(0.45), random.chance(0.3 if has_titles else 0.04)
     plates: list[Node] = []
     for _ in range(5 * count):
         first = random.choice(*nodes)

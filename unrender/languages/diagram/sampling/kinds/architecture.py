@@ -22,6 +22,7 @@ _MIXES = (
     {"icon": 1},
     {"icon": 4, "box": 4, "cylinder": 1, "text": 1},
     {"text": 1},
+    {"text": 8, "box": 1},
     {"text": 4, "box": 3, "ellipse": 1.5},
     {"box": 8, "cylinder": 1, "ellipse": 1, "text": 0.7, "icon": 0.5},
     {"box": 2, "ellipse": 5, "diamond": 1.5},
@@ -42,13 +43,13 @@ def lay_out(draft: Draft) -> None:
         centre, shape = cell_centre(cell, room + gap * (1 + 1j)), random.weighted(mix)
         style = "filled" if random.chance(filled_share) else "plain"
         nodes.append(_add_part(draft, shape, Box.at(centre, room.real, room.imag), style, rounded, text_of))
-    plates = add_plates(draft, random.choice(0, 0, 1, 2, 4), has_titles=True)
+    plates = add_plates(draft, random.choice(0, 0, 1, 2, 3, 5), has_titles=True)
     manner = random.choice(*MANNERS, "straight")
     for source, target in pairs_to_join(draft, nodes, random.uniform(0.8, 1.3)):
         join(draft, source, target, manner)
     for plate in plates:
         outside = [node for node in (*nodes, *plates) if node.box.gap(plate.box) > 14]
-        if outside and random.chance(0.5):
+        for _ in range(random.choice(0, 1, 1, 2) * bool(outside)):
             nearest = min(outside, key=lambda node: node.box.gap(plate.box) * random.uniform(1, 2))
             join(draft, *(plate, nearest)[:: random.choice(1, -1)], manner="elbowed")
     add_branches(draft, nodes, random.choice(0, 0, 1, 3))

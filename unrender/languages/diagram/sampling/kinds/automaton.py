@@ -8,7 +8,7 @@ from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import caption_edge
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, UP, Draft
 from unrender.languages.diagram.sampling.edges import add_bent_edge, add_loop, add_loose_arrow, add_straight_edge
-from unrender.languages.diagram.sampling.kinds.shared import node_box, node_centres, pairs_to_join
+from unrender.languages.diagram.sampling.kinds.shared import add_dot, node_box, node_centres, pairs_to_join
 
 
 def lay_out(draft: Draft) -> None:
@@ -28,7 +28,7 @@ def lay_out(draft: Draft) -> None:
                 if add_bent_edge(draft, source, target, attempt):
                     break
     for state in states:
-        if random.chance(0.45):
+        for _ in range(random.choice(1, 1, 1, 2, 3) * random.chance(0.45) * bool(state.text)):
             _add_loop_on_a_free_side(draft, state)
     has_words = random.chance(0.25)
     draft.text_height *= 0.7 if has_words else 1
@@ -45,11 +45,14 @@ def _add_states(draft: Draft, size: float) -> list[Node]:
     spacing, aspect = size * random.uniform(1.8, 3.8), random.choice(1, 1, 1, random.uniform(1, 1.7))
     shape, name_of = random.choice(*["ellipse"] * 9, "box"), wording.naming_scheme(random)
     filled_share = random.choice(0, 0, 0, 0.3, 1) * (not draft.by_hand)
-    states = []
+    dot_share, states = random.choice(*[0] * 5, 0.35), []
     for index, centre in enumerate(node_centres(draft, count, spacing * aspect**0.7)):
         style = "double" if random.chance(0.28) else "filled" if random.chance(filled_share) else "plain"
-        box = node_box(draft, centre, size, aspect)
-        states.append(draft.add_node(shape, box, style, name_of(index), rounded=shape == "box"))
+        if index and random.chance(dot_share):  # a choice, or a random outcome
+            states.append(add_dot(draft, centre))
+        else:
+            box = node_box(draft, centre, size, aspect)
+            states.append(draft.add_node(shape, box, style, name_of(index), rounded=shape == "box"))
     return states
 
 

@@ -33,5 +33,5 @@ def lay_out(draft: Draft) -> None:
         elif distance < 2.5 and random.chance(0.07):
             add_bent_edge(draft, source, target, random.uniform(0.3, 0.7) * random.choice(1, -1))
     caption_edges(draft, random.choice(0.3, 0.9, 1), lambda: wording.formula(random))
-    if random.chance(0.1):
+    if random.chance(0.15):
         add_plates(draft, 2, has_titles=True)

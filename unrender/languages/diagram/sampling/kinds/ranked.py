@@ -10,7 +10,7 @@ from unrender.languages.diagram.sampling.branches import add_bus
 from unrender.languages.diagram.sampling.containers import add_plates
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, UP, Draft
 from unrender.languages.diagram.sampling.edges import add_loose_arrow, add_port_edge, add_straight_edge
-from unrender.languages.diagram.sampling.kinds.shared import add_bare_neighbours, add_branches, caption_edges, join
+from unrender.languages.diagram.sampling.kinds.shared import add_bare_neighbours, add_branches, add_dot, caption_edges, join
 
 
 def lay_out(draft: Draft) -> None:
@@ -42,7 +42,7 @@ def _add_ranks(draft: Draft, flow: complex, is_stack: bool) -> list[list[Node]]:
     is_tall = is_stack and flow == RIGHT and random.chance(0.4)
     size = complex(size.imag, size.real) if is_tall else size
     along, across = (size.real, size.imag) if flow.real else (size.imag, size.real)
-    step = along + (random.uniform(9, 26) if is_stack else random.uniform(24, 60))
+    step = along + (random.log_uniform(8.5, 26) if is_stack else random.uniform(24, 60))
     spacing, count = across + random.uniform(8, 40), random.integer(3, 8 if is_stack else 5)
     usual = "box" if is_stack else random.choice("box", "box", "ellipse", "ellipse", "text")
     filled_share, rounded = random.choice(0, 0.6, 1, 1) * (not draft.by_hand), random.chance(0.5)
@@ -58,6 +58,8 @@ def _add_ranks(draft: Draft, flow: complex, is_stack: bool) -> list[list[Node]]:
                 rank.append(draft.add_text_node(text_of().partition("\n")[0], centre, max_width=0.8 * size.real))
             elif is_stack and random.chance(0.12):
                 rank.append(draft.add_node(random.choice("circled_plus", "circled_times"), Box.at(centre, 15, 15)))
+            elif usual == "ellipse" and random.chance(0.1):
+                rank.append(add_dot(draft, centre))
             else:
                 box = Box.at(centre, size.real * random.choice(1, random.uniform(0.6, 1)), size.imag)
                 text = wording.phrase(

@@ -38,6 +38,11 @@ def node_box(draft: Draft, centre: complex, height: float, aspect: float = 1) ->
     return Box.at(centre, height * aspect * stretch.real, height * stretch.imag)
 
 
+def add_dot(draft: Draft, centre: complex) -> Node:
+    size = draft.random.log_uniform(3.5, 12) + 2 * draft.by_hand
+    return draft.add_node("ellipse", Box.at(centre, size, size), "filled")
+
+
 def node_centres(draft: Draft, count: int, spacing: float, pattern: str = "") -> list[complex]:
     """Places for `count` nodes. The pattern is "row", "grid", "ring" or "scattered", and by default a random one."""
     random = draft.random
