@@ -162,6 +162,19 @@ def test_a_text_beside_a_faint_outline_is_not_taken_for_it():
     assert measured(painted(figure(node), pen=(235, 235, 235)), figure(node)) == figure(node)
 
 
+def test_one_dotted_line_among_dashed_ones_is_meant_only_in_print():
+    drawn = changed(edges={4: {"dotted": True}})
+    assert measured(painted(drawn), drawn) == drawn
+    assert measured(painted(drawn, wobble=1), drawn) == PLAIN
+
+
+def test_an_outline_by_hand_that_was_not_found_takes_no_colour_from_a_line_that_it_meets():
+    drawn = PLAIN._replace(nodes={**PLAIN.nodes, 9: Node(9, "box", Box(280, 245, 340, 285))})
+    page = painted(PLAIN, wobble=1)
+    cv2.line(page, (295, 285), (325, 285), PAINTS["red"], 2)
+    assert measured(page, drawn) == drawn
+
+
 def test_nodes_that_are_blacker_than_a_dark_page_are_not_filled():
     page = painted(changed(dict.fromkeys(range(6), filled("black"))), paper=(40, 40, 40), pen=(230, 230, 230))
     assert measured(page, PLAIN) == PLAIN

@@ -105,9 +105,14 @@ def _dashes_of(trace: Trace, by_hand: bool) -> _Dashes | None:
 
 
 def _are_dotted(lines: list[_Dashes | None], by_hand: bool) -> list[bool]:
-    """Lines with alike dashes vote together. One that is too short to tell is dotted if all the others are."""
+    """Lines with alike dashes vote together. One that is too short to tell is dotted if all the others are.
+
+    A hand that makes one line of dots among dashed ones has most likely only hurried.
+    """
     lengths = np.array([dashes.length for dashes in lines if dashes])
     are_dots = np.array([dashes.are_dots for dashes in lines if dashes], bool)
+    if by_hand and are_dots.sum() == 1 < len(are_dots):
+        return [False] * len(lines)
     factor = _ALIKE_BY_HAND if by_hand else _ALIKE_IN_PRINT
 
     def is_dotted(dashes: _Dashes | None) -> bool:

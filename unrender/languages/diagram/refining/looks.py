@@ -21,6 +21,8 @@ from unrender.languages.diagram.refining.tracing import Trace, is_by_hand, trace
 
 _MIN_OUTLINE_STRENGTH = 0.12
 """Against the fill. A fainter outline is only the fill's border."""
+_MIN_COVER_BY_HAND = 0.25
+"""With less ink along it, a line has strayed out of reach, and what was found is ruling or other lines."""
 _SAME_HUE_DEGREES = 20
 """An outline this near to the hue of its fill takes the fill's name."""
 
@@ -30,6 +32,8 @@ def with_looks(figure: Figure, greys: Array, colours: Array | None) -> Figure:
     picture = Picture(greys, colours, figure)
     traces = traces_of(picture)
     by_hand = is_by_hand(picture, traces)
+    if by_hand:
+        traces = list(map(_unless_lost, figure.nodes_and_edges, traces))
     fills = [fill_of(node, picture, by_hand) for node in picture.figure.nodes.values()]
     for index, fill in enumerate(fills):
         if _is_only_a_border(traces[index], fill, picture):
@@ -73,6 +77,10 @@ def _text_box(part: Node | Edge | Label) -> Box | None:
     if isinstance(part, Edge):
         return part.text_box or part.head_text_box or part.tail_text_box
     return part.box if isinstance(part, Label) else part.text_box
+
+
+def _unless_lost(part: Node | Edge, trace: Trace | None) -> Trace | None:
+    return None if trace and part.solid and trace.cover < _MIN_COVER_BY_HAND else trace
 
 
 def _is_only_a_border(trace: Trace | None, fill: Fill | None, picture: Picture) -> bool:
