@@ -46,7 +46,7 @@ def _main() -> None:
             with suppress(ValueError):  # a lower limit is in force
                 resource.setrlimit(name, (limit, limit))  # that on time ends it even if its parent was killed
     try:
-        outcome = draw()
+        outcome: Page | UnrenderError = draw()
     except UnrenderError as error:
         outcome = error
     pickle.dump(outcome, sys.stdout.buffer)
