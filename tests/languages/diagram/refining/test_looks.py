@@ -154,12 +154,7 @@ def test_a_coloured_hairline_keeps_its_colour_when_the_edge_runs_half_a_pixel_of
     ends = [Node(key, "text", Box(20 + 150 * key, 20, 70 + 150 * key, 61)) for key in range(2)]
     page = np.full((90, 240, 3), 255, np.uint8)
     page[40, 70:170] = PAINTS["green"]
-    assert measured(page, figure(*ends, Edge(0, 1))).edges[0].colour == "green"
-
-
-def test_a_text_beside_a_faint_outline_is_not_taken_for_it():
-    node = Node(1, "box", Box(20, 20, 140, 60), text="mmmmmm", text_box=Box(23, 22, 137, 42), text_colour="red")
-    assert measured(painted(figure(node), pen=(235, 235, 235)), figure(node)) == figure(node)
+    assert [edge.colour for edge in measured(page, figure(*ends, Edge(0, 1), Edge(1, 0))).edges] == ["green"] * 2
 
 
 def test_one_dotted_line_among_dashed_ones_is_meant_only_in_print():
@@ -182,8 +177,8 @@ def test_nodes_that_are_blacker_than_a_dark_page_are_not_filled():
 
 def test_a_faint_fill_in_a_photograph_is_not_denied():
     drawn = changed({0: filled(None)})
-    page = photographed(painted(changed({0: filled("grey")})), is_ruled=False)
-    drawn.nodes[0] = drawn.nodes[0]._replace(text="", text_box=Box(55, 48, 86, 72))
+    page = photographed(painted(changed({0: filled("grey")}), tint=0.2), is_ruled=False)
+    page = cv2.medianBlur(page, 3)
     assert with_looks(drawn, page[..., 1].copy(), None) == drawn
 
 

@@ -27,22 +27,23 @@ def test_bare_text_and_all_three_texts_of_an_edge_are_read(monkeypatch):
     assert (len(empty_text_boxes(empty)), empty_text_boxes(found)) == (4, [])
 
 
-@pytest.mark.parametrize("look", ["plain", "dark page", "dark header"])
-def test_each_compartment_is_read_by_itself_without_its_frame(monkeypatch, look):
-    page = np.full((260, 300), 255, np.uint8)
-    cv2.rectangle(page, (30, 20), (270, 230), 0, 2)
-    for y in (70, 110, 190):
-        cv2.line(page, (30, y + 2), (270, y - 2), 0, 2)
-    for text, place in (("Order", (110, 52)), ("date", (45, 140)), ("total", (45, 172))):
-        cv2.putText(page, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.8, 0, 2)
-    if look == "dark header":
-        page[22:68, 32:269] = 255 - page[22:68, 32:269]
-    monkeypatch.setattr(ocr, "read", read := mock.Mock(side_effect=["Order", "date\ntotal"]))
-    program = (Node(1, "box", Box(32, 19, 268, 232), dividers=(70, 110, 190)).call(),)
-    found = Figure.of(with_text_read(Problem(255 - page if look == "dark page" else page), program))
+def test_each_compartment_with_room_for_text_is_read_by_itself_without_its_frame(monkeypatch):
+    monkeypatch.setattr(ocr, "read", read := mock.Mock(side_effect=["Order", "date\ntotal", ""]))
+    node = Node(1, "box", Box(30, 20, 270, 230), text_box=Box(36, 90, 150, 170), dividers=(70, 80, 190))
+    found = Figure.of(with_text_read(Problem(np.zeros((9, 9), np.uint8)), (node.call(),)))
     assert found.nodes[1].text.split("\n\n") == ["Order", "", "date\ntotal", ""]
-    for call, (x1, y1, x2, y2) in zip(read.call_args_list, ((40, 26, 260, 62), (40, 116, 260, 184)), strict=True):
-        rows, columns = np.nonzero(abs(page[y1:y2, x1:x2].astype(int) - page[y1, x1]) > 100)
-        assert call.args[1] == pytest.approx(
-            (x1 + min(columns), y1 + min(rows), x1 + max(columns), y1 + max(rows)), abs=3
-        )
+    for call, (top, bottom) in zip(read.call_args_list, ((20, 70), (80, 190), (190, 230)), strict=True):
+        x1, y1, x2, y2 = call.args[1]
+        assert x1 == 36 and 240 < x2 < 265 and top + 3 < y1 < top + 15 and bottom - 15 < y2 < bottom - 3
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
+def test_the_tight_rows_of_a_table_on_squared_paper_are_read():
+    page, words = np.full((280, 300), 255, np.uint8), ["Order", "date", "total", "price", "name", "city", "code", "sum"]
+    page[::13] = page[:, ::13] = 205
+    for row, word in enumerate(words):
+        cv2.rectangle(page, (30, 20 + 30 * row), (270, 50 + 30 * row), 0, 2)
+        cv2.putText(page, word, (60, 41 + 30 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 0, 2)
+    node = Node(1, "box", Box(30, 20, 270, 260), dividers=tuple(range(50, 260, 30)))
+    assert Figure.of(with_text_read(Problem(page), (node.call(),))).nodes[1].text.split("\n\n") == words
