@@ -106,6 +106,7 @@ PATH_FEATURES = FeatureLayout(
     chord=4,
     facing=2,
     divider=1,
+    picture=3,
 )
 """Of a candidate edge as a whole. They are the same in both directions."""
 

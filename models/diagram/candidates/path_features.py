@@ -87,6 +87,7 @@ def path_features(samples: PathSamples) -> Array:
         chord=_chord(samples),
         facing=_facing(samples),
         divider=[lines.mean(samples.values[:, channels.DIVIDER])],
+        picture=_picture(samples),
     )
 
 
@@ -208,6 +209,18 @@ def _facing(samples: PathSamples) -> list[Array]:
     lines, (tails, heads) = samples.lines, samples.end_points.T
     along = (samples.headings * lines.spread(_unit(heads - tails)).conj()).real
     return [(samples.outward[:, 0] * samples.outward[:, 1].conj()).real, lines.mean(along < 0.2)]
+
+
+def _picture(samples: PathSamples) -> list[float]:
+    """The author's habits, for all paths: the share of arrowheads among the ends, and how sure ends and directions are."""
+    _, firsts = np.unique(samples.end_indices, return_index=True)
+    peaks = samples.end_peaks.reshape(-1, 2)[firsts]
+    weights = peaks.sum(1) ** 2 + 1e-9
+    return [
+        4 * np.average(peaks[:, 0] > peaks[:, 1], weights=weights) - 1,
+        2 * np.average(peaks.max(1), weights=weights) - 1,
+        2 * np.average(abs(2 * samples.forward - 1), weights=samples.ink_weights**2) - 1,
+    ]
 
 
 def _stroke_near_end(samples: PathSamples, is_near: Array) -> list[Array]:

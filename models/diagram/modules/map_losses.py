@@ -22,7 +22,7 @@ def map_scores(fine_map: Tensor, coarse_map: Tensor, batch: Batch) -> dict[str, 
     return {
         "node.centre": coarse.score(channels.NODE_CENTRE, 3) + coarse.auxiliary(channels.NODE_BODY, 0.1),
         "node.box": head_score(
-            5 * errors[channels.NODE_BOX].sum() + 0.5 * errors[channels.SCALE] + errors[channels.SIZE_FACTOR]
+            5 * errors[channels.NODE_BOX].sum() + 1.5 * errors[channels.SCALE] + errors[channels.SIZE_FACTOR]
         ),
         "node.shape": _class_score(coarse_map, batch, channels.SHAPE, 1.5) + coarse.auxiliary(channels.ROUNDED, 0.5),
         "node.style": _class_score(coarse_map, batch, channels.STYLE, 2),

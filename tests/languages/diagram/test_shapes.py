@@ -10,7 +10,13 @@ from unrender.languages.diagram.grammar import SHAPES
 from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.sampling.kinds import random_draft
 
-BORROWED_OUTLINES = {"text": "box", "icon": "box", "plate": "box", "circled_plus": "ellipse", "circled_times": "ellipse"}
+BORROWED_OUTLINES = {
+    "text": "box",
+    "icon": "box",
+    "plate": "box",
+    "circled_plus": "ellipse",
+    "circled_times": "ellipse",
+}
 
 
 def node_of(shape):

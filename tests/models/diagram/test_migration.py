@@ -40,7 +40,9 @@ def test_a_stored_model_gives_the_same_outputs_whatever_its_new_inputs(migrated)
         looks[:FIRST_SOLID_SHAPES],
         looks[patches.STYLE_LOGITS.start : patches.ROUNDED_LOGITS.stop],
         node(with_noise_in_new_columns(node[0].in_features, np.r_[:50])),
-        edge(with_noise_in_new_columns(edge[0].in_features, np.r_[:38, width : width + 38, 2 * width : 2 * width + 43])),
+        edge(
+            with_noise_in_new_columns(edge[0].in_features, np.r_[:38, width : width + 38, 2 * width : 2 * width + 43])
+        ),
     ]
     assert torch.cat(outputs).tolist() == pytest.approx(json.loads((V1 / "diagram-outputs.json").read_text()), abs=1e-3)
 

@@ -53,7 +53,7 @@ class DiagramPresenting(Presenting, Configurable):
         is_bare = all(node.shape == "text" for node in figure.nodes.values())
         if self.options.tikz_cd or not is_bare or not any(edge.arrow for edge in figure.edges):
             return None
-        if commutative.obstacle(layout_of(figure, self.options.align)):
+        if commutative.obstacle(layout_of(straightened(figure), self.options.align)):
             return None
         return "the nodes are bare text on a grid, so the option --tikz-cd can write TikZ as a commutative diagram"
 

@@ -35,7 +35,7 @@ def test_every_declared_feature_is_computed():
     rows = edges.remaining([])
     node_features, edge_features = nodes.features([0], np.arange(5)), edges.features([], rows)
     assert node_features.shape == (5, 59) and np.isfinite(node_features).all()
-    assert edge_features.shape == (len(rows), 2, 148) and np.isfinite(edge_features).all()
+    assert edge_features.shape == (len(rows), 2, 151) and np.isfinite(edge_features).all()
 
 
 def test_a_node_inside_a_chosen_plate_is_told_so():

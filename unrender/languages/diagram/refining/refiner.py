@@ -18,10 +18,11 @@ def refined(figure: Figure) -> Figure:
 def _without_lone_texts(figure: Figure) -> Figure:
     """Bare text is a node only if an edge joins it. Otherwise it is a label, which the figure may have already."""
     connected = {end for edge in figure.edges for end in edge.ends}
-    lone = {node.id: node.box for node in figure.nodes.values() if node.shape == "text" and node.id not in connected}
-    unlabelled = [box for box in lone.values() if not any(box.overlap(label.box) for label in figure.labels)]
+    lone = {node.id: node for node in figure.nodes.values() if node.shape == "text" and node.id not in connected}
+    labels = [Label(node.box, node.text) for node in lone.values()]
+    new_labels = [new for new in labels if new.text or not any(new.box.overlap(old.box) for old in figure.labels)]
     nodes = {node_id: node for node_id, node in figure.nodes.items() if node_id not in lone}
-    return Figure(nodes, figure.edges, [*figure.labels, *map(Label, unlabelled)])
+    return Figure(nodes, figure.edges, [*figure.labels, *new_labels])
 
 
 def _without_isolated_nodes(figure: Figure) -> Figure:

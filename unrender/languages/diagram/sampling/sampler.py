@@ -39,7 +39,7 @@ def random_node_size(random: RandomSource) -> float:
     It is mostly near the size at which the network reads. Now and then it is far off, since the network must also tell
     how to scale a picture.
     """
-    if random.chance(0.13):
+    if random.chance(0.15):
         return NODE_SIZE * random.log_uniform(0.33, 4)
     return NODE_SIZE * (random.log_uniform(0.85, 1.18) * random.log_uniform(0.85, 1.18))
 

@@ -21,7 +21,7 @@ def ink_edge(pen: Pen, edge: Edge) -> Edge:
     path = _path(pen, edge)
     shaft = _shaft(pen, edge, path)
     if random.chance(style.highlighted_share):
-        ink, width_factor = random.uniform(100, 255), random.uniform(1, 2)
+        ink, width_factor = random.uniform(100, 255), random.log_uniform(1, 2 if style.width > 1.2 else 5)
     else:
         ink, width_factor = style.edge_ink, style.edge_width_factor
     tail, head = edge.drawn_heads(style.usual_head)

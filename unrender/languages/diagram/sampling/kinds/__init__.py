@@ -19,7 +19,7 @@ from unrender.languages.diagram.sampling.kinds import (
 )
 
 KINDS: dict[Callable[[Draft], None], float] = {
-    flowchart.lay_out: 13,
+    flowchart.lay_out: 12,
     automaton.lay_out: 10,
     graphical_model.lay_out: 6,
     tree.lay_out: 10,
@@ -28,8 +28,8 @@ KINDS: dict[Callable[[Draft], None], float] = {
     commutative.lay_out: 6,
     block_diagram.lay_out: 10,
     classes.lay_out: 9,
-    architecture.lay_out: 14,
-    ranked.lay_out: 10,
+    architecture.lay_out: 16,
+    ranked.lay_out: 9,
 }
 """Each kind with its percentage of the samples."""
 

@@ -33,10 +33,11 @@ _MIXES = (
 
 def lay_out(draft: Draft) -> None:
     random = draft.random
-    draft.by_hand, draft.has_arrows = random.chance(0.5), random.chance(0.8)
+    draft.by_hand, mix = random.chance(0.55), random.choice(*_MIXES)
+    draft.has_arrows = random.chance(0.3 if "diamond" in mix else 0.72)  # entities and relations have plain lines
     draft.two_way_share *= 2
     room, gap = complex(random.uniform(50, 100), random.uniform(32, 70)), random.uniform(28, 70)
-    mix, text_of = random.choice(*_MIXES), wording.text_node_scheme(random)
+    text_of = wording.text_node_scheme(random)
     filled_share, rounded = random.choice(0, 0.5, 1) * (not draft.by_hand), random.chance(0.4)
     nodes = []
     for cell in node_centres(draft, random.integer(3, 12), 1, random.choice("grid", "grid", "scattered")):

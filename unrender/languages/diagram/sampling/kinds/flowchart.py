@@ -53,7 +53,7 @@ def lay_out(draft: Draft) -> None:
     random = draft.random
     flow = random.choice(DOWN, DOWN, RIGHT)
     style = _random_node_style(draft)
-    draft.has_arrows = random.chance(0.94)
+    draft.has_arrows = random.chance(0.9)
     links = _random_tree(draft, flow, random.choice(2, 3, 4, *range(5, 17)))
     nodes = {
         cell: _add_step(draft, style, cell, is_leaf=sum(cell in link for link in links) == 1)

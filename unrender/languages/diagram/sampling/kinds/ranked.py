@@ -10,7 +10,13 @@ from unrender.languages.diagram.sampling.branches import add_bus
 from unrender.languages.diagram.sampling.containers import add_plates
 from unrender.languages.diagram.sampling.draft import DOWN, RIGHT, UP, Draft
 from unrender.languages.diagram.sampling.edges import add_loose_arrow, add_port_edge, add_straight_edge
-from unrender.languages.diagram.sampling.kinds.shared import add_bare_neighbours, add_branches, add_dot, caption_edges, join
+from unrender.languages.diagram.sampling.kinds.shared import (
+    add_bare_neighbours,
+    add_branches,
+    add_dot,
+    caption_edges,
+    join,
+)
 
 
 def lay_out(draft: Draft) -> None:
