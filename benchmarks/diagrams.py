@@ -7,27 +7,30 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-import torch
 from PIL import Image
 
 from benchmarks.runs import verdict
 from unrender.api.loading import load_policy
 from unrender.arrays import Array
-from unrender.contracts.language import Tally
-from unrender.languages.diagram.figure import Figure
-from unrender.languages.diagram.grammar import SHAPES, STYLES
-from unrender.languages.diagram.matching import Comparison, compare, matched
+from unrender.contracts.language import Language, Tally
+from unrender.contracts.problem import Example, Problem
+from unrender.languages.common.random_source import RandomSource
+from unrender.languages.diagram.figure import Figure, Node
+from unrender.languages.diagram.matching import Comparison, compare, edge_key, matched
 from unrender.languages.diagram.perspective import in_picture
 from unrender.languages.diagram.reading import hdbpmn
-from unrender.languages.diagram.sampling.sampler import sample
+from unrender.languages.diagram.sampling.draft import Draft
+from unrender.languages.diagram.sampling.kinds import flowchart
+from unrender.languages.diagram.sampling.sampler import example_of, sample
 from unrender.languages.input_files import only_problem
 from unrender.pictures import images
 from unrender.search.solver import Solver
@@ -36,8 +39,29 @@ _PLAIN_FLOWCHARTS = ("ex00", "ex01")
 """How the file names of hdBPMN's two plain exercises begin."""
 _TIMED_PICTURES = 9
 _PHOTO_PIXELS = 12e6
-_SYNTHETIC_DIAGRAMS = 200
+_HUGGING = 0.8
+"""The IoU of a box that hugs its outline."""
+_BAD = 3
+"""A result with so many wrong or missing parts is a bad one."""
 _SYNTHETIC_SEED = 10**6
+
+
+class Outcome(NamedTuple):
+    """How one picture was read."""
+
+    comparison: Comparison
+    is_whole_in_top_5: bool
+    is_exact: bool
+    """The graph is whole, and each node has its true shape and a box that hugs the true one."""
+    is_warned: bool
+    nodes: list[tuple[Node, Node]]
+    """Each found node with the true one that it matches."""
+    marks: list[tuple[bool, bool]]
+    """For each found node and edge: whether it is wrong, and whether it is marked as doubtful."""
+
+    @property
+    def faults(self) -> int:
+        return sum(tally.extra + tally.missing for tally in self.comparison)
 
 
 def main() -> None:
@@ -45,85 +69,65 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="hdBPMN's data folder")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--only", choices=("scores", "turned", "synthetic", "time"))
-    parser.add_argument(
-        "--degrees", type=float, default=20, help="how far `turned` turns the pictures, each way in turn"
-    )
+    parser.add_argument("--degrees", type=float, default=20, help="how far `turned` turns, each way in turn")
     parser.add_argument("--every", type=int, default=1, help="score only every nth picture")
     options = parser.parse_args()
     if not (readers := hdbpmn.ground_truth_readers(options.data)):
         raise SystemExit(f"{options.data} holds no picture by hdBPMN's val writers")
-    torch.set_num_threads(1)
+    language, policy = load_policy("diagram", options.model)
+    solver = Solver(language.for_scoring(), policy, top=5)
     checks: dict[str, bool] = {}
     ground_truths = {path: Figure.of(readers[path]()) for path in list(readers)[:: options.every]}
-    if options.only in (None, "scores"):
-        checks |= score_hdbpmn(ground_truths, options.model)
-    if options.only in (None, "turned"):
-        checks |= score_turned(ground_truths, options.model, options.degrees)
+    if options.only in (None, "scores", "turned"):
+        upright, checks = score_hdbpmn(solver, ground_truths)
+        if options.only != "scores":
+            checks |= score_turned(solver, ground_truths, options.degrees, upright)
     if options.only in (None, "synthetic"):
-        score_synthetic(options.model)
+        score_synthetic(solver, options.every)
     if options.only in (None, "time"):
         stride = max(len(readers) // _TIMED_PICTURES, 1)
         checks |= time_photos(list(readers)[::stride][:_TIMED_PICTURES], options.model)
     verdict(checks)
 
 
-def score_hdbpmn(ground_truths: Mapping[Path, Figure], model: Path | None) -> dict[str, bool]:
-    """Prints the scores on the plain flowcharts and on all the pictures, and returns the checks."""
-    language, policy = load_policy("diagram", model)
-    solver = Solver(language, policy, top=5)
-    comparisons = {}
-    for path, ground_truth in ground_truths.items():
-        answers = solver.solve(only_problem(language, path, remedy="hdBPMN has one diagram in a picture"))
-        comparisons[path] = [compare(Figure.of(answer.program), ground_truth) for answer in answers]
-    plain = [by_rank for path, by_rank in comparisons.items() if path.name.startswith(_PLAIN_FLOWCHARTS)]
-    _, plain_whole_share = _report("plain flowcharts", plain)
-    total, whole_share = _report("all", list(comparisons.values()))
-    return {
-        "node F1 at least 0.97": total.nodes.f1 >= 0.97,
-        "edge F1 at least 0.93": total.edges.f1 >= 0.93,
-        "35% of all graphs whole": whole_share >= 0.35,
-        "70% of the plain flowcharts whole": plain_whole_share >= 0.7,
+def score_hdbpmn(solver: Solver[Language], ground_truths: Mapping[Path, Figure]) -> tuple[Comparison, dict[str, bool]]:
+    """Prints the scores on the plain flowcharts and on all the pictures, and returns the latter with the checks."""
+    outcomes = {
+        path: _outcome(solver, only_problem(solver.language, path, remedy="a picture holds one diagram"), ground_truth)
+        for path, ground_truth in ground_truths.items()
+    }
+    plain = [outcome for path, outcome in outcomes.items() if path.name.startswith(_PLAIN_FLOWCHARTS)]
+    _report("plain flowcharts", plain)
+    total = _report("all", list(outcomes.values()))
+    return total, {
+        "node F1 at least 0.983": total.nodes.f1 >= 0.983,
+        "edge F1 at least 0.95": total.edges.f1 >= 0.95,
+        "51% of all graphs whole": statistics.mean(not outcome.faults for outcome in outcomes.values()) >= 0.51,
+        "70% of the plain flowcharts whole": statistics.mean(not outcome.faults for outcome in plain) >= 0.7,
     }
 
 
-def score_turned(ground_truths: Mapping[Path, Figure], model: Path | None, degrees: float) -> dict[str, bool]:
-    """Prints the scores on the pictures as they are and turned. A true box becomes the bounds of its turned outline."""
-    language, policy = load_policy("diagram", model)
-    solver = Solver(language.for_scoring(), policy)
-
-    def compared(pixels: Array, ground_truth: Figure) -> list[Comparison]:
-        return [compare(Figure.of(solver.solve(language.convert(pixels))[0].program), ground_truth)]
-
-    upright, turned = [], []
+def score_turned(
+    solver: Solver[Language], ground_truths: Mapping[Path, Figure], degrees: float, upright: Comparison
+) -> dict[str, bool]:
+    outcomes = []
     for index, (path, ground_truth) in enumerate(ground_truths.items()):
         with images.opened(path) as picture:
             pixels = np.asarray(images.upright(picture).picture.convert("RGB"))
-        upright.append(compared(pixels, ground_truth))
         pixels, matrix = _turned(pixels, degrees * (-1) ** index)
-        turned.append(compared(pixels, in_picture(ground_truth, matrix)))
-    (before, _), (after, _) = _report("upright", upright), _report(f"turned by {degrees:g} degrees", turned)
+        outcomes.append(_outcome(solver, solver.language.convert(pixels), in_picture(ground_truth, matrix)))
+    turned = _report(f"turned by {degrees:g} degrees", outcomes)
     return {
-        "turning costs at most 0.03 of node F1": after.nodes.f1 >= before.nodes.f1 - 0.03,
-        "turning costs at most 0.03 of edge F1": after.edges.f1 >= before.edges.f1 - 0.03,
+        "turning costs at most 0.03 of node F1": turned.nodes.f1 >= upright.nodes.f1 - 0.03,
+        "turning costs at most 0.03 of edge F1": turned.edges.f1 >= upright.edges.f1 - 0.03,
     }
 
 
-def score_synthetic(model: Path | None) -> None:
-    """Prints the scores on unseen samples, and how often each shape and style is right among the nodes found."""
-    language, policy = load_policy("diagram", model)
-    solver = Solver(language.for_scoring(), policy)
-    comparisons, is_right = [], defaultdict(list)
-    for index in range(_SYNTHETIC_DIAGRAMS):
-        example = sample(np.random.default_rng([_SYNTHETIC_SEED, index]))
-        found, ground_truth = Figure.of(solver.solve(example.problem)[0].program), Figure.of(example.program)
-        comparisons.append(compare(found, ground_truth))
-        for found_id, true_id in matched(found, ground_truth).items():
-            found_node, true_node = found.nodes[found_id], ground_truth.nodes[true_id]
-            is_right[true_node.shape].append(found_node.shape == true_node.shape)
-            is_right[true_node.style].append(found_node.style == true_node.style)
-    total, whole = _total(comparisons), sum(comparison.is_whole for comparison in comparisons)
-    print(f"synthetic: node F1 {total.nodes.f1:.3f}, edge F1 {total.edges.f1:.3f}, whole {whole} of {len(comparisons)}")
-    print(", ".join(f"{kind} {sum(is_right[kind])} of {len(is_right[kind])}" for kind in (*SHAPES, *STYLES)))
+def score_synthetic(solver: Solver[Language], every: int) -> None:
+    """Prints the scores on unseen samples of all kinds, and on flowcharts that are drawn by hand."""
+    for name, (sampler, count) in {"synthetic": (sample, 200), "synthetic flowcharts": (_flowchart, 100)}.items():
+        examples = (sampler(np.random.default_rng([_SYNTHETIC_SEED, index])) for index in range(0, count, every))
+        _report(name, [_outcome(solver, example.problem, Figure.of(example.program)) for example in examples])
 
 
 def time_photos(pictures: Sequence[Path], model: Path | None) -> dict[str, bool]:
@@ -148,19 +152,51 @@ def time_photos(pictures: Sequence[Path], model: Path | None) -> dict[str, bool]
     }
 
 
-def _report(name: str, pictures: Sequence[Sequence[Comparison]]) -> tuple[Comparison, float]:
-    """Prints one line about pictures, each given as the comparisons of its answers, best first.
+def _flowchart(rng: np.random.Generator) -> Example:
+    draft = Draft(RandomSource(int(rng.integers(2**63))))
+    draft.by_hand = True
+    flowchart.lay_out(draft)
+    draft.demote_lone_texts()
+    return example_of(draft, rng)
 
-    Returns the total of the best answers, and the share of them in which the whole graph is right.
-    """
-    best = [by_rank[0] for by_rank in pictures]
-    total, whole = _total(best), sum(comparison.is_whole for comparison in best)
-    whole_in_top_5 = sum(any(comparison.is_whole for comparison in by_rank) for by_rank in pictures)
-    print(
-        f"{name}: node F1 {total.nodes.f1:.3f}, edge F1 {total.edges.f1:.3f}, "
-        f"whole {whole} of {len(pictures)}, top-5 {whole_in_top_5}"
+
+def _outcome(solver: Solver[Language], problem: Problem, truth: Figure) -> Outcome:
+    answers = solver.solve(problem)
+    best, found = answers[0], Figure.of(answers[0].program)
+    comparisons, true_ids = [compare(Figure.of(answer.program), truth) for answer in answers], matched(found, truth)
+    nodes = [(found.nodes[key], truth.nodes[true]) for key, true in true_ids.items() if not truth.nodes[true].doubtful]
+    true_edges = set(map(edge_key, truth.edges))
+    marks = [(node.id not in true_ids, node.doubtful) for node in found.nodes.values()]
+    marks += [(edge_key(edge, true_ids) not in true_edges, edge.doubtful) for edge in found.edges]
+    is_exact = comparisons[0].is_whole and all(a.shape == b.shape and a.box.iou(b.box) >= _HUGGING for a, b in nodes)
+    is_warned = bool(best.warning) or best.partial or best.fit < solver.language.min_fit
+    return Outcome(comparisons[0], any(each.is_whole for each in comparisons), is_exact, is_warned, nodes, marks)
+
+
+def _report(name: str, outcomes: Sequence[Outcome]) -> Comparison:
+    """Prints the scores, and returns the total."""
+    total = _total([outcome.comparison for outcome in outcomes])
+    whole, bad = [each for each in outcomes if not each.faults], [each for each in outcomes if each.faults >= _BAD]
+    nodes, marks = (
+        [pair for each in outcomes for pair in each.nodes],
+        [pair for each in outcomes for pair in each.marks],
     )
-    return total, whole / len(pictures)
+    print(
+        f"{name}: node F1 {total.nodes.f1:.3f}, edge F1 {total.edges.f1:.3f}, whole {len(whole)} of {len(outcomes)}, "
+        f"top-5 {sum(each.is_whole_in_top_5 for each in outcomes)}, exact {sum(each.is_exact for each in outcomes)}\n"
+        f"  nodes with the right shape {_share(a.shape == b.shape for a, b in nodes)}, "
+        f"with IoU {_HUGGING} {_share(a.box.iou(b.box) >= _HUGGING for a, b in nodes)}\n"
+        f"  warned: bad {_share(each.is_warned for each in bad)}, whole {_share(each.is_warned for each in whole)}; "
+        f"marked: wrong parts {_share(is_marked for is_wrong, is_marked in marks if is_wrong)}, "
+        f"right parts {_share(is_marked for is_wrong, is_marked in marks if not is_wrong)}",
+        flush=True,
+    )
+    return total
+
+
+def _share(answers: Iterable[bool]) -> str:
+    counts = Counter(answers)
+    return f"{counts[True]} of {counts.total()}"
 
 
 def _total(comparisons: Sequence[Comparison]) -> Comparison:

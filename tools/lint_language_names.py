@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unrender.languages.registry import BUILT_IN, built_in_options
+from unrender.pictures.options import PictureOptions
 
 _FOLDERS = ("actors", "deploy", "learner", "models", "replay", "unrender")
 _SUFFIXES = (".py", ".html", ".js")
-_OPTIONS = [name for options in built_in_options().values() for name in options.model_fields]
-_ORDINARY_WORDS = {"drawing", "grid", "shape", "up"}
+_ALL_OPTIONS = {name for options in built_in_options().values() for name in options.model_fields}
+_OPTIONS = sorted(_ALL_OPTIONS - PictureOptions.model_fields.keys())
+"""Those that generic code declares, for any language that reads pictures, are its own."""
+_ORDINARY_WORDS = {"colour", "drawing", "grid", "shape", "up"}
 """These have other meanings too, such as an array's shape. They count only where they are used as a name."""
 
 _ANY = "|".join([*BUILT_IN, *_OPTIONS])
@@ -26,7 +29,8 @@ _IN_TEXT = re.compile(
 )
 _IN_IDENTIFIER = re.compile(
     rf"(\w*_)?(un)?({_UNAMBIGUOUS})(s|ed|ing)?(_\w*)?|_?((no|with|without)_)?({'|'.join(_OPTIONS)})"
-    rf"|_?(is|for)_({_ANY})|_?({'|'.join(word.title() for word in [*BUILT_IN, *_OPTIONS])})([A-Z]\w*)?"
+    rf"|_?(is|for)_({'|'.join(BUILT_IN)})"
+    rf"|_?({'|'.join(word.title() for word in [*BUILT_IN, *_OPTIONS])})([A-Z]\w*)?"
 )
 
 

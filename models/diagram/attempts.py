@@ -27,7 +27,8 @@ class _Step(NamedTuple):
 def value_rows(inference: DiagramInference, candidates: MatchedCandidates, max_statements: int) -> dict[str, Array]:
     """Returns `value_features`, `value_targets` and `value_weights`, with a row for each node that differs."""
     episode = DiagramEpisode(inference, candidates.picture)
-    features, targets = [], []
+    features: list[Array] = []
+    targets: list[bool] = []
     for program in attempts(episode, max_statements + len(candidates.nodes.texts)):
         found = Figure.of(program)
         faultless = candidates.faultless_nodes(found)

@@ -165,6 +165,7 @@ def test_what_may_not_be_an_example_is_named_but_is_no_fault(tmp_path, warnings)
     (tmp_path / "gone.png").unlink()
     (tmp_path / "figures" / "a.json").unlink()
     (tmp_path / "empty").mkdir()
+    Image.new("L", (50, 50)).save(tmp_path / "paper.pdf")
     assert open_data_set(diagram, tmp_path).faults == ()
     assert [text.partition(": ")[0] for text in warnings] == [str(tmp_path / "gone.json"), str(tmp_path / "figures")]
 

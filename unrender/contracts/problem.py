@@ -15,7 +15,8 @@ class Source:
     """The user's input, before it was scaled, cropped or turned into a target.
 
     `transform` is a homogeneous matrix, [3, 3] in the plane and [4, 4] in space, from the coordinates of a program for
-    the target to the input's. `data` is the input itself, such as a picture's pixels or a mesh's triangles, if the language keeps it.
+    the target to the input's. `data` is the input itself, such as a picture's pixels or a mesh's triangles, if the
+    language keeps it.
     """
 
     transform: Array

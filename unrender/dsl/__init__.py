@@ -2,7 +2,7 @@
 
 from unrender.arrays import Array
 from unrender.cancellation import raise_if_cancelled
-from unrender.contracts.answer import Doubt
+from unrender.contracts.answer import Answer, Doubt
 from unrender.contracts.language import LabelFault, Language, Tally
 from unrender.contracts.problem import Example, Problem, Reflection, Source
 from unrender.errors import UnrenderError
@@ -12,6 +12,7 @@ from unrender.program.statements import Call, Loop, Program
 from unrender.settings import Settings
 
 __all__ = [
+    "Answer",
     "Array",
     "Call",
     "Category",

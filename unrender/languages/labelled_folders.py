@@ -11,7 +11,7 @@ from unrender.contracts.blame import blaming
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Example
 from unrender.errors import UnrenderError
-from unrender.files import OVERLAY_SUFFIX, files_in, naming
+from unrender.files import DOCUMENT_SUFFIXES, OVERLAY_SUFFIX, files_in, naming
 from unrender.languages.input_files import only_problem
 from unrender.languages.program_files import label_beside
 from unrender.program.statements import Program
@@ -46,7 +46,8 @@ def check_labels(language: Language, folder: Path, published: LabelReaders | Non
     """
     readers, faults = published, []
     if readers is None:
-        readers = {path: partial(_checked_label, language, path) for path in files_in(folder, language.suffixes)}
+        inputs = filter(_needs_label, files_in(folder, language.suffixes))
+        readers = {path: partial(_checked_label, language, path) for path in inputs}
         faults = faults_beside(language, folder, readers)
         if len(readers) >= _MANY_INPUTS:
             _log.info("Checking the labels of %d inputs in %s", len(readers), folder)
@@ -65,6 +66,11 @@ def check_labels(language: Language, folder: Path, published: LabelReaders | Non
         except UnrenderError as error:
             faults.append(str(error))
     return CheckedLabels(labels, sorted(faults))
+
+
+def _needs_label(path: Path) -> bool:
+    """A PDF or an SVG with no label is taken for a paper or a figure that lies beside the examples."""
+    return path.suffix.lower() not in DOCUMENT_SUFFIXES or path.with_suffix(".json").exists()
 
 
 def sound_labels(language: Language, folder: Path, published: LabelReaders | None = None) -> dict[Path, Program]:

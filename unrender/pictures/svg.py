@@ -150,7 +150,7 @@ def _name(element: Element) -> str:
 
 def _family(files: Sequence[str], fallback: Path | None) -> str | None:
     """The family of the first of those fonts that the system has."""
-    for file in (*files, *filter(None, [fallback])):
+    for file in (*files, str(fallback)) if fallback else files:
         with suppress(OSError):
             return ImageFont.truetype(file).getname()[0]
     return None

@@ -212,7 +212,7 @@ def _facing(samples: PathSamples) -> list[Array]:
 
 
 def _picture(samples: PathSamples) -> list[float]:
-    """The author's habits, for all paths: the share of arrowheads among the ends, and how sure ends and directions are."""
+    """Of the whole picture: the share of arrowheads among its ends, and how sure its ends and directions are."""
     _, firsts = np.unique(samples.end_indices, return_index=True)
     peaks = samples.end_peaks.reshape(-1, 2)[firsts]
     weights = peaks.sum(1) ** 2 + 1e-9

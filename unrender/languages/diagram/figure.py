@@ -97,8 +97,8 @@ class Node(NamedTuple):
     the lines between a box's compartments, whose texts stand in `text` with an empty line between each two. An outline
     that is not `solid` is dashed, or else `dotted`. `colour` is the outline's. A colour of None is the usual one.
 
-    In a slanted picture, the node's box is turned clockwise about its centre by `slant` degrees, and its upright sides
-    by `lean` more. Only `perspective.py` reads these two: all else works on a figure that it has straightened.
+    In a slanted picture, the outline is turned clockwise by `slant` degrees, and its upright sides by `lean` more, and
+    `box` bounds it. Only `perspective.py` reads these two: all else works on a figure that it has straightened.
     """
 
     id: Id
@@ -194,7 +194,7 @@ class Figure(NamedTuple):
     def of(cls, program: Iterable[Statement]) -> "Figure":
         figure = cls({}, [], [])
         for call in written_calls(program):
-            values = *call.values, *_DEFAULTS[call.function][len(call.values) :]
+            values: tuple[Any, ...] = (*call.values, *_DEFAULTS[call.function][len(call.values) :])
             if call.function == "node":
                 node = _node(*values)
                 figure.nodes[node.id] = node

@@ -58,18 +58,20 @@ def marks_of(greys: Array) -> Marks | None:
     letter, lengths = float(np.median(heights[is_letter])), np.hypot(widths, heights)
     is_shape = np.minimum(widths, heights) > _MIN_SHAPE_SIDE * letter
     is_low = is_shape & (heights < _MIN_OPEN_SHAPE_HEIGHT * letter)
-    is_shape[is_low] = [_has_hole(_mask(labels, stats, label)) for label in np.flatnonzero(is_low)]
+    is_shape[is_low] = [_has_hole(_mask(labels, stats, label)) for label in np.flatnonzero(is_low).tolist()]
     is_thin = ~is_shape & ((areas < _MAX_STROKE_WIDTH * letter * lengths) | (heights > _MAX_SIGN_HEIGHT * letter))
     is_bare = is_thin & (lengths > _MIN_BARE_STROKE_LENGTH * letter) & (heights > 1.2 * letter)
-    is_bare[is_bare] = [_is_bare(labels, stats, label, round(_BARE_GAP * letter)) for label in np.flatnonzero(is_bare)]
+    is_bare[is_bare] = [
+        _is_bare(labels, stats, label, round(_BARE_GAP * letter)) for label in np.flatnonzero(is_bare).tolist()
+    ]
     is_stroke = is_bare | (is_low & ~is_shape) | (is_thin & (lengths > _MIN_STROKE_LENGTH * letter))
     lines = _lines((~is_shape & ~is_stroke & (areas > 0)).view(np.uint8).take(labels), letter)
     if sum(map(is_long, lines)) < MIN_PROSE_LINES or np.count_nonzero(is_shape | is_stroke) > _MAX_DRAWN_MARKS:
         return None
-    is_shape[is_shape] = [not _is_frame(labels, stats, label) for label in np.flatnonzero(is_shape)]
+    is_shape[is_shape] = [not _is_frame(labels, stats, label) for label in np.flatnonzero(is_shape).tolist()]
     shapes = _boxes(stats[is_shape], letter) + _fills(small, letter)
     is_arrow = is_stroke & (np.minimum(widths, heights) < _MAX_ARROW_WIDTH * letter)
-    is_arrow[is_arrow] = [_has_one_head(_mask(labels, stats, label)) for label in np.flatnonzero(is_arrow)]
+    is_arrow[is_arrow] = [_has_one_head(_mask(labels, stats, label)) for label in np.flatnonzero(is_arrow).tolist()]
     strokes, connectors = (_boxes(stats[chosen], letter) for chosen in (is_stroke, is_bare | is_arrow))
     return Marks(shapes, strokes, connectors, lines, letter * max(greys.shape) / max(small.shape))
 
@@ -120,7 +122,9 @@ def _lines(text: Array, letter: float) -> list[Box]:
     joined = cv2.morphologyEx(text, cv2.MORPH_CLOSE, _kernel(0, _MAX_WORD_GAP * letter))
     lines = _boxes(_stats(joined), letter)
     if sum(map(is_long, lines)) >= MIN_PROSE_LINES:  # only then is it worth the time
-        joined &= cv2.morphologyEx(text, cv2.MORPH_CLOSE, _kernel(*np.multiply(_GUTTER, letter)))
+        joined = cv2.bitwise_and(
+            joined, cv2.morphologyEx(text, cv2.MORPH_CLOSE, _kernel(*np.multiply(_GUTTER, letter)))
+        )
         lines = _boxes(_stats(cv2.morphologyEx(joined, cv2.MORPH_CLOSE, _kernel(0, _GUTTER[1] * letter))), letter)
     return [line for line in lines if max(line.width, line.height) > 0.6]
 

@@ -18,7 +18,8 @@ def add_branch(draft: Draft, index: int, node: Node, merges: bool = False) -> bo
     random, trunk = draft.random, draft.figure.edges[index]
     if trunk.route not in ("straight", "elbowed") or trunk.two_way or node.id in trunk.ends:
         return False
-    if (wanted := (node.id, trunk.target) if merges else (trunk.source, node.id)) in _pairs(draft):
+    first, last = (node.id, trunk.target) if merges else (trunk.source, node.id)
+    if (first, last) in _pairs(draft):
         return False
     points = np.array(trunk.points)
     leg = random.integer(0, len(points) - 2)
@@ -42,7 +43,7 @@ def add_branch(draft: Draft, index: int, node: Node, merges: bool = False) -> bo
     if merges and trunk.arrow and random.chance(0.5):
         draft.junctions.append(Junction(fork, branch[-1] - branch[-2]))
     stroke = (*branch, *after[1:]) if merges else (*before, *branch[1:])
-    record_edge(draft, Edge(*wanted, trunk.arrow, trunk.solid, "elbowed", points=stroke))
+    record_edge(draft, Edge(first, last, trunk.arrow, trunk.solid, "elbowed", points=stroke))
     return True
 
 

@@ -18,7 +18,8 @@ def ink_text(pen: Pen, text: str, box: Box, is_light: bool = False) -> Box:
 
 def ink_compartments(pen: Pen, node: Node, is_light: bool) -> Box:
     """The title is centred, and the other lines start at the left. Returns the box around them all in the picture."""
-    bounds, taken = [node.box.y1, *node.dividers, node.box.y2], []
+    bounds = [node.box.y1, *node.dividers, node.box.y2]
+    taken: list[complex] = []
     for index, part in enumerate(node.text.split("\n\n")):
         lines = part.split("\n") if part else []
         spacing = (bounds[index + 1] - bounds[index] - 4) / max(len(lines), 1)

@@ -18,7 +18,7 @@ from unrender.languages.diagram.sampling.kinds.shared import (
     pairs_to_join,
 )
 
-_MIXES = (
+_MIXES: tuple[dict[str, float], ...] = (
     {"icon": 1},
     {"icon": 4, "box": 4, "cylinder": 1, "text": 1},
     {"text": 1},
@@ -52,7 +52,8 @@ def lay_out(draft: Draft) -> None:
         outside = [node for node in (*nodes, *plates) if node.box.gap(plate.box) > 14]
         for _ in range(random.choice(0, 1, 1, 2) * bool(outside)):
             nearest = min(outside, key=lambda node: node.box.gap(plate.box) * random.uniform(1, 2))
-            join(draft, *(plate, nearest)[:: random.choice(1, -1)], manner="elbowed")
+            source, target = (plate, nearest)[:: random.choice(1, -1)]
+            join(draft, source, target, "elbowed")
     add_branches(draft, nodes, random.choice(0, 0, 1, 3))
     for node in nodes:
         if random.chance(0.04):

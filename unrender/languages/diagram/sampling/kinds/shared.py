@@ -130,5 +130,5 @@ def add_bare_neighbours(draft: Draft, nodes: list[Node], count: int) -> None:
         far = near + side * random.uniform(18, 50)
         box = Box.at(far + side * (abs(side.real) * width + abs(side.imag) * height) / 2, width, height)
         if draft.occupancy.is_free(box.grown(6)) and is_readable(draft, np.array([near, far]), [node.id]):
-            pair = draft.add_node("text", box, text=text), node
-            add_straight_edge(draft, *pair[:: random.choice(1, 1, -1)])
+            source, target = (draft.add_node("text", box, text=text), node)[:: random.choice(1, 1, -1)]
+            add_straight_edge(draft, source, target)

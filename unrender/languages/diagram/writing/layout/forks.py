@@ -35,7 +35,7 @@ def cut_at_forks(edges: Sequence[Edge], paths: Sequence[EdgePath]) -> list[tuple
     drawn: list[tuple[EdgePath, Fork | None]] = []
     earlier: dict[Hashable, list[int]] = defaultdict(list)
     for index, (edge, path) in enumerate(zip(edges, paths, strict=True)):
-        cuts = []
+        cuts: list[_Cut] = []
         for at_head, port in _ports(edge, path):
             if not path.is_curve and not _has_end_text(edge, at_head):
                 found = (_cut(path, paths[i], drawn[i][0], i, at_head) for i in earlier[port][:MAX_TRUNKS])
