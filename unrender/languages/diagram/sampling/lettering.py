@@ -86,10 +86,10 @@ def typeset(text: str, font: str) -> Array:
 def _sized_letters(line: str) -> list[tuple[str, float, float]]:
     """Each letter with its size and its drop, which are 1 and 0 unless it is in a script."""
     letters: list[tuple[str, float, float]] = []
-    script = 1.0, 0.0
+    size, drop = 1.0, 0.0
     for letter in line:
-        script = (1, 0) if letter == " " else _SCRIPTS.get(letter, script)
-        letters += [] if letter in _SCRIPTS else [(letter, *script)]
+        size, drop = (1, 0) if letter == " " else _SCRIPTS.get(letter, (size, drop))
+        letters += [] if letter in _SCRIPTS else [(letter, size, drop)]
     return letters
 
 
