@@ -1,5 +1,6 @@
 # The first of four runs for the shipped `diagram` weights. It trains the dense maps and the node classifier.
-# Give `--set explorers.data=HDBPMN`. models/weights/diagram.md is the model card, and says what to give `--init`.
+# Give `--set explorers.data=HDBPMN`, and with `--init` also `--set model.blocks=2`, or the weights keep their size.
+# models/weights/diagram.md is the model card.
 
 language: diagram
 seed: 3

@@ -25,6 +25,7 @@ from unrender.languages.program_files import read_program
 from unrender.languages.registry import load_language
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.export import choose_checkpoint
+from unrender.models.diagram.candidates.features import END_FEATURES
 from unrender.models.model_file import load_model
 from unrender.models.network import build_network
 from unrender.models.tensor_file import write_tensors
@@ -194,7 +195,11 @@ def test_a_stored_diagram_trace_gives_the_same_rows():
     batch = diagram_batch(stored_traces("diagram-replay.msgpack"))
     expected = json.loads((V2 / "diagram-rows.json").read_text())
     assert {name: batch[name].tolist() for name in expected["targets"]} == expected["targets"]
-    assert batch["edge_features"][0].tolist() == expected["first_edge_features"]
+    stored_columns = np.r_[:38, END_FEATURES.width + np.arange(38), 2 * END_FEATURES.width + np.arange(43)]
+    assert batch["edge_features"][0][:, stored_columns].tolist() == expected["first_edge_features"]
+    assert {"transition.node", "transition.edge"} <= build_network(load_language("diagram"), {"width": 8})(
+        batch
+    ).heads.keys()
 
 
 def test_a_newer_trace_asks_for_an_upgrade():

@@ -50,7 +50,7 @@ def contents_of(path: Path, suffixes: Collection[str]) -> FolderContents:
         contents = FolderContents([], {})
         entries = sorted(os.scandir(path), key=lambda entry: entry.name)
         kinds = {entry.name: _kind_left_out(entry, suffixes) for entry in entries}
-        copies = _copies([name for name, kind in kinds.items() if not kind])
+        copies = copies_among([name for name, kind in kinds.items() if not kind])
         for entry in entries:
             if kind := "other formats of a picture" if entry.name in copies else kinds[entry.name]:
                 contents.left_out.setdefault(kind, []).append(entry.name)
@@ -63,7 +63,7 @@ def contents_of(path: Path, suffixes: Collection[str]) -> FolderContents:
         raise UnrenderError(f"the folder has no files of these kinds: {' '.join(suffixes)}{remark}")
 
 
-def _copies(names: Collection[str]) -> set[str]:
+def copies_among(names: Collection[str]) -> set[str]:
     """The PDFs and SVGs that are named like another input, and so are most likely its result or its source."""
     copies, rest = set[str](), set(names)
     for suffix in reversed(DOCUMENT_SUFFIXES):  # of a PDF and an SVG, the PDF is read

@@ -95,7 +95,7 @@ def solve(language: Language, network: "Network", config: AdaptConfig, root: Pat
             statements=len(written_calls(best.program)),
             partial=bool(best.partial),
             label=packed_program(label) if label else None,
-            labels_input=bool(label and is_good),
+            labels_input=bool(label and is_good and not language.warning_about(problem, refined)),
         )
 
 

@@ -181,11 +181,25 @@ def test_a_search_that_the_browser_gave_up_on_is_cancelled(policy):
 def test_a_request_sets_only_the_options_that_have_a_switch():
     with running(*load_policy("diagram", None)) as url:
         assert [(switch["label"], switch["checked"]) for switch in ask(url, "/api/setup").json["switches"]] == [
-            ("Align", True)
+            ("Align", True),
+            ("Colour", True),
+            ("tikz-cd", False),
         ]
         draft = {"key": upload(url).json["key"], "text": "label(x1=0, y1=0, x2=9, y2=9, text='a')"}
         assert ask(url, "/api/write/tikz", draft | {"options": {"align": False}}).status == 200
         assert "no switch 'ocr'" in ask(url, "/api/write/tikz", draft | {"options": {"ocr": False}}).json["error"]
+
+
+def test_an_answer_keeps_the_warning_of_its_value_until_it_is_edited(policy):
+    class Wary(Drawing):
+        def warning_about(self, problem, answer):
+            return None if answer.value is None else "its value is low"
+
+    with running(Wary(), policy) as url:
+        key = upload(url).json["key"]
+        text = ask(url, "/api/solve", {"key": key}).json["programs"][0]["text"]
+        assert ask(url, "/api/review", {"key": key, "text": text}).json["warning"] == "its value is low"
+        assert ask(url, "/api/review", {"key": key, "text": f"{text}\n# checked"}).json["warning"] is None
 
 
 def test_it_outlives_a_failure_in_the_language(policy):

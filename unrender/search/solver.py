@@ -57,10 +57,11 @@ class Solver(Generic[_Language_co]):
             answers = [self._with_remarks(problem, answer) for answer in answers]
             return [answer._replace(program=self.language.to_input(problem, answer.program)) for answer in answers]
 
-    def judge(self, problem: Problem, program: Program, partial: bool = False) -> Answer:
+    def judge(self, problem: Problem, program: Program, partial: bool = False, value: float | None = None) -> Answer:
         """Returns the answer for a program that came from elsewhere, such as a user's edit."""
         moved = self.language.to_target(problem, program)
-        return self._with_remarks(problem, Answer(moved, self._fit(problem, moved), partial))._replace(program=program)
+        answer = Answer(moved, self._fit(problem, moved), partial, value=value)
+        return self._with_remarks(problem, answer)._replace(program=program)
 
     def searched(self, problem: Problem) -> list[Answer]:
         """The first step of `solve`: what the search finds, best first."""

@@ -65,6 +65,8 @@ class Review(NamedTuple):
 class _Input(NamedTuple):
     name: str
     problem: Problem
+    values: dict[str, float | None]
+    """The learned value of each answer, by its text. An edited program has none."""
 
 
 class Workbench:
@@ -91,15 +93,18 @@ class Workbench:
         if problem is None:
             raise UnrenderError(str(problems[0]).replace(str(path), name))
         key = secrets.token_urlsafe(16)
-        self._inputs[key] = _Input(name, problem)
+        self._inputs[key] = _Input(name, problem, {})
         if len(self._inputs) > KEPT_PICTURES:
             self._inputs.popitem(last=False)
         note = f"the file holds {len(problems)} problems, and this is {problem.name or 'the first'}"
         return Upload(key, self.language.picture(problem), note if problems[1:] else None)
 
     def solve(self, key: str, cancel: Event) -> list[Solution]:
-        name, problem = self._input(key)
-        return Result(name, self.language, problem, self._solver.solve(problem, cancel)).programs
+        name, problem, values = self._input(key)
+        answers = self._solver.solve(problem, cancel)
+        solutions = Result(name, self.language, problem, answers).programs
+        values.update((solution.text, answer.value) for solution, answer in zip(solutions, answers, strict=True))
+        return solutions
 
     def review(self, edited: EditedProgram) -> Review:
         result = self._result(edited, parse(edited.text, self.language.grammar))
@@ -114,8 +119,9 @@ class Workbench:
         return self._language_for(edited).writers[form](program, self._input(edited.key).problem)
 
     def _result(self, edited: EditedProgram, program: Program) -> Result:
-        name, problem = self._input(edited.key)
-        return Result(name, self._language_for(edited), problem, [self._solver.judge(problem, program, edited.partial)])
+        name, problem, values = self._input(edited.key)
+        answer = self._solver.judge(problem, program, edited.partial, values.get(edited.text))
+        return Result(name, self._language_for(edited), problem, [answer])
 
     def _language_for(self, edited: EditedProgram) -> Language:
         if unknown := edited.options.keys() - self.language.writer_options:  # a request must not set the others

@@ -30,6 +30,11 @@ class FeatureLayout:
         """Returns float32 [*shape, feature]. It holds NaN, so that a group that is never written gets noticed."""
         return np.full((*shape, self.width), np.nan, np.float32)
 
+    def padded(self, stored: Array) -> Array:
+        """Stored replay lacks the groups that were added since, which count as 0."""
+        missing = np.zeros((*stored.shape[:-1], self.width - stored.shape[-1]), stored.dtype)
+        return np.concatenate([stored, missing], -1) if missing.size else stored
+
     def write(self, features: Array, **groups: Iterable[ArrayLike]) -> Array:
         """Writes each group's columns into `features` and returns it. Raises `ValueError` if a width is wrong."""
         for name, columns in groups.items():

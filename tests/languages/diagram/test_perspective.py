@@ -6,6 +6,7 @@ import pytest
 from tests.support.diagram_pages import BOXES, flowchart, moved, shift, slanted
 from tests.support.diagrams import diagram, figure
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.perspective import in_picture, on_page, straightened
 
 NODES = [
@@ -42,8 +43,15 @@ def test_a_box_in_the_picture_is_the_bounds_of_its_outline(degrees, convergence)
         [(x1, y1), (x2, y1), (x1, y2), (x2, y2)],
         np.column_stack([330 + 70 * np.cos(angles), 70 + 30 * np.sin(angles)]),
     )
-    for key, outline in enumerate(outlines):
-        assert nodes[key].box.iou(Box.around(moved(outline, matrix).view(complex)[:, 0])) > 0.9
+    for key, points in enumerate(outlines):
+        assert nodes[key].box.iou(Box.around(moved(points, matrix).view(complex)[:, 0])) > 0.9
+
+
+@pytest.mark.parametrize("shape", ["diamond", "hexagon", "circled_plus"])
+def test_a_shape_with_empty_corners_keeps_tight_bounds(shape):
+    node, matrix = Node(0, shape, BOXES[0]), view(20)
+    true = Box.around(moved(outline(node).view(float).reshape(-1, 2), matrix).view(complex)[:, 0])
+    assert in_picture(figure(node), matrix).nodes[0].box.iou(true) > 0.8
 
 
 @pytest.mark.parametrize(("degrees", "convergence"), VIEWS)

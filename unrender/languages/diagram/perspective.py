@@ -18,8 +18,8 @@ from unrender.languages.diagram.grammar import MAX_LEAN, MAX_SLANT
 _TEXT_BOXES = ("text_box", "head_text_box", "tail_text_box")
 _SQUARE, _ROUND = 1, 2
 """What its two axes span adds up to the bounds of a box. For an ellipse, the squares of those lengths do."""
-_ROUND_SHAPES = ("ellipse", "diamond", "hexagon")
-"""These leave the corners of their box empty."""
+_POWERS = {"diamond": 4, "hexagon": 1.5} | dict.fromkeys(("ellipse", "circled_plus", "circled_times"), _ROUND)
+"""The emptier a shape leaves the corners of its box, the higher the power that comes near its bounds."""
 _MAX_CONVERGENCE = 0.35
 """It keeps the horizon clear of a figure, whatever angles a user types."""
 _MIN_SIDE = 2
@@ -29,7 +29,7 @@ _MIN_SIDE = 2
 def in_picture(figure: Figure, matrix: Array) -> Figure:
     move = partial(_moved, matrix.tolist())
 
-    def moved_box(box: Box, power: int) -> Box:
+    def moved_box(box: Box, power: float) -> Box:
         powers = _spans(*_axes(move, box.centre)) ** power @ np.array([box.width, box.height]) ** power
         return Box.at(move(box.centre), *(powers ** (1 / power)).tolist())
 
@@ -44,7 +44,7 @@ def on_page(figure: Figure, matrix: Array) -> Figure:
     """It undoes `in_picture`."""
     move, move_back = partial(_moved, matrix.tolist()), partial(_moved, np.linalg.inv(matrix).tolist())
 
-    def moved_box(box: Box, power: int) -> Box:
+    def moved_box(box: Box, power: float) -> Box:
         across, down = _axes(move, centre := move_back(box.centre))
         spans = _spans(across, down) ** power
         powers = np.linalg.pinv(spans, 0.03) @ np.array([box.width, box.height]) ** power
@@ -85,11 +85,11 @@ def _vanishing_point(centres: Array, angles: Array) -> Array:
 def _with_parts_moved(
     figure: Figure,
     move: Callable[[complex], complex],
-    moved_box: Callable[[Box, int], Box],
+    moved_box: Callable[[Box, float], Box],
     angles: Callable[[Node], tuple[float, float]],
 ) -> Figure:
     def moved_node(node: Node) -> Node:
-        box = moved_box(node.box, _ROUND if node.oval or node.shape in _ROUND_SHAPES else _SQUARE)
+        box = moved_box(node.box, _ROUND if node.oval else _POWERS.get(node.shape, _SQUARE))
         text_box, (slant, lean) = node.text_box and moved_box(node.text_box, _SQUARE), angles(node)
         return _with_box(node, box)._replace(text_box=text_box, slant=slant, lean=lean)
 

@@ -7,7 +7,7 @@ from PIL import Image
 from tests.support.diagrams import A, B, diagram, figure
 from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import Edge
-from unrender.languages.diagram.reading.ink import greys_of, planes_of
+from unrender.languages.diagram.reading.ink import greys_and_page, planes_of
 
 
 def test_light_on_dark_gives_the_strokes_of_dark_on_light():
@@ -19,7 +19,7 @@ def test_light_on_dark_gives_the_strokes_of_dark_on_light():
 @pytest.mark.parametrize("ink", [0, 255])
 def test_lines_on_a_transparent_page_show(ink):
     lines = 255 - diagram.execute(figure(A).calls())
-    greys = greys_of(Image.fromarray(np.dstack([np.full_like(lines, ink), lines])))
+    greys, _ = greys_and_page(Image.fromarray(np.dstack([np.full_like(lines, ink), lines])))
     assert np.array_equal(greys == ink, lines > 0)
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 from tests.support.diagrams import A, B, diagram, figure
 from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import Edge, Figure
+from unrender.languages.diagram.reading.labelled import labelled_picture
 from unrender.languages.program_files import calls_to_json
 
 
@@ -48,3 +49,11 @@ def test_a_users_ground_truth_follows_its_picture_through_every_change(folder):
 def test_a_language_with_no_use_for_data_says_so(drawing, tmp_path):
     with pytest.raises(UnrenderError, match="trains on its own samples only"):
         drawing.with_data(tmp_path, 0.5)
+
+
+def test_a_labelled_picture_is_read_as_solve_reads_it(tmp_path):
+    calls = figure(A, B, Edge(1, 2)).calls()
+    pages = [Image.fromarray(diagram.execute(program)) for program in (figure(A).calls(), calls)]
+    pages[0].save(tmp_path / "a.tiff", save_all=True, append_images=pages[1:])
+    greys, _ = labelled_picture(diagram.with_options(page=2), tmp_path / "a.tiff", calls)
+    assert np.array_equal(greys, pages[1])

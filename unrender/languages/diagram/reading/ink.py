@@ -17,13 +17,6 @@ _MIN_STRONG_PIXELS = 150
 """At least this many of the darkest pixels count as strong ink, except in a tiny picture."""
 
 
-def greys_of(value: object) -> Array:
-    """A picture or an array as uint8 greys [row, column], upright and at full size. A blank one is refused."""
-    greys, _ = greys_and_page(value)
-    refuse_blank(greys, "the picture")
-    return greys
-
-
 def greys_and_page(value: object) -> tuple[Array, int]:
     """The upright greys, and the grey of the page that shows where the picture is transparent."""
     greys, alpha = upright_greys(value)
