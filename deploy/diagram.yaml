@@ -1,8 +1,7 @@
-# Trains the `diagram` chooser and its value on maps that stay fixed. The shipped weights ran it after each run of the maps.
+# The last of three runs for the shipped `diagram` weights. It trains the chooser and its value, on maps that stay fixed.
 # Give `--set explorers.data=HDBPMN`, and `--init` the export of the run before.
 
 language: diagram
-mode: serial
 seed: 1
 
 model:
@@ -12,27 +11,28 @@ learner:
   device: cpu
   threads: 1
   batchers: 0
-  batch_size: 24
+  batch_size: 8
   states_per_trace: 1
   learning_rate: 0.002
   fine_tuning_share: 1
+  steps_per_call: 50
   max_gradient_norm: 10
 
 schedule:
-  steps: 2400
+  steps: 4200
   decay_share: 0.6
 
 replay:
-  capacity_mib: 64  # all of the run's 1,400 traces
-  min_traces: 200
-  samples_per_insert: 48
+  capacity_mib: 64  # all of the run's 2,400 traces
+  min_traces: 1800  # most come first, so that each is seen about 14 times; more often, and the chooser overfits
+  samples_per_insert: 56
 
 explorers:
   count: 2
   traces_per_call: 8
   simulations: 1
   network_share: 0
-  data_share: 0.3
+  data_share: 0.22
 
 evaluator:
   problems: 0

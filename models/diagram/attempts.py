@@ -13,7 +13,7 @@ from unrender.models.diagram.inference import DiagramInference
 from unrender.models.diagram.policy import DiagramEpisode
 from unrender.program.statements import Program
 
-_ALTERNATIVES = 3
+_ALTERNATIVES = 2
 _MIN_ODDS = 0.01
 """A step that is less likely than the best one by this factor leads to no alternative."""
 

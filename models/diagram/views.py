@@ -11,11 +11,13 @@ from unrender.languages.diagram.scale import scaled
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.peaks import clear_node_count, solid_nodes
 from unrender.models.diagram.inference import DiagramInference, EncoderOutput
-from unrender.models.diagram.maps import BLANK_PAPER, DEEPEST_CELL, FINE_CELL, Maps
+from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL, DEEPEST_CELL, FINE_CELL, Maps
 from unrender.models.diagram.patches import SIDE_SHIFTS, cut_patches, mirrored_shifts
 
 _STRONG_INK, _FAINT_INK = np.float32(200), 40
 """The values of a strong stroke and of a faint one in the first plane."""
+MARGIN = 2 * COARSE_CELL
+"""Blank paper around the picture. The encoder learns on crops, so it takes what touches their edge to run on."""
 
 
 class Mirror(NamedTuple):
@@ -38,7 +40,7 @@ class ScaledView:
         self._planes = planes_of(scaled(greys, scale))
         self._padded = _padded(self._planes)
         darkest = cv2.dilate(self._padded[..., 0].copy(), np.ones((6, 6), np.uint8))
-        self._darkness = darkest[2::FINE_CELL, 2::FINE_CELL] / _STRONG_INK
+        self._darkness = darkest[2::FINE_CELL, 2::FINE_CELL, None] / _STRONG_INK
         self._strokes = cv2.dilate(self._planes[0], np.ones((3, 3), np.uint8)) > _FAINT_INK
         self._fine_sum, self._coarse_sum, _ = inference.encode(self._padded)
         self._count = 1
@@ -52,8 +54,9 @@ class ScaledView:
 
     def maps(self) -> Maps:
         """Returns the average of the maps so far."""
-        fine = np.dstack([self._fine_sum / self._count, self._darkness])
-        return Maps(fine, self._coarse_sum / self._count, self.scale, self._strokes)
+        fine, coarse = (np.s_[MARGIN // cell :, MARGIN // cell :] for cell in (FINE_CELL, COARSE_CELL))
+        with_darkness = np.dstack([self._fine_sum[fine] / self._count, self._darkness[fine]])
+        return Maps(with_darkness, self._coarse_sum[coarse] / self._count, self.scale, self._strokes)
 
     def classified_maps(self) -> Maps:
         """Returns the maps with the node classifier's outputs, which are the mean over a patch and its mirror image."""
@@ -66,10 +69,10 @@ class ScaledView:
 
 
 def _padded(planes: Array) -> Array:
-    """From [plane, row, column] to [row, column, plane], with blank paper up to a whole number of the deepest cells."""
-    rows, columns = planes.shape[1:]
-    padded = np.full((rows + -rows % DEEPEST_CELL, columns + -columns % DEEPEST_CELL, 2), BLANK_PAPER, np.uint8)
-    padded[:rows, :columns] = planes.transpose(1, 2, 0)
+    """From [plane, row, column] to [row, column, plane], with a margin, and up to a whole number of the deepest cells."""
+    sides = np.add(planes.shape[1:], 2 * MARGIN)
+    padded = np.full((*sides + -sides % DEEPEST_CELL, 2), BLANK_PAPER, np.uint8)
+    padded[MARGIN : sides[0] - MARGIN, MARGIN : sides[1] - MARGIN] = planes.transpose(1, 2, 0)
     return padded
 
 

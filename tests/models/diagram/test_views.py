@@ -7,7 +7,7 @@ from tests.support.diagram_maps import BUSY, SIDE
 from unrender.models.diagram import channels
 from unrender.models.diagram.inference import EncoderOutput
 from unrender.models.diagram.map_targets import map_targets
-from unrender.models.diagram.views import Mirror, ScaledView
+from unrender.models.diagram.views import MARGIN, Mirror, ScaledView
 
 
 class PerfectEncoder:
@@ -19,7 +19,7 @@ class PerfectEncoder:
 
     def encode(self, planes):
         self.pictures.append(planes)
-        targets = map_targets(next(self._figures), SIDE)
+        targets = map_targets(next(self._figures).moved(lambda point: point + MARGIN * (1 + 1j)), SIDE + 2 * MARGIN)
         return EncoderOutput(targets.fine, targets.coarse, 1 - targets.fine[..., channels.FORWARD])
 
 
@@ -36,10 +36,11 @@ def test_the_maps_of_a_mirror_image_are_turned_back(mirror):
     averaged, targets = view.maps(), map_targets(BUSY, SIDE)
 
     ((row, column),) = np.argwhere(encoder.pictures[1][..., 0])
-    assert complex(column + 0.5, row + 0.5) == flipped(50.5 + 20.5j)
+    assert complex(column + 0.5, row + 0.5) - MARGIN * (1 + 1j) == flipped(50.5 + 20.5j)
     # A wrong sign or channel gives a difference of 0.5.
-    assert abs(averaged.fine - alone.fine)[..., : channels.FINE_COUNT][targets.fine_weights > 0].max() < 0.25
-    assert abs(averaged.coarse - alone.coarse)[targets.coarse_weights > 0].max() < 0.25
+    for maps in (alone, averaged):
+        for level, true, weights in ((maps.fine, *targets[:2]), (maps.coarse, *targets[2:])):
+            assert abs(level[: len(true), : len(true), : true.shape[2]] - true)[weights > 0].max() < 0.25
 
 
 def test_the_encoder_gives_the_complement_of_each_direction(shipped):
