@@ -216,7 +216,7 @@ def test_a_diagram_trace_of_version_1_trains_the_maps_and_not_the_chooser():
 def test_a_run_of_the_choices_resumes_on_traces_of_version_1(tmp_path):
     def train(steps, **options):
         quick = ["learner.batch_size=2", "replay={min_traces: 1, samples_per_insert: 4}", "explorers.traces_per_call=1"]
-        config = load_config("diagram.yaml", [*quick, f"schedule.steps={steps}", "metrics.port=0"])
+        config = load_config("diagram.yaml", [*quick, f"schedule.steps={steps}", "mode=serial", "metrics.port=0"])
         Launch(load_language("diagram"), config, tmp_path, **options).run()
         return Checkpoints(tmp_path).latest()
 

@@ -18,7 +18,8 @@ _FIRST_FINE_COUNT = channels.DIVIDER
 _FIRST_END_FEATURES, _FIRST_PATH_FEATURES = 38, 43
 _NO = -6.0
 """The logit of an output that the weights do not know."""
-_CERTAIN = 20.0
+_CERTAIN = 7.0
+"""The logit of a value that sets off no warning, and from which training can still recover."""
 _BLOCK_TENSOR = re.compile(r"mapper\.(down\.\d+|coarse|fine)\.\d+\.(?P<layer>[02])\.(weight|bias)")
 _LAST_OF_BLOCK = "2"
 
@@ -28,7 +29,7 @@ def migrated(stored: Mapping[str, Array], fresh: Mapping[str, Array]) -> Mapping
     if len(stored.get("mapper.fine_head.bias", ())) != _FIRST_FINE_COUNT:
         return stored
     grown = {name: _grown(name, old, fresh[name]) if name in fresh else old for name, old in stored.items()}
-    if "chooser.node.0.bias" in stored:  # a value that finds every node right changes no ranking
+    if "chooser.node.0.bias" in stored:  # a value that finds every node right changes next to no ranking
         grown |= {name: array * ("value.4" not in name) for name, array in fresh.items() if "chooser.value." in name}
         grown["chooser.value.4.bias"] = np.full_like(fresh["chooser.value.4.bias"], _CERTAIN)
     return with_idle_blocks(grown, {name: array for name, array in fresh.items() if name.startswith("mapper.fine.")})

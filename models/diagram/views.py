@@ -69,7 +69,7 @@ class ScaledView:
 
 
 def _padded(planes: Array) -> Array:
-    """From [plane, row, column] to [row, column, plane], with a margin, and up to a whole number of the deepest cells."""
+    """From [plane, row, column] to [row, column, plane], with a margin, in whole cells of the deepest layer."""
     sides = np.add(planes.shape[1:], 2 * MARGIN)
     padded = np.full((*sides + -sides % DEEPEST_CELL, 2), BLANK_PAPER, np.uint8)
     padded[MARGIN : sides[0] - MARGIN, MARGIN : sides[1] - MARGIN] = planes.transpose(1, 2, 0)

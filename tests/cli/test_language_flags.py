@@ -88,7 +88,7 @@ def test_help_lists_them_beside_those_of_the_built_in_languages(folder):
 
 @pytest.mark.parametrize(
     ("flags", "status", "cause"),
-    [(["--side=top"], 2, "--side"), (["--colour=red"], 2, "No such option"), (["--up=z"], 1, "no option `up`")],
+    [(["--side=top"], 2, "--side"), (["--hue=red"], 2, "No such option"), (["--up=z"], 1, "no option `up`")],
 )
 def test_a_wrong_flag_is_named(folder, flags, status, cause):
     arguments = ["render", "a.txt", "--language=bars.py", "-o", "wrong.opt", *flags]

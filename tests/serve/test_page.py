@@ -13,7 +13,6 @@ from tests.support.server import CIRCLE, SKETCH, running, upload
 from unrender.api.loading import load_policy
 from unrender.languages.drawing.language import Drawing
 from unrender.serve.workbench import KEPT_PICTURES
-from unrender.settings import Settings
 
 pytestmark = pytest.mark.needs("chromium")
 expect.set_options(timeout=30_000)
@@ -31,7 +30,7 @@ SEND_FILE = """([type, data]) => {
 class Advising(Drawing):
     """With the parts of the contract that `drawing` leaves out."""
 
-    class Options(Settings):
+    class Options(Drawing.Options):
         align: bool = True
 
     writer_options = ("align",)

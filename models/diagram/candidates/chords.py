@@ -32,14 +32,9 @@ _SIDESTEPS = np.array([tail + (head - tail) * _ALONG for tail, head in product((
 
 def find_chords(maps: Maps, nodes: NodeCandidates) -> Array:
     """Returns the two ends [chord, end] of the best stroke for each pair of nodes that has a good one."""
-    sure = [
-        node
-        for node, confidence in zip(nodes.as_met, nodes.confidences, strict=True)
-        if confidence > _MIN_CONFIDENCE and node.shape != "plate"
-    ]
     ends = nodes.connector_ends[maps.end_confidences(nodes.connector_ends) > 0.1]
     chords = []
-    for first, second in _inked_pairs(maps, sure):
+    for first, second in _inked_pairs(maps, _sure_nodes(nodes)):
         options = np.array(list(product(_anchors(first, second, ends), _anchors(second, first, ends))))
         supports = chord_support(maps, options) * (abs(options[:, 0] - options[:, 1]) > _MIN_LENGTH)
         if supports.max() >= _MIN_SUPPORT:
@@ -52,6 +47,16 @@ def chord_support(maps: Maps, chords: Array) -> Array:
     tails, steps = chords[:, 0, None, None], (chords[:, 1] - chords[:, 0])[:, None, None]
     points = tails + steps * _ALONG + 1j * np.exp(1j * np.angle(steps)) * _SIDESTEPS
     return under_points(maps.strokes, points, cell=1).mean(2).max(1)
+
+
+def _sure_nodes(nodes: NodeCandidates) -> list[Node]:
+    """Leaves out one whose centre is in a surer one, since it would seem to block all the edges of that."""
+    sure: list[Node] = []
+    for node, confidence in zip(nodes.as_met, nodes.confidences, strict=True):
+        is_sure = confidence > _MIN_CONFIDENCE and node.shape != "plate"
+        if is_sure and not any(other.box.contains(node.box.centre) for other in sure):
+            sure.append(node)
+    return sure
 
 
 def _inked_pairs(maps: Maps, nodes: Sequence[Node]) -> list[tuple[Node, Node]]:

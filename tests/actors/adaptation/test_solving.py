@@ -28,7 +28,7 @@ class Knowing(GuidedPolicy):
         ("folds_loops = True", [2, 2, 2, 2, 1], 1, 4, True, False),
         ("approximate = True", [1, 2, 3, 1, 3], 2, 2, True, True),
         ("max_statements = 2", [1, 2, 3, 1, 3], 5, 5, False, True),
-        ("warning_about = lambda self, problem, answer: 'odd'", [1, 2], 2, 2, False, False),
+        ("warning_about = lambda self, problem, answer: 'odd'", [1, 2, 3, 1, 3], 5, 5, False, False),
     ],
     ids=["a loop is kept", "an approximate program is cut", "the search goes deeper", "it has a warning"],
 )

@@ -15,7 +15,7 @@ def written(drawn, directed=True):
     """The figure's only edge, as the policy would write it."""
     candidates = perfect_candidates(drawn)
     edges = candidates.edges_between(range(len(candidates.nodes)))
-    (path,) = edges.remaining([])
+    path = edges.remaining([])[0]
     starts_at_tail = abs(edges.strokes.end_points[path, 0] - STROKE[0]) < 5
     kind = (FORWARD if starts_at_tail else BACKWARD) if directed else UNDIRECTED
     return Figure.of([edge_call(candidates, edges, ChosenEdge(path, kind), 1)]).edges[0]

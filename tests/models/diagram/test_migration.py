@@ -53,7 +53,7 @@ def test_it_sees_none_of_what_it_never_learned(migrated):
     assert fine[..., channels.DIVIDER :].sigmoid().max() < 0.01
     assert coarse[..., channels.SHAPE].argmax(-1).max() < FIRST_SOLID_SHAPES
     assert not coarse[..., channels.SIZE_FACTOR].any() and not looks[patches.SIDE_SHIFTS].any()
-    assert migrated.inference.node_values(np.ones((3, VALUE_FEATURES.width), np.float32)).min() > -1e-6
+    assert migrated.inference.node_values(np.ones((3, VALUE_FEATURES.width), np.float32)).min() > -1e-3
 
 
 def test_a_network_that_grows_computes_the_same_and_its_new_blocks_can_learn(migrated):

@@ -107,7 +107,7 @@ def test_the_node_classifier_learns(map_stage_scores, head):
 
 def with_new_chooser(shipped):
     maps = {name: array for name, array in shipped.weights().items() if not name.startswith("chooser.")}
-    return new_network(maps, trains="choices")
+    return new_network(maps, trains="choices", blocks=shipped.config.blocks)
 
 
 def chooser_scores(shipped, training, unseen):
@@ -164,7 +164,7 @@ def test_the_chooser_learns_from_a_trace_of_the_networks_own_mistake(shipped):
     """The ground truth takes the arrows for plain lines, so to read them as they are drawn is a mistake."""
     truth = FLOWCHART._replace(edges=[edge._replace(arrow=False) for edge in FLOWCHART.edges])
     example = Example(Problem(np.asarray(flowchart_picture())), truth.calls())
-    network = new_network(shipped.weights(), trains="choices")
+    network = new_network(shipped.weights(), trains="choices", blocks=shipped.config.blocks)
     visits = mistake_trace(diagram, example, network).visits
     longest_wrong = max((visit.state for visit in visits if visit.children is None), key=len)
     assert compare(Figure.of(longest_wrong), FLOWCHART).is_whole

@@ -76,7 +76,7 @@ def test_every_search_reads_a_plain_flowchart(shipped, search):
 
 @pytest.mark.parametrize("shape", [(1, 2), (3, 5000), (300, 300)])
 def test_noise_is_solved_with_a_warning(shape):
-    with pytest.warns(UserWarning, match="fits poorly|nothing was found"):
+    with pytest.warns(UserWarning, match="not a diagram"):
         solve(np.random.default_rng(0).integers(0, 256, shape, np.uint8))
 
 

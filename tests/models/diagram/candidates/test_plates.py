@@ -19,7 +19,7 @@ def test_a_closed_border_is_a_plate_even_with_no_corner(oval):
     assert plate.oval == oval and plate.box.iou(BOX) > 0.9
 
 
-def test_a_border_with_a_side_missing_is_none():
+def test_half_a_border_is_none():
     maps = perfect_maps(figure(A, Node(9, "plate", BOX)))
-    maps.fine[:, 70:, channels.PLATE_BORDER] = 0
+    maps.fine[:, 70:, channels.PLATE_BORDER] = maps.fine[34:, :, channels.PLATE_BORDER] = 0
     assert not find_plates(maps)
