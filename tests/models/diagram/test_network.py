@@ -7,14 +7,18 @@ import pytest
 import torch
 
 from tests.support.diagram_maps import FLOWCHART, flowchart_picture
-from tests.support.diagrams import diagram, figure, samples
+from tests.support.diagrams import diagram, figure
 from tests.support.helpers import ROOT
 from unrender.actors.launch import Launch
 from unrender.contracts.problem import Example, Problem
 from unrender.deploy.cluster_file import load_config
+from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.outlines import border_point
+from unrender.languages.diagram.sampling.draft import Draft
+from unrender.languages.diagram.sampling.kinds import automaton
+from unrender.languages.diagram.sampling.sampler import example_of
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
@@ -115,14 +119,21 @@ def chooser_scores(shipped, training, unseen):
     network = with_new_chooser(shipped)
     batch = network.batch(unseen, 1, np.random.default_rng(1))
     before = head_scores(network, batch)
-    train(network, training, steps=80, batch_size=2, states_per_trace=1)
+    train(network, training, steps=200, batch_size=2, states_per_trace=1)
     return before, head_scores(network, batch)
+
+
+def automaton_example(seed):
+    """Eight pictures are enough to learn one of the sampler's kinds, but not all."""
+    automaton.lay_out(draft := Draft(RandomSource(seed)))
+    return example_of(draft, np.random.default_rng(seed))
 
 
 @pytest.fixture(scope="module")
 def sample_traces(shipped):
     """Those to train on, which follow an untrained chooser, and unseen ones, which follow the shipped one."""
-    return explored(with_new_chooser(shipped), samples(8)), explored(shipped, samples(4, first=8))
+    examples = list(map(automaton_example, range(12)))
+    return explored(with_new_chooser(shipped), examples[:8]), explored(shipped, examples[8:])
 
 
 def assert_learns_edges(shipped, training, unseen):

@@ -41,15 +41,17 @@ def test_a_picture_of_any_size_or_polarity_gives_its_own_pixels(scale, is_dark):
 
 
 def test_each_shape_and_style_is_told_in_the_projects_own_png():
-    kinds = [*((shape, "plain") for shape in SOLID_SHAPES), ("ellipse", "double"), ("box", "filled")]
+    """An icon is written as a placeholder, which is a filled box."""
+    kinds = [(shape, "plain") for shape in SOLID_SHAPES if shape != "icon"]
+    kinds += [("ellipse", "double"), ("ellipse", "filled"), ("box", "filled")]
     nodes = [
-        Node(index, shape, Box.at(complex(index % 5 * 170, index // 5 * 150), 110, 70), style, "step")
+        Node(index, shape, Box.at(complex(index % 8 * 170, index // 8 * 150), 110, 70), style, "step")
         for index, (shape, style) in enumerate(kinds)
     ]
-    program = figure(*nodes, *(Edge(index, index + 5) for index in range(5))).calls()
+    program = figure(*nodes, *(Edge(index, index + 8) for index in range(8))).calls()
     calls = solve(Image.open(io.BytesIO(diagram.writers["png"](program, None))), ocr=False).calls
     found = [call for call in calls if call["function"] == "node"]
-    found.sort(key=lambda node: (node["y1"] > 70, node["x1"]))
+    found.sort(key=lambda node: (node["y1"] > 120, node["x1"]))
     assert [(node["shape"], node["style"]) for node in found] == kinds
 
 
