@@ -19,13 +19,13 @@ learner:
   max_gradient_norm: 10
 
 schedule:
-  steps: 4200
+  steps: 6000
   decay_share: 0.6
 
 replay:
-  capacity_mib: 64  # all of the run's 2,400 traces
-  min_traces: 1800  # most come first, so that each is seen about 14 times; more often, and the chooser overfits
-  samples_per_insert: 56
+  capacity_mib: 96  # all of the run's 3,650 traces
+  min_traces: 2900  # most come first, so that each is seen about 14 times; more often, and the chooser overfits
+  samples_per_insert: 64
 
 explorers:
   count: 2

@@ -114,17 +114,17 @@ def with_new_chooser(shipped):
     return new_network(maps, trains="choices", blocks=shipped.config.blocks)
 
 
-def chooser_scores(shipped, training, unseen):
+def chooser_scores(shipped, training, unseen, steps):
     """The scores on the unseen traces, before and after a new chooser learns on top of the shipped maps."""
     network = with_new_chooser(shipped)
     batch = network.batch(unseen, 1, np.random.default_rng(1))
     before = head_scores(network, batch)
-    train(network, training, steps=200, batch_size=2, states_per_trace=1)
+    train(network, training, steps, batch_size=2, states_per_trace=1)
     return before, head_scores(network, batch)
 
 
 def automaton_example(seed):
-    """Eight pictures are enough to learn one of the sampler's kinds, but not all."""
+    """A few pictures are enough to learn one of the sampler's kinds, but not all."""
     automaton.lay_out(draft := Draft(RandomSource(seed)))
     return example_of(draft, np.random.default_rng(seed))
 
@@ -132,12 +132,12 @@ def automaton_example(seed):
 @pytest.fixture(scope="module")
 def sample_traces(shipped):
     """Those to train on, which follow an untrained chooser, and unseen ones, which follow the shipped one."""
-    examples = list(map(automaton_example, range(12)))
-    return explored(with_new_chooser(shipped), examples[:8]), explored(shipped, examples[8:])
+    examples = list(map(automaton_example, range(18)))
+    return explored(with_new_chooser(shipped), examples[:14]), explored(shipped, examples[14:])
 
 
 def assert_learns_edges(shipped, training, unseen):
-    before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, training, unseen))
+    before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, training, unseen, 100))
     assert after.loss < before.loss / 2.5
     assert accuracy(before) < 0.6 and accuracy(after) > 0.75  # the commonest class has half of the rows
 
@@ -166,7 +166,7 @@ def test_the_chooser_learns_which_nodes_to_take(shipped):
 
     examples = [without_diamonds(simple_example(seed)) for seed in range(18)]
     training, unseen = explored(with_new_chooser(shipped), examples[:12]), explored(shipped, examples[12:])
-    before, after = (scores["transition.node"] for scores in chooser_scores(shipped, training, unseen))
+    before, after = (scores["transition.node"] for scores in chooser_scores(shipped, training, unseen, 200))
     assert after.loss < before.loss / 3
     assert accuracy(before) < 0.7 and accuracy(after) > 0.95
 
