@@ -21,8 +21,8 @@ _STARTING_PIXELS = (300_000, 35_000, 800_000)
 """The picture sizes that the search starts from, one after another, until it has seen enough nodes."""
 _ENOUGH_NODES = (4.0, 1.0, 0.0)
 """The `_sure_node_count` at which the search stops, after each of those starts."""
-_NODES_IN_A_SCENE = 2.0
-"""A `_sure_node_count` that the maps may find by chance."""
+_NODES_IN_A_SCENE, _SURE_SHARE_IN_A_SCENE = 2.0, 0.2
+"""The `_sure_node_count` that the maps may find by chance: outright, and for each candidate."""
 _MAX_PIXELS = 3_500_000
 _MAX_RESCALINGS = 3
 _SAME_SCALE = 0.12
@@ -43,30 +43,32 @@ class _Detection(NamedTuple):
 def maps_at_best_scale(inference: DiagramInference, greys: Array) -> Maps:
     """Returns the maps at the scale that shows the most nodes, averaged over mirror images.
 
-    What looks like a scene gets one try, and empty maps if that shows no diagram.
+    What looks like a scene gets one look, and empty maps unless that shows a diagram.
     """
+    if looks_like_scene(greys):
+        maps = ScaledView(inference, greys, min(math.sqrt(_STARTING_PIXELS[0] / greys.size), _max_scale(greys))).maps()
+        if _sure_node_count(maps) < max(_NODES_IN_A_SCENE, _SURE_SHARE_IN_A_SCENE * len(solid_nodes(maps))):
+            return maps._replace(fine=np.zeros_like(maps.fine), coarse=np.zeros_like(maps.coarse))
     node_counts: dict[ScaledView, float] = {}
     for pixels, enough in zip(_STARTING_PIXELS, _ENOUGH_NODES, strict=True):
         view = _converged_view(inference, greys, math.sqrt(pixels / greys.size), list(node_counts))
         node_counts[view] = _sure_node_count(view.maps())
         if max(node_counts.values()) >= enough:
             break
-        if len(node_counts) == 1 and node_counts[view] < _NODES_IN_A_SCENE and looks_like_scene(greys):
-            return _emptied(view.maps())
     view = max(node_counts, key=node_counts.__getitem__)
     for mirror in _MIRRORS[1 : int(_MIRROR_BUDGET_PIXELS / (greys.size * view.scale**2))]:
         view.add_mirror(mirror)
     return view.classified_maps()
 
 
-def _emptied(maps: Maps) -> Maps:
-    return maps._replace(fine=np.zeros_like(maps.fine), coarse=np.zeros_like(maps.coarse))
+def _max_scale(greys: Array) -> float:
+    """The second limit is for a long, thin picture, which padding makes much larger."""
+    return min(math.sqrt(_MAX_PIXELS / greys.size), _MAX_PIXELS / DEEPEST_CELL / 4 / max(greys.shape))
 
 
 def _converged_view(inference: DiagramInference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:
     """Rescales the picture until its nodes have the right size, or it comes back to a scale that it has seen."""
-    # The second limit is for a long, thin picture, which padding makes much larger.
-    max_scale = min(math.sqrt(_MAX_PIXELS / greys.size), _MAX_PIXELS / DEEPEST_CELL / 4 / max(greys.shape))
+    max_scale = _max_scale(greys)
     views = [ScaledView(inference, greys, min(scale, max_scale))]
     for _ in range(_MAX_RESCALINGS):
         scale = min(views[-1].scale / _oversize(views[-1].maps()), max_scale)

@@ -7,8 +7,11 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.scenes import looks_like_scene
 from unrender.program.statements import Program
 
-_MIN_VALUE = -1.5
-"""The learned value is the log-probability that no node has a fault."""
+_MIN_VALUE = -0.85
+"""For each root of the number of nodes, since a large figure gathers many small doubts. The learned value is the
+log-probability that no node has a fault. At this limit, about as many bad results of hdBPMN's val writers go without a
+warning as whole ones get one.
+"""
 
 
 class DiagramDoubting(Refining, Presenting):
@@ -21,7 +24,7 @@ class DiagramDoubting(Refining, Presenting):
 
     def warning_about(self, problem: Problem, answer: Answer) -> str | None:
         figure = Figure.of(answer.program)
-        is_unlikely = answer.value is not None and answer.value < _MIN_VALUE
+        is_unlikely = answer.value is not None and answer.value < _MIN_VALUE * len(figure.nodes) ** 0.5
         if (is_unlikely or not figure.edges or answer.fit < self.min_fit) and looks_like_scene(problem.target):
             return "this is not a diagram: it looks like a photograph of a scene; if it shows one, --crop to that"
         if answer.partial or answer.fit < self.min_fit or not is_unlikely:

@@ -4,13 +4,16 @@ from tests.support.diagrams import A, B, C, diagram, figure
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 
 
-def test_a_doubtful_dot_between_two_arrows_is_the_head_of_the_first():
+def test_a_dot_between_two_arrows_is_the_head_of_the_first_if_it_is_doubtful_or_at_a_corner():
     dot = Node(9, "ellipse", Box(121, 196, 129, 204), "filled", doubtful=True)
     legs = Edge(1, 9, points=(125 + 90j, 125 + 196j)), Edge(9, 3, points=(129 + 200j, 325 + 200j, 325 + 90j))
-    (edge,) = Figure.of(diagram.refine(None, figure(A, C, dot, *legs).calls())).edges
-    assert (edge.source, edge.target, edge.route) == (1, 3, "elbowed")
-    for kept in (figure(A, C, dot._replace(doubtful=False), *legs), figure(A, C, dot, legs[1])):
-        assert diagram.refine(None, kept.calls()) == kept.calls()
+    straight = Edge(1, 9, points=(50 + 200j, 121 + 200j)), legs[1]
+    sure = dot._replace(doubtful=False)
+    for parts in ((dot, *legs), (sure, *legs), (dot, *straight), (dot._replace(shape="text"), *legs)):
+        (edge,) = Figure.of(diagram.refine(None, figure(A, C, *parts).calls())).edges
+        assert (edge.source, edge.target, edge.route) == (1, 3, "elbowed")
+    for parts in ((sure, *straight), (sure._replace(shape="text"), *legs), (dot, legs[1])):
+        assert diagram.refine(None, figure(A, C, *parts).calls()) == figure(A, C, *parts).calls()
 
 
 def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():

@@ -7,6 +7,7 @@ from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.reading import colours_of, ocr
+from unrender.languages.diagram.refining.dots import with_starting_dots
 from unrender.languages.diagram.refining.heads import with_heads_agreed
 from unrender.languages.diagram.refining.labels import with_labels_attached
 from unrender.languages.diagram.refining.looks import with_looks
@@ -24,6 +25,8 @@ class DiagramRefining(Refining, Configurable):
     def refine(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
         better = with_heads_agreed(refined(figure))
+        if any(edge.source is None for edge in better.edges):
+            better = with_starting_dots(better, problem.target)
         if any(map(has_choice_of_outline, better.nodes.values())):
             better = with_outlines_fitted(better, problem.target)
         return program if better == figure else better.calls()

@@ -1,4 +1,4 @@
-"""Removes the doubtful nodes that the rest of a figure shows to be false."""
+"""Removes the nodes that the rest of a figure shows to be false."""
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from unrender.languages.diagram.scale import usual_node_size
 
 _MAX_ARROWHEAD_SIZE = 0.3
 """In usual node sizes. A larger node is never taken for an arrowhead."""
+_MIN_CORNER = 1.0
+"""Radians."""
 
 
 def refined(figure: Figure) -> Figure:
@@ -39,11 +41,12 @@ def _without_isolated_nodes(figure: Figure) -> Figure:
 def _without_arrowhead_nodes(figure: Figure) -> Figure:
     """Some people draw each leg of an elbowed edge as an arrow, and the head at the corner looks like a small node.
 
-    So a doubtful dot with one arrow in and one arrow out is removed, and the two arrows become one edge.
+    So a tiny node with one arrow in and one arrow out is removed, and the two arrows become one edge, if it is doubtful
+    or stands at a corner. Bare text must be both.
     """
     unit = usual_node_size(figure)
     for dot in list(figure.nodes.values()):
-        if not dot.doubtful or dot.shape == "text" or dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
+        if dot.box.area**0.5 > _MAX_ARROWHEAD_SIZE * unit:
             continue
         incoming = [edge for edge in figure.edges if edge.target == dot.id]
         outgoing = [edge for edge in figure.edges if edge.source == dot.id]
@@ -52,8 +55,11 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
         first, second = *incoming, *outgoing
         if first.source == second.target or not (first.arrow and second.arrow):
             continue
-        stroke = np.concatenate([stroke_of(first, figure), stroke_of(second, figure)])
-        route, points = route_of(resampled(stroke, 0.1 * unit), unit)
+        before, after = stroke_of(first, figure), stroke_of(second, figure)
+        is_corner = abs(np.angle((after[1] - after[0]) * (before[-1] - before[-2]).conjugate())) > _MIN_CORNER
+        if not (all if dot.shape == "text" else any)((dot.doubtful, is_corner)):
+            continue
+        route, points = route_of(resampled(np.concatenate([before, after]), 0.1 * unit), unit)
         merged = first._replace(target=second.target, head=second.head, route=route, points=points, doubtful=True)
         figure = figure._replace(
             nodes={node_id: node for node_id, node in figure.nodes.items() if node_id != dot.id},

@@ -1,0 +1,44 @@
+"""Finds the dot at which an arrow from nowhere starts, such as an initial state. The network often misses one."""
+
+import cv2
+import numpy as np
+
+from unrender.arrays import Array
+from unrender.languages.diagram.figure import Box, Figure, Node
+from unrender.languages.diagram.reading.ink import dark_on_light
+from unrender.languages.diagram.scale import usual_node_size
+
+_SIDE = 96
+"""Pixels of the patch around a tail, which shows one usual node size."""
+_MIN_RADIUS, _MAX_RADIUS = 5, 24
+_MAX_INK_AROUND = 0.16
+_RING = np.exp(2j * np.pi * np.arange(32) / 32)
+
+
+def with_starting_dots(figure: Figure, greys: Array) -> Figure:
+    nodes, edges, unit = dict(figure.nodes), list(figure.edges), usual_node_size(figure)
+    for index, edge in enumerate(edges):
+        if edge.source is None and edge.points and (box := _dot_near(greys, edge.points[0], unit)):
+            if any(node.shape != "plate" and node.box.overlap(box) for node in nodes.values()):
+                continue
+            key = 1 + max((key for key in nodes if isinstance(key, int)), default=0)
+            nodes[key], edges[index] = Node(key, "ellipse", box, "filled"), edge._replace(source=key)
+    return figure._replace(nodes=nodes, edges=edges)
+
+
+def _dot_near(greys: Array, tail: complex, unit: float) -> Box | None:
+    """A dot is solid ink with paper nearly all round it. An arrowhead and a thick line reach further out."""
+    side = max(round(unit), 4)
+    patch = cv2.resize(cv2.getRectSubPix(dark_on_light(greys), (side, side), (tail.real, tail.imag)), (_SIDE, _SIDE))
+    _, ink = cv2.threshold(patch, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    margin = _SIDE // 4
+    depths = cv2.distanceTransform(ink, cv2.DIST_L2, 5)[margin:-margin, margin:-margin]
+    _, radius, _, (x, y) = cv2.minMaxLoc(depths)
+    if not _MIN_RADIUS <= radius <= _MAX_RADIUS:
+        return None
+    centre = complex(x + margin, y + margin)
+    columns, rows = (centre + 1.4 * radius * _RING).view(float).reshape(-1, 2).T.round().astype(int).clip(0, _SIDE - 1)
+    if ink[rows, columns].mean() > _MAX_INK_AROUND:
+        return None
+    scale = side / _SIDE
+    return Box.at(tail + (centre - (1 + 1j) * _SIDE / 2) * scale, 2 * radius * scale, 2 * radius * scale)
