@@ -12,7 +12,7 @@ from unrender.languages.diagram.outlines import inside
 from unrender.languages.diagram.scale import NODE_SIZE, usual_size
 from unrender.languages.diagram.scenes import looks_like_scene
 from unrender.models.diagram import channels
-from unrender.models.diagram.candidates.peaks import connector_ends, solid_nodes
+from unrender.models.diagram.candidates.peaks import connector_ends, dividers, solid_nodes
 from unrender.models.diagram.inference import DiagramInference
 from unrender.models.diagram.maps import DEEPEST_CELL, Maps
 from unrender.models.diagram.views import Mirror, ScaledView
@@ -24,6 +24,8 @@ _ENOUGH_NODES = (4.0, 1.0, 0.0)
 _NODES_IN_A_SCENE, _SURE_SHARE_IN_A_SCENE = 2.0, 0.2
 """The `_sure_node_count` that the maps may find by chance: outright, and for each candidate."""
 _MAX_PIXELS = 3_500_000
+_DIVIDED_SIZE_FACTOR = 0.65
+"""For a figure of boxes with compartments. They are trained on at about that factor, but the maps give them 1."""
 _MAX_RESCALINGS = 3
 _SAME_SCALE = 0.12
 """Two scales count as one if their logarithms differ by less than this."""
@@ -108,9 +110,10 @@ def _oversize(maps: Maps) -> float:
     predicted = math.exp(np.clip(np.average(log_scales, weights=weights**4 + 1e-12), -1.5, 1.5))
     sure = [found for found in _detections(maps) if found.confidence > 0.3]
     connected = [found for found in sure if found.end_confidence > 0.2]
-    nodes = [
-        (found.node.box, found.size_factor) for found in (connected if len(connected) > max(1, len(sure) / 3) else sure)
-    ]
+    measured = connected if len(connected) > max(1, len(sure) / 3) else sure
+    is_divided = [found.node.shape == "box" and bool(dividers(maps, found.node.box)) for found in measured]
+    correction = _DIVIDED_SIZE_FACTOR if sum(is_divided) > max(1, len(measured) / 3) else 1
+    nodes = [(found.node.box, found.size_factor * correction) for found in measured]
     if len(nodes) < 2 or predicted > 1.7:
         return predicted
     # Where half are large and half are small, one missed node would swing the median.

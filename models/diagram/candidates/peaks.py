@@ -21,6 +21,8 @@ from unrender.models.diagram.patches import ROUNDED_LOGITS, SHAPE_LOGITS, SHIFT_
 
 _MIN_COMPARTMENT = 3
 """Pixels."""
+_MIN_DIVIDER = 0.38
+"""The least mean probability of a divider along a row of cells."""
 _CLEAR = 0.7
 """Nearly all the nodes of a neat figure are surer than this, and few of the false ones in a photograph."""
 _MAP_LOGIT_WEIGHT = 0.5
@@ -98,12 +100,13 @@ def solid_nodes(maps: Maps) -> list[DetectedNode]:
 
 def dividers(maps: Maps, box: Box) -> tuple[float, ...]:
     """Returns the heights of the lines that run right across the box."""
-    ys = np.arange(box.y1 + _MIN_COMPARTMENT, box.y2 - _MIN_COMPARTMENT)
+    ys = (np.arange(box.y1 // FINE_CELL, box.y2 // FINE_CELL + 1) + 0.5) * FINE_CELL
     xs = box.x1 + box.width * np.linspace(0.12, 0.88, 12)
-    near = xs[:, None] + 1j * (ys[:, None, None] + np.array([-2, 2]))  # a line may be a little slanted
-    profile = under_points(maps.fine[..., channels.DIVIDER], near).mean((1, 2))
-    runs = np.flatnonzero(np.diff(profile > 0.33, prepend=False, append=False)).reshape(-1, 2)
-    return tuple(float(np.average(ys[start:stop], weights=profile[start:stop])) for start, stop in runs[:MAX_DIVIDERS])
+    profile = under_points(maps.fine[..., channels.DIVIDER], xs + 1j * ys[:, None]).mean(1)
+    above, here, below = profile[:-2], profile[1:-1], profile[2:]
+    (rows,) = np.nonzero((here > _MIN_DIVIDER) & (here > above) & (here >= below))
+    heights = (float(np.average(ys[row : row + 3], weights=profile[row : row + 3])) for row in rows)
+    return tuple(y for y in heights if box.y1 + _MIN_COMPARTMENT < y < box.y2 - _MIN_COMPARTMENT)[:MAX_DIVIDERS]
 
 
 def _shifted(box: Box, shifts: Array) -> Box:

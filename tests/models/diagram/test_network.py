@@ -125,15 +125,17 @@ def chooser_scores(shipped, training, unseen, steps):
 
 def automaton_example(seed):
     """A few pictures are enough to learn one of the sampler's kinds, but not all."""
-    automaton.lay_out(draft := Draft(RandomSource(seed)))
+    draft = Draft(RandomSource(seed))
+    draft.by_hand = False
+    automaton.lay_out(draft)
     return example_of(draft, np.random.default_rng(seed))
 
 
 @pytest.fixture(scope="module")
 def sample_traces(shipped):
     """Those to train on, which follow an untrained chooser, and unseen ones, which follow the shipped one."""
-    examples = list(map(automaton_example, range(18)))
-    return explored(with_new_chooser(shipped), examples[:14]), explored(shipped, examples[14:])
+    examples = list(map(automaton_example, range(16)))
+    return explored(with_new_chooser(shipped), examples[:12]), explored(shipped, examples[12:])
 
 
 def assert_learns_edges(shipped, training, unseen):

@@ -9,6 +9,7 @@ from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.reading import colours_of, ocr
 from unrender.languages.diagram.refining.dots import with_starting_dots
 from unrender.languages.diagram.refining.heads import with_heads_agreed
+from unrender.languages.diagram.refining.hollow_heads import with_hollow_heads
 from unrender.languages.diagram.refining.labels import with_labels_attached
 from unrender.languages.diagram.refining.looks import with_looks
 from unrender.languages.diagram.refining.numbering import renumbered
@@ -36,7 +37,9 @@ class DiagramRefining(Refining, Configurable):
 
     def annotate(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
-        if (measured := with_looks(figure, problem.target, colours_of(problem))) != figure:
+        if (
+            measured := with_looks(with_hollow_heads(figure, problem.target), problem.target, colours_of(problem))
+        ) != figure:
             program = measured.calls()
         return with_text_read(problem, program) if self.options.ocr and ocr.is_installed() else program
 

@@ -42,7 +42,7 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
     """Some people draw each leg of an elbowed edge as an arrow, and the head at the corner looks like a small node.
 
     So a tiny node with one arrow in and one arrow out is removed, and the two arrows become one edge, if it is doubtful
-    or stands at a corner. Bare text must be both.
+    or is a dot at a corner. Doubtful bare text must stand at a corner too.
     """
     unit = usual_node_size(figure)
     for dot in list(figure.nodes.values()):
@@ -57,7 +57,8 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
             continue
         before, after = stroke_of(first, figure), stroke_of(second, figure)
         is_corner = abs(np.angle((after[1] - after[0]) * (before[-1] - before[-2]).conjugate())) > _MIN_CORNER
-        if not (all if dot.shape == "text" else any)((dot.doubtful, is_corner)):
+        is_blot = (dot.shape, dot.style) == ("ellipse", "filled")
+        if not ((is_corner and (is_blot or dot.doubtful)) or (dot.doubtful and dot.shape != "text")):
             continue
         route, points = route_of(resampled(np.concatenate([before, after]), 0.1 * unit), unit)
         merged = first._replace(target=second.target, head=second.head, route=route, points=points, doubtful=True)
