@@ -48,3 +48,10 @@ def scaled(greys: Array, scale: float) -> Array:
     """The picture resized by that factor, but at least 8 pixels along each side."""
     rows, columns = (max(8, round(side * scale)) for side in greys.shape)
     return cv2.resize(greys, (columns, rows), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def patch_at(greys: Array, origin: complex, step: complex, side: int) -> Array:
+    """A square whose pixel (x, y) shows the picture at `origin + step * (x + y * 1j)`."""
+    matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(greys, matrix, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -71,5 +71,7 @@ def test_any_figure_keeps_its_nodes_and_edges_and_stays_valid(monkeypatch, seeds
         drawn, problem = random_figure(rng), random_problem(rng)
         program = diagram.annotate(problem, diagram.tidy(diagram.refine(problem, drawn.calls())))
         found = Figure.of(parse(to_text(program, GRAMMAR), GRAMMAR))
-        assert (drawn_shapes(found), len(found.edges)) == (drawn_shapes(drawn), len(drawn.edges))
+        dots = sum(edge.source is None for edge in drawn.edges) - sum(edge.source is None for edge in found.edges)
+        assert drawn_shapes(found) == sorted(drawn_shapes(drawn) + dots * ["ellipse"])
+        assert len(found.edges) == len(drawn.edges)
         assert 0 <= diagram.fits(problem, [program])[0] <= 1

@@ -6,7 +6,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure, Node
 from unrender.languages.diagram.reading.ink import dark_on_light
-from unrender.languages.diagram.scale import usual_node_size
+from unrender.languages.diagram.scale import patch_at, usual_node_size
 
 _SIDE = 96
 """Pixels of the patch around a tail, which shows one usual node size."""
@@ -28,8 +28,9 @@ def with_starting_dots(figure: Figure, greys: Array) -> Figure:
 
 def _dot_near(greys: Array, tail: complex, unit: float) -> Box | None:
     """A dot is solid ink with paper nearly all round it. An arrowhead and a thick line reach further out."""
-    side = max(round(unit), 4)
-    patch = cv2.resize(cv2.getRectSubPix(dark_on_light(greys), (side, side), (tail.real, tail.imag)), (_SIDE, _SIDE))
+    step = unit / _SIDE
+    origin = tail - step * (1 + 1j) * _SIDE / 2
+    patch = patch_at(dark_on_light(greys), origin, step, _SIDE)
     _, ink = cv2.threshold(patch, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     margin = _SIDE // 4
     depths = cv2.distanceTransform(ink, cv2.DIST_L2, 5)[margin:-margin, margin:-margin]
@@ -40,5 +41,4 @@ def _dot_near(greys: Array, tail: complex, unit: float) -> Box | None:
     columns, rows = (centre + 1.4 * radius * _RING).view(float).reshape(-1, 2).T.round().astype(int).clip(0, _SIDE - 1)
     if ink[rows, columns].mean() > _MAX_INK_AROUND:
         return None
-    scale = side / _SIDE
-    return Box.at(tail + (centre - (1 + 1j) * _SIDE / 2) * scale, 2 * radius * scale, 2 * radius * scale)
+    return Box.at(origin + step * centre, 2 * radius * step, 2 * radius * step)

@@ -6,7 +6,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.reading.ink import dark_on_light
-from unrender.languages.diagram.scale import usual_node_size
+from unrender.languages.diagram.scale import patch_at, usual_node_size
 
 _SIDE = 96
 """Pixels of a patch. The arrow points left in it, with its tip at `_TIP`."""
@@ -22,7 +22,7 @@ def with_hollow_heads(figure: Figure, greys: Array) -> Figure:
     greys, step = dark_on_light(greys), _SHOWN * usual_node_size(figure) / _SIDE
     edges = [
         edge._replace(head="triangle")
-        if edge.arrow and edge.points and _holds_triangle(_patch(greys, *edge.points[-2:], step))
+        if edge.arrow and edge.points and _holds_triangle(_patch(greys, edge.points[-2], edge.points[-1], step))
         else edge
         for edge in figure.edges
     ]
@@ -31,10 +31,7 @@ def with_hollow_heads(figure: Figure, greys: Array) -> Figure:
 
 def _patch(greys: Array, before: complex, tip: complex, step: float) -> Array:
     back = step * np.exp(1j * np.angle(before - tip))
-    origin = tip - back * _TIP
-    matrix = np.array([[back.real, -back.imag, origin.real], [back.imag, back.real, origin.imag]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(greys, matrix, (_SIDE, _SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return patch_at(greys, tip - back * _TIP, back, _SIDE)
 
 
 def _holds_triangle(patch: Array) -> bool:
