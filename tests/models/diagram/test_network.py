@@ -12,13 +12,10 @@ from tests.support.helpers import ROOT
 from unrender.actors.launch import Launch
 from unrender.contracts.problem import Example, Problem
 from unrender.deploy.cluster_file import load_config
-from unrender.languages.common.random_source import RandomSource
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.matching import compare
 from unrender.languages.diagram.outlines import border_point
-from unrender.languages.diagram.sampling.draft import Draft
-from unrender.languages.diagram.sampling.kinds import automaton
-from unrender.languages.diagram.sampling.sampler import example_of
+from unrender.languages.diagram.sampling.redrawing import redrawn
 from unrender.learner.checkpoint import Checkpoints
 from unrender.learner.config import LearnerConfig
 from unrender.learner.optimizer import Optimizer
@@ -123,19 +120,19 @@ def chooser_scores(shipped, training, unseen, steps):
     return before, head_scores(network, batch)
 
 
-def automaton_example(seed):
-    """A few pictures are enough to learn one of the sampler's kinds, but not all."""
-    draft = Draft(RandomSource(seed))
-    draft.by_hand = False
-    automaton.lay_out(draft)
-    return example_of(draft, np.random.default_rng(seed))
+def ring_of_arrows(seed):
+    """A few such pictures are enough to learn from. The sampler's own are too varied for that."""
+    rng, ring = np.random.default_rng(seed), Figure.of(simple_example(seed).program)
+    turned = (edge._replace(source=edge.target, target=edge.source, points=edge.points[::-1]) for edge in ring.edges)
+    edges = [pair[rng.integers(2)]._replace(arrow=True) for pair in zip(ring.edges, turned, strict=True)]
+    return redrawn(ring._replace(edges=edges), rng)
 
 
 @pytest.fixture(scope="module")
 def sample_traces(shipped):
     """Those to train on, which follow an untrained chooser, and unseen ones, which follow the shipped one."""
-    examples = list(map(automaton_example, range(16)))
-    return explored(with_new_chooser(shipped), examples[:12]), explored(shipped, examples[12:])
+    examples = list(map(ring_of_arrows, range(24)))
+    return explored(with_new_chooser(shipped), examples[:18]), explored(shipped, examples[18:])
 
 
 def assert_learns_edges(shipped, training, unseen):
