@@ -59,17 +59,21 @@ class InputFolder:
                 yield from self._files_under(str(self._path), "")
 
     def _files_under(self, folder: str, prefix: str) -> Iterator[tuple[str, str]]:
-        with os.scandir(folder) as listing:
-            entries = {entry.name: entry for entry in listing}
-        inputs = {name for name in entries if name[name.rfind(".") :].lower() in self._language.suffixes}
-        inputs -= copies_among(inputs)
-        for name, entry in entries.items():
-            if name.startswith(".") or name.endswith(OVERLAY_SUFFIX) or entry.path in self._left_out:
-                continue
-            try:
-                if entry.is_dir(follow_symlinks=False):
-                    yield from self._files_under(entry.path, f"{prefix}{name}/")
-                elif name in inputs and stat.S_ISREG(entry.stat().st_mode):  # reading a pipe would never end
-                    yield prefix + name, stamp_of(entry.stat())
-            except OSError:  # such as a broken link. Reading it will name the cause.
-                yield prefix + name, ""
+        with os.scandir(folder) as entries:
+            copies = copies_among([entry.name for entry in entries if self._has_input_suffix(entry.name)])
+        with os.scandir(folder) as entries:  # again, since a large folder's entries take too much memory to keep
+            for entry in entries:
+                name = entry.name
+                if name.startswith(".") or name.endswith(OVERLAY_SUFFIX) or entry.path in self._left_out:
+                    continue
+                is_input = self._has_input_suffix(name) and name not in copies
+                try:
+                    if entry.is_dir(follow_symlinks=False):
+                        yield from self._files_under(entry.path, f"{prefix}{name}/")
+                    elif is_input and stat.S_ISREG(entry.stat().st_mode):  # reading a pipe would never end
+                        yield prefix + name, stamp_of(entry.stat())
+                except OSError:  # such as a broken link. Reading it will name the cause.
+                    yield prefix + name, ""
+
+    def _has_input_suffix(self, name: str) -> bool:
+        return name[name.rfind(".") :].lower() in self._language.suffixes
