@@ -30,4 +30,4 @@ class DiagramDoubting(Refining, Presenting):
         if answer.partial or answer.fit < self.min_fit or not is_unlikely:
             return None
         marked = f", and {len(answer.doubts)} parts are marked as doubtful" if len(answer.doubts) > 1 else ""
-        return f"the figure is doubtful: some nodes or edges are probably wrong or missing{marked}; check it with --overlay"
+        return f"the figure is doubtful: some nodes or edges are probably wrong or missing{marked}; see --overlay"
