@@ -46,18 +46,14 @@ def chooser_rows(trace: Trace) -> dict[str, Array]:
         good_nodes = [set(values_of(visit.children, "node")) for visit in trace.visits]
         places = zip(arrays["node_visits"].tolist(), arrays["node_candidates"].tolist(), strict=True)
         rows["node_targets"] = np.array([(node,) in good_nodes[visit] for visit, node in places], np.int64)
-        rows["node_features"], rows["node_weights"] = (
-            NODE_FEATURES.padded(arrays["node_features"]),
-            arrays["node_weights"],
-        )
+        rows["node_features"] = NODE_FEATURES.padded(arrays["node_features"])
+        rows["node_weights"] = arrays["node_weights"]
     if "edge_visits" in arrays:
         good_kinds = [dict(values_of(visit.children, "edge")) for visit in trace.visits]
         places = zip(arrays["edge_visits"].tolist(), arrays["edge_candidates"].tolist(), strict=True)
         rows["edge_targets"] = np.array([good_kinds[visit].get(path, NO_EDGE) for visit, path in places], np.int64)
-        ends, paths = (
-            END_FEATURES.padded(arrays["edge_end_features"]),
-            PATH_FEATURES.padded(arrays["edge_path_features"]),
-        )
+        ends = END_FEATURES.padded(arrays["edge_end_features"])
+        paths = PATH_FEATURES.padded(arrays["edge_path_features"])
         rows["edge_features"] = edge_features(ends, paths)
         rows |= {name: arrays[name] for name in ("edge_allowed", "edge_weights")}
     return rows

@@ -33,14 +33,20 @@ def test_a_command_loads_only_the_language_of_its_input():
 def test_options_are_set_on_a_copy():
     diagram = load_language("diagram")
     changed = apply_options(apply_options(diagram, {"align": False}), {"ocr": False})
-    assert [(each.options.align, each.options.ocr) for each in (changed, diagram)] == [(False, False), (True, True)]
+    others = {"page": None, "crop": None, "straighten": True, "colour": True, "tikz_cd": False}
+    assert (dict(changed.options), dict(diagram.options)) == (
+        {"align": False, "ocr": False, **others},
+        {"align": True, "ocr": True, **others},
+    )
 
 
 def test_another_languages_option_is_ignored_only_if_it_asks_for_nothing(drawing):
     assert apply_options(drawing, {"up": None, "align": False, "ocr": True}) is drawing
     with pytest.raises(UnrenderError, match="drawing language has no option `up`; it is for shape"):
         apply_options(drawing, {"up": "z"})
-    with pytest.raises(UnrenderError, match=r"no option `aling`; its options are: page, .*align, .*ocr"):
+    with pytest.raises(
+        UnrenderError, match=r"no option `aling`; its options are: page, crop, straighten, align, colour, tikz_cd, ocr"
+    ):
         apply_options(load_language("diagram"), {"aling": False})
 
 

@@ -40,7 +40,10 @@ def test_plate_is_the_last_shape():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_shape_has_an_outline_of_its_own(shape):
     alike = [other for other in SHAPES if np.array_equal(outline(node_of(other)), outline(node_of(shape)))]
-    assert alike[0] == BORROWED_OUTLINES.get(shape, shape), f"give {shape} a case in outlines.outline"
+    owner = BORROWED_OUTLINES.get(shape, shape)
+    assert alike == [other for other in SHAPES if BORROWED_OUTLINES.get(other, other) == owner], (
+        f"give {shape} a case in outlines.outline"
+    )
 
 
 @pytest.mark.parametrize("shape", SHAPES)

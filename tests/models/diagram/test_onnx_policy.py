@@ -85,6 +85,8 @@ def test_an_export_adds_graphs_to_a_stored_model_of_another_size(tmp_path):
     runs.export(path, path)
     after = load_model(path)
     assert before.config == after.config != load_model(SHIPPED).config
+    kept = [name for name, array in before.weights.items() if array.shape == after.weights[name].shape]
+    assert kept and same_arrays(*({name: model.weights[name] for name in kept} for model in (before, after)))
     runs.export(path, path)
     assert same_arrays(after.weights, load_model(path).weights)
     assert_same_functions(load_policy(None, path)[1], before.network(diagram).eval())

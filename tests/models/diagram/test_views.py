@@ -38,9 +38,10 @@ def test_the_maps_of_a_mirror_image_are_turned_back(mirror):
     ((row, column),) = np.argwhere(encoder.pictures[1][..., 0])
     assert complex(column + 0.5, row + 0.5) - MARGIN * (1 + 1j) == flipped(50.5 + 20.5j)
     # A wrong sign or channel gives a difference of 0.5.
-    for maps in (alone, averaged):
-        for level, true, weights in ((maps.fine, *targets[:2]), (maps.coarse, *targets[2:])):
-            assert abs(level[: len(true), : len(true), : true.shape[2]] - true)[weights > 0].max() < 0.25
+    for both, one, true, weights in zip(averaged[:2], alone[:2], targets[::2], targets[1::2], strict=True):
+        picture = np.s_[: len(true), : len(true), : true.shape[2]]
+        assert abs(both - one)[picture][weights > 0].max() < 0.25
+        assert abs(both[picture] - true)[weights > 0].max() < 0.25
 
 
 def test_the_encoder_gives_the_complement_of_each_direction(shipped):

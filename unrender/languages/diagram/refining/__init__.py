@@ -37,9 +37,8 @@ class DiagramRefining(Refining, Configurable):
 
     def annotate(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
-        if (
-            measured := with_looks(with_hollow_heads(figure, problem.target), problem.target, colours_of(problem))
-        ) != figure:
+        measured = with_looks(with_hollow_heads(figure, problem.target), problem.target, colours_of(problem))
+        if measured != figure:
             program = measured.calls()
         return with_text_read(problem, program) if self.options.ocr and ocr.is_installed() else program
 

@@ -17,6 +17,7 @@ _RING = np.exp(2j * np.pi * np.arange(32) / 32)
 
 def with_starting_dots(figure: Figure, greys: Array) -> Figure:
     nodes, edges, unit = dict(figure.nodes), list(figure.edges), usual_node_size(figure)
+    greys = dark_on_light(greys)
     for index, edge in enumerate(edges):
         if edge.source is None and edge.points and (box := _dot_near(greys, edge.points[0], unit)):
             if any(node.shape != "plate" and node.box.overlap(box) for node in nodes.values()):
@@ -30,7 +31,7 @@ def _dot_near(greys: Array, tail: complex, unit: float) -> Box | None:
     """A dot is solid ink with paper nearly all round it. An arrowhead and a thick line reach further out."""
     step = unit / _SIDE
     origin = tail - step * (1 + 1j) * _SIDE / 2
-    patch = patch_at(dark_on_light(greys), origin, step, _SIDE)
+    patch = patch_at(greys, origin, step, _SIDE)
     _, ink = cv2.threshold(patch, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     margin = _SIDE // 4
     depths = cv2.distanceTransform(ink, cv2.DIST_L2, 5)[margin:-margin, margin:-margin]
