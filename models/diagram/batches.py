@@ -1,4 +1,4 @@
-"""Turns traces into crops for the map encoder, patches for the node classifier and rows for the chooser.
+"""Turns traces into crops for the map encoder, patches for the two classifiers and rows for the chooser.
 
 That needs no weights. What does need them is in `guide.py`, and an explorer has put its results in the trace.
 """
@@ -17,11 +17,12 @@ from unrender.languages.diagram.reading.ink import planes_of
 from unrender.models.diagram.channels import SOLID_SHAPES
 from unrender.models.diagram.chooser_rows import chooser_rows
 from unrender.models.diagram.config import DiagramConfig
+from unrender.models.diagram.end_targets import end_rows
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL
 from unrender.models.diagram.patches import SHIFT_UNIT, UNKNOWN_CLASS, cut_patches, mirrored_shifts
 
-_PATCHES_PER_STATE = 6
+_PATCHES_PER_STATE, _ENDS_PER_STATE = 6, 9
 _COMMON_SHAPES = ("ellipse", "box", "diamond", "text")
 _RARE_WEIGHT = 3
 """A node of another shape, or with a style, is this many times as likely to give a patch."""
@@ -48,15 +49,18 @@ class DiagramBatches:
           ones are uint8 in steps of 1 / `FINE_UNIT`, and the coarse ones float16.
         - `patches` and `patch_log_sizes`, as in `Patches`, and `patch_shapes`, `patch_styles` and `patch_rounded`
           [node], and `patch_shifts` [node, 4].
+        - `end_patches` [end, row, column], and bool `end_classes` [end, class].
         - The arrays of `chooser_rows`.
         """
         parts = []
         with_pictures = [trace for trace in traces if trace.example.problem.target.size]
         if self._config.trains != "choices" and with_pictures:
             for trace, crop_count in zip(with_pictures, _crop_counts(with_pictures, states_per_trace), strict=True):
-                planes, figure = planes_of(trace.example.problem.target), Figure.of(trace.example.program)
+                greys, figure = trace.example.problem.target, Figure.of(trace.example.program)
+                planes = planes_of(greys)
                 parts += [_crop_rows(planes, figure, self._config.crop, rng) for _ in range(crop_count)]
                 parts.append(_patch_rows(planes, figure, _PATCHES_PER_STATE * states_per_trace, rng))
+                parts.append(end_rows(greys, figure, _ENDS_PER_STATE * states_per_trace, rng))
         if self._config.trains != "maps":
             parts += map(chooser_rows, traces)
         return concatenated(parts) | {"states": np.array(len(traces) * states_per_trace)}

@@ -62,7 +62,7 @@ def edge_call(candidates: PictureCandidates, edges: EdgeCandidates, edge: Chosen
 
 
 def _head(probabilities: Array, is_arrowhead: bool) -> str | None:
-    """The kind of an arrowhead, or else of a head that gives no direction, if the maps are sure enough of one."""
+    """The kind of an arrowhead, or else of a head that gives no direction, if the classifier is sure enough of one."""
     possible = probabilities * (is_arrowhead == _GIVES_DIRECTION)
     return HEADS[possible.argmax()] if possible.max() > _MIN_HEAD_PROBABILITY else None
 

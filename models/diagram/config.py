@@ -22,5 +22,5 @@ class DiagramConfig(Settings):
     )
     trains: Literal["all", "maps", "choices"] = Field(
         default="all",
-        description="What learns: `maps` is the map encoder and the node classifier, and `choices` is the chooser.",
+        description="What learns: `maps` is the map encoder and the classifiers, and `choices` is the chooser.",
     )

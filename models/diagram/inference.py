@@ -1,4 +1,4 @@
-"""All that the policy and the guide ask of the weights: five functions from arrays to arrays."""
+"""All that the policy and the guide ask of the weights: six functions from arrays to arrays."""
 
 from typing import NamedTuple, Protocol
 
@@ -22,6 +22,9 @@ class DiagramInference(Protocol):
 
     def classify_nodes(self, patches: Array, log_sizes: Array) -> Array:
         """Runs the node classifier on the fields of `Patches`, and returns [node, output]."""
+
+    def classify_ends(self, patches: Array) -> Array:
+        """From uint8 [end, row, column] to the probability [end, class] of each of `END_CLASSES`."""
 
     def node_probabilities(self, features: Array) -> Array:
         """From [candidate, feature] to [candidate, 2]: that the program does not lack the node, and that it does."""

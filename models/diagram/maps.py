@@ -1,5 +1,6 @@
 """The dense maps of a picture. A cell's centre is at (index + 0.5) times its side, and a point is x + y * 1j."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from unrender.arrays import Array
@@ -21,6 +22,8 @@ class Maps(NamedTuple):
     scale: float
     strokes: Array
     """bool [row, column], in pixels: whether a stroke of the picture itself is within one pixel."""
+    classify_ends: Callable[[Array, Array], Array]
+    """Runs the end classifier at points [end] with their outward directions, and returns [end, class]."""
     class_outputs: Array | None = None
     """[node, output]: the node classifier's output for each of `peaks.solid_nodes`, if it has been run."""
     clear_nodes: int = 0

@@ -1,8 +1,8 @@
 """Fits the weights of a smaller `diagram` network into this one, so that it computes what they did.
 
-The first stored weights lack some outputs, inputs, hidden units, residual blocks and the value. A new output gets a
-constant that says "no". A new input or hidden unit gets no weight in the old ones, and a new block adds nothing. What
-is new keeps its random incoming weights, so that it can learn.
+The first stored weights lack some outputs, inputs, hidden units, residual blocks, the value and the end classifier. A
+new output gets a constant that says "no". A new input or hidden unit gets no weight in the old ones, and a new block
+adds nothing. What is new keeps its random incoming weights, so that it can learn.
 """
 
 import re
@@ -32,6 +32,8 @@ def migrated(stored: Mapping[str, Array], fresh: Mapping[str, Array]) -> Mapping
     if "chooser.node.0.bias" in stored:  # a value that finds every node right changes next to no ranking
         grown |= {name: array * ("value.4" not in name) for name, array in fresh.items() if "chooser.value." in name}
         grown["chooser.value.4.bias"] = np.full_like(fresh["chooser.value.4.bias"], _CERTAIN)
+    ends = {name: array for name, array in fresh.items() if name.startswith("end_classifier.")}
+    grown |= {name: array * (".head." not in name) for name, array in ends.items()}  # so no class is likelier
     return with_idle_blocks(grown, {name: array for name, array in fresh.items() if name.startswith("mapper.fine.")})
 
 

@@ -18,6 +18,7 @@ from unrender.models.diagram.config import DiagramConfig
 from unrender.models.diagram.guide import DiagramGuide, matched_candidates
 from unrender.models.diagram.migration import migrated, with_idle_blocks
 from unrender.models.diagram.modules.chooser import Chooser
+from unrender.models.diagram.modules.end_classifier import EndClassifier
 from unrender.models.diagram.modules.map_encoder import MapEncoder
 from unrender.models.diagram.modules.node_classifier import NodeClassifier
 from unrender.models.diagram.modules.torch_inference import DiagramTorchInference
@@ -43,11 +44,12 @@ class DiagramNetwork(Network):
 
     def __init__(self, language: Learning, config: DiagramConfig) -> None:
         super().__init__(language, config)
-        # These three names begin the tensor names in model files, checkpoints and optimizer state, so they must stay.
+        # These four names begin the tensor names in model files, checkpoints and optimizer state, so they must stay.
         self.mapper = MapEncoder(config.width, config.blocks)
         self.looker = NodeClassifier()
         self.chooser = Chooser()
-        self.inference = DiagramTorchInference(self.mapper, self.looker, self.chooser)
+        self.end_classifier = EndClassifier()
+        self.inference = DiagramTorchInference(self.mapper, self.looker, self.end_classifier, self.chooser)
         self._batches = DiagramBatches(language, config)
         self._has_chooser = config.trains != "maps"
 
@@ -56,7 +58,8 @@ class DiagramNetwork(Network):
 
     def forward(self, batch: Batch) -> Losses:
         batch = {name: _widened(name, tensor) for name, tensor in batch.items()}
-        heads = self.mapper.scores(batch) | self.looker.scores(batch) | self.chooser.scores(batch)
+        heads = self.mapper.scores(batch) | self.looker.scores(batch) | self.end_classifier.scores(batch)
+        heads |= self.chooser.scores(batch)
         # Maps with no candidate may leave the batch without a head, and the loss must still have a gradient.
         zero = 0 * self.chooser.get_parameter("node.0.bias").sum()
         return Losses(summed_loss(heads, start=zero) / batch["states"], detached(heads))
@@ -90,7 +93,7 @@ class DiagramNetwork(Network):
         )
 
     def hidden_matrices(self) -> list[Tensor]:
-        return self.mapper.hidden_matrices() + self.looker.hidden_matrices()
+        return self.mapper.hidden_matrices() + self.looker.hidden_matrices() + self.end_classifier.hidden_matrices()
 
     def weights(self) -> Weights:
         """Leaves out a chooser that is untrained: one that was not loaded, in a run that trains only the maps."""

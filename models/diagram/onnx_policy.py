@@ -16,6 +16,7 @@ class DiagramOnnxInference:
     def __init__(self, graphs: Mapping[str, bytes], weights: Mapping[str, Array]) -> None:
         self._encode = Session("encode", graphs, weights)
         self._classify_nodes = Session("classify_nodes", graphs, weights)
+        self._classify_ends = Session("classify_ends", graphs, weights)
         self._node_probabilities = Session("node_probabilities", graphs, weights)
         self._edge_probabilities = Session("edge_probabilities", graphs, weights)
         self._node_values = Session("node_values", graphs, weights)
@@ -25,6 +26,9 @@ class DiagramOnnxInference:
 
     def classify_nodes(self, patches: Array, log_sizes: Array) -> Array:
         return self._classify_nodes(patches, log_sizes)[0]
+
+    def classify_ends(self, patches: Array) -> Array:
+        return self._classify_ends(patches)[0]
 
     def node_probabilities(self, features: Array) -> Array:
         return self._node_probabilities(features)[0]

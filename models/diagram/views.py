@@ -1,5 +1,6 @@
 """Runs the map encoder over a picture at one scale, and averages its maps over mirror images."""
 
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +11,7 @@ from unrender.languages.diagram.reading.ink import planes_of
 from unrender.languages.diagram.scale import scaled
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.peaks import clear_node_count, solid_nodes
+from unrender.models.diagram.end_patches import EndCutter
 from unrender.models.diagram.inference import DiagramInference, EncoderOutput
 from unrender.models.diagram.maps import BLANK_PAPER, COARSE_CELL, DEEPEST_CELL, FINE_CELL, Maps
 from unrender.models.diagram.patches import SIDE_SHIFTS, cut_patches, mirrored_shifts
@@ -37,6 +39,7 @@ class ScaledView:
     def __init__(self, inference: DiagramInference, greys: Array, scale: float) -> None:
         self.scale = scale
         self._inference = inference
+        self._ends = partial(_end_classes, inference, greys, scale)
         self._planes = planes_of(scaled(greys, scale))
         self._padded = _padded(self._planes)
         darkest = cv2.dilate(self._padded[..., 0].copy(), np.ones((6, 6), np.uint8))
@@ -56,7 +59,7 @@ class ScaledView:
         """Returns the average of the maps so far."""
         fine, coarse = (np.s_[MARGIN // cell :, MARGIN // cell :] for cell in (FINE_CELL, COARSE_CELL))
         with_darkness = np.dstack([self._fine_sum[fine] / self._count, self._darkness[fine]])
-        return Maps(with_darkness, self._coarse_sum[coarse] / self._count, self.scale, self._strokes)
+        return Maps(with_darkness, self._coarse_sum[coarse] / self._count, self.scale, self._strokes, self._ends)
 
     def classified_maps(self) -> Maps:
         """Returns the maps with the node classifier's outputs, which are the mean over a patch and its mirror image."""
@@ -66,6 +69,10 @@ class ScaledView:
         plain, mirrored = (self._inference.classify_nodes(pixels[:, :, ::step], log_sizes) for step in (1, -1))
         mirrored[:, SIDE_SHIFTS] = mirrored_shifts(mirrored[:, SIDE_SHIFTS])
         return maps._replace(class_outputs=(plain + mirrored) / 2)
+
+
+def _end_classes(inference: DiagramInference, greys: Array, scale: float, points: Array, outward: Array) -> Array:
+    return inference.classify_ends(EndCutter(greys, scale).patches(points, outward))
 
 
 def _padded(planes: Array) -> Array:

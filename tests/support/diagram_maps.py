@@ -1,5 +1,7 @@
 """Figures for the tests of the `diagram` network, with their perfect maps or their pictures."""
 
+from functools import partial
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -8,6 +10,8 @@ from unrender.languages.diagram import routes
 from unrender.languages.diagram.figure import Box, Edge, Node
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.picture import PictureCandidates
+from unrender.models.diagram.end_patches import class_mask
+from unrender.models.diagram.end_targets import true_ends
 from unrender.models.diagram.map_targets import map_targets
 from unrender.models.diagram.maps import Maps
 
@@ -39,7 +43,15 @@ def perfect_maps(drawn, side=SIDE):
     for edge in drawn.edges:
         ImageDraw.Draw(strokes).line([(point.real, point.imag) for point in edge.points], 1, 3)
     fine = np.dstack([targets.fine, targets.fine[..., channels.INK].max(2)])
-    return Maps(fine, targets.coarse, 1, np.asarray(strokes))
+    return Maps(fine, targets.coarse, 1, np.asarray(strokes), partial(_perfect_end_classes, drawn))
+
+
+def _perfect_end_classes(drawn, points, outward):
+    def classes_at(point):
+        return next((end.classes for end in true_ends(drawn) if abs(end.point - point) < 5), ["no_end"])
+
+    masks = np.array([class_mask(classes_at(point)) for point in points])
+    return masks / masks.sum(1, keepdims=True)
 
 
 def perfect_candidates(drawn):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from unrender.arrays import Array
 from unrender.languages.diagram.grammar import HEADS, SHAPES
+from unrender.models.diagram.end_patches import END_CLASSES
 
 FIRST_SHAPES = (*SHAPES[: SHAPES.index("text")], "plate")
 """The shapes that the first stored weights knew."""
@@ -86,6 +87,7 @@ END_FEATURES = FeatureLayout(
     head=len(HEADS),
     against_arrow=1,
     attached_kind=4,
+    end_class=len(END_CLASSES) + 2,
 )
 """Of one end of a candidate edge."""
 

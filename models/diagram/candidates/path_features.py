@@ -14,11 +14,13 @@ from unrender.models.diagram.candidates.chords import chord_support
 from unrender.models.diagram.candidates.features import END_FEATURES, PATH_FEATURES, scaled_logit
 from unrender.models.diagram.candidates.geometry import Polylines
 from unrender.models.diagram.candidates.paths import InkPath
+from unrender.models.diagram.end_patches import IS_ARROWHEAD
 from unrender.models.diagram.maps import FINE_CELL, Maps
 
 NEIGHBOUR_OFFSETS = FINE_CELL * (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
 """From a point to the 3 x 3 points around it that are one fine cell apart, row by row."""
 _NEAR_END_STEPS = 6
+_DIRECTIONS = 12
 
 
 class PathSamples:
@@ -49,6 +51,8 @@ class PathSamples:
         outgoing = _unit(points[lines.shifted_indices(4)] - points)
         self.outward = np.column_stack([-outgoing[lines.first], incoming[lines.last]])
         """[path, end]: the direction in which the path would go on past that end."""
+        self.end_classes = _end_classes(maps, self.end_indices, self.end_points, self.outward)
+        """[path, end, class]."""
         self.steps_from_end = lines.steps_from_ends.min(0)
         self.is_inner = self.steps_from_end >= 3
         self.turns = abs(np.angle(outgoing * incoming.conj())) * self.is_inner
@@ -68,6 +72,13 @@ class PathSamples:
         self.usual_darkness = np.average(self.darkness, weights=self.ink**4 + 1e-9) + 0.05
         """One number, for the picture's sure connectors."""
         self.is_pale = self.darkness < 0.4 * self.usual_darkness
+
+
+def _end_classes(maps: Maps, end_indices: Array, points: Array, outward: Array) -> Array:
+    """Paths that reach one end from about the same direction share a patch."""
+    keys = end_indices * _DIRECTIONS + (np.angle(outward) / (2 * np.pi) * _DIRECTIONS).round().astype(int) % _DIRECTIONS
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return maps.classify_ends(points.ravel()[firsts], outward.ravel()[firsts])[inverse.reshape(keys.shape)]
 
 
 def path_features(samples: PathSamples) -> Array:
@@ -104,6 +115,7 @@ def end_features(samples: PathSamples) -> Array:
             continuation=_continuation(samples, end, is_near),
             rivals=_rivals(samples, end),
             head=samples.heads[:, end].T,
+            end_class=_end_class(samples.end_classes[:, end]),
             against_arrow=[
                 samples.lines.mean((samples.forward if end else 1 - samples.forward) > 0.75, samples.ink_weights)
             ],
@@ -221,6 +233,11 @@ def _picture(samples: PathSamples) -> list[float]:
         2 * np.average(peaks.max(1), weights=weights) - 1,
         2 * np.average(abs(2 * samples.forward - 1), weights=samples.ink_weights**2) - 1,
     ]
+
+
+def _end_class(probabilities: Array) -> list[Array]:
+    """The probability of each class, and how sure the classifier is of an arrowhead and of no end."""
+    return [*probabilities.T, scaled_logit(probabilities @ IS_ARROWHEAD), scaled_logit(probabilities[:, -1])]
 
 
 def _stroke_near_end(samples: PathSamples, is_near: Array) -> list[Array]:

@@ -19,6 +19,7 @@ from unrender.models.diagram.candidates.path_features import (
     path_features,
 )
 from unrender.models.diagram.candidates.paths import InkPath, find_paths, with_chords
+from unrender.models.diagram.end_patches import HEAD_CLASSES
 from unrender.models.diagram.maps import FINE_CELL, Maps
 
 OWN_CELL = 4
@@ -78,7 +79,7 @@ def find_strokes(maps: Maps, nodes: NodeCandidates) -> CandidateStrokes | None:
         end_peaks=samples.end_peaks,
         outward=samples.outward,
         dashed=samples.dashed,
-        heads=samples.heads,
+        heads=samples.end_classes[..., HEAD_CLASSES],
         footprints=_footprints(samples),
         end_features=end_features(samples),
         path_features=path_features(samples),

@@ -21,7 +21,7 @@ def photographed(ink: Array, bounds: Box, random: RandomSource, rng: np.random.G
     page = 1 - ink * np.float32(strength / 255) * (1 - abs(pressure)).clip(0.35, 1)
     if random.chance(0.55):
         ruling = paper.ruling(ink.shape, random)
-        page *= 1 - ruling * np.float32(min(strength * random.log_uniform(0.08, 0.7), 0.5) / 255)
+        page *= 1 - ruling * np.float32(min(strength * random.log_uniform(0.08, 0.85), 0.55) / 255)
     if random.chance(0.15):
         page *= 1 - paper.margin_line(ink.shape, random) * np.float32(strength * random.uniform(0.25, 0.9) / 255)
     if random.chance(0.3):  # what shows through from the back, or was wiped off

@@ -50,7 +50,7 @@ class Draft:
         """Whether a short text interrupts its edge, or stands beside it."""
         self.clutter_icons: list[Box] = []
         """The places of small pictures that are no nodes, such as those inside a node."""
-        self.text_gap = random.uniform(2, random.choice(6, 6, 12))
+        self.text_gap = random.uniform(2, random.choice(6, 8, 16))
         """How far short of a bare text or an icon an edge stops."""
         self.dots_forks = random.chance(0.4)
         """Whether a dot marks where a connector branches."""

@@ -52,7 +52,7 @@ def add_loop(draft: Draft, node: Node, side: complex) -> bool:
 def add_loose_arrow(draft: Draft, node: Node, side: complex, leaves: bool = False) -> bool:
     """An arrow on that side of the node, which comes from nowhere, or else `leaves` and ends in nothing."""
     near = port(draft, node, side)
-    far = near + side * draft.random.uniform(14, draft.random.choice(45, 60, 130))
+    far = near + side * draft.random.uniform(14, draft.random.choice(45, 60, 130, 190))
     if leaves:
         return add_edge(draft, node, None, "straight", np.array([near, far]))
     return add_edge(draft, None, node, "straight", np.array([far, near]))

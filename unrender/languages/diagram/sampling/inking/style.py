@@ -92,7 +92,7 @@ def random_pen_style(draft: Draft) -> PenStyle:
             1, random.uniform(-0.06, 0.06) * (unsteadiness or random.chance(0.1)) * random.choice(0.3, 1, 1.5)
         ),
         arrowhead_kind=random.weighted(_HAND_ARROWHEADS if by_hand else _PRINTED_ARROWHEADS),
-        barb_length=random.log_uniform(2.8, 11 + 3 * unsteadiness) + width,
+        barb_length=random.log_uniform(2.8 if by_hand else 2, 13 + 2 * unsteadiness) + width,
         barb_angle=random.uniform(0.28, 0.62) + 0.15 * unsteadiness,
         edge_gap=random.choice(0, 0, random.uniform(0, 3), random.uniform(0, 7) if by_hand else 1),
         dash_period=random.uniform(3, 8) + 2 * width + 3 * unsteadiness,
@@ -101,7 +101,7 @@ def random_pen_style(draft: Draft) -> PenStyle:
         font=random.choice(*FONTS),
         handwriting_slant=random.uniform(-0.1, 0.35),
         joins_letters=random.chance(0.3),
-        edge_ink=random.choice(255, 255, random.uniform(110, 255)),
+        edge_ink=random.choice(255, 255, random.uniform(110 if by_hand else 80, 255)),
         edge_width_factor=random.choice(1, 1, random.log_uniform(0.5, 2)),
         node_ink=random.choice(255, 255, 255, random.uniform(100, 255)),
         highlighted_share=random.chance(0.1) * 0.3,

@@ -7,7 +7,7 @@ from unrender.languages.diagram.sampling import wording
 from unrender.languages.diagram.sampling.captions import caption_icon
 from unrender.languages.diagram.sampling.containers import add_plates
 from unrender.languages.diagram.sampling.draft import SIDES, Draft
-from unrender.languages.diagram.sampling.edges import add_loop, add_loose_arrow
+from unrender.languages.diagram.sampling.edges import add_aligned_edge, add_loop, add_loose_arrow
 from unrender.languages.diagram.sampling.kinds.shared import (
     MANNERS,
     add_branches,
@@ -37,6 +37,8 @@ def lay_out(draft: Draft) -> None:
     draft.has_arrows = random.chance(0.3 if "diamond" in mix else 0.72)  # entities and relations have plain lines
     draft.two_way_share *= 2
     room, gap = complex(random.uniform(50, 100), random.uniform(32, 70)), random.uniform(28, 70)
+    if "box" in mix and random.chance(0.2):  # roomy boxes, close together
+        room, gap = complex(random.uniform(70, 130), random.uniform(65, 100)), random.uniform(22, 45)
     text_of = wording.text_node_scheme(random)
     filled_share, rounded = random.choice(0, 0.5, 1) * (not draft.by_hand), random.chance(0.4)
     nodes = []
@@ -45,6 +47,8 @@ def lay_out(draft: Draft) -> None:
         style = "filled" if random.chance(filled_share) else "plain"
         nodes.append(_add_part(draft, shape, Box.at(centre, room.real, room.imag), style, rounded, text_of))
     plates = add_plates(draft, random.choice(0, 0, 1, 2, 3, 5), has_titles=True)
+    if random.chance(0.15):
+        _add_bar(draft, nodes, rounded, text_of())
     manner = random.choice(*MANNERS, "straight")
     for source, target in pairs_to_join(draft, nodes, random.uniform(0.8, 1.3)):
         join(draft, source, target, manner)
@@ -61,6 +65,19 @@ def lay_out(draft: Draft) -> None:
         if random.chance(0.03):
             add_loop(draft, node, random.choice(*SIDES))
     caption_edges(draft, random.choice(0, 0.3, 0.8), lambda: wording.name(random, 2))
+
+
+def _add_bar(draft: Draft, nodes: list[Node], rounded: bool, text: str) -> None:
+    """A long box along one side of the figure, such as a bus or a server, with edges to the nodes that face it."""
+    random, bounds = draft.random, draft.figure.bounds
+    gap, thickness = random.uniform(22, 60), random.uniform(22, 70)
+    if random.chance(0.5):
+        box = bounds._replace(x1=bounds.x2 + gap, x2=bounds.x2 + gap + thickness, y2=min(bounds.y2, bounds.y1 + 260))
+    else:
+        box = bounds._replace(y1=bounds.y2 + gap, y2=bounds.y2 + gap + thickness, x2=min(bounds.x2, bounds.x1 + 260))
+    bar = draft.add_node("box", box, "plain", text, rounded)
+    for node in nodes:
+        add_aligned_edge(draft, *(node, bar)[:: random.choice(1, -1)])
 
 
 def _add_part(draft: Draft, shape: str, room: Box, style: str, rounded: bool, text_of: Callable[[], str]) -> Node:

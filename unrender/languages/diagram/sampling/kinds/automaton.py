@@ -45,7 +45,7 @@ def _add_states(draft: Draft, size: float) -> list[Node]:
     spacing, aspect = size * random.uniform(1.8, 3.8), random.choice(1, 1, 1, random.uniform(1, 1.7))
     shape, name_of = random.choice(*["ellipse"] * 9, "box"), wording.naming_scheme(random)
     filled_share = random.choice(0, 0, 0, 0.3, 1) * (not draft.by_hand)
-    dot_share, states = random.choice(*[0] * 5, 0.35), []
+    dot_share, states = random.choice(*[0] * 4, 0.4), []
     for index, centre in enumerate(node_centres(draft, count, spacing * aspect**0.7)):
         style = "double" if random.chance(0.28) else "filled" if random.chance(filled_share) else "plain"
         if index and random.chance(dot_share):  # a choice, or a random outcome

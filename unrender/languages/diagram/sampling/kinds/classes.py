@@ -19,10 +19,10 @@ _RELATIONS: _Ends = {
     (None, "open"): 2.5,
     (None, "filled"): 0.5,
     (None, "triangle"): 4,
-    ("diamond", None): 1.5,
-    ("filled_diamond", None): 1.5,
-    ("diamond", "open"): 0.6,
-    ("filled_diamond", "open"): 0.6,
+    ("diamond", None): 2,
+    ("filled_diamond", None): 2,
+    ("diamond", "open"): 1.2,
+    ("filled_diamond", "open"): 1.2,
 }
 _CARDINALITIES: _Ends = {(None, "crow"): 5, ("crow", "crow"): 1, (None, None): 1, (None, "open"): 0.5}
 
@@ -56,8 +56,9 @@ def lay_out(draft: Draft) -> None:
 
 def _add_rows(draft: Draft, is_schema: bool) -> list[list[Node]]:
     random = draft.random
-    longest, gap = random.choice(1, 2, 3, 4, 7), complex(random.uniform(14, 80), random.uniform(30, 75))
+    longest, gap = random.choice(0, 1, 2, 3, 4, 7), complex(random.uniform(14, 80), random.uniform(30, 75))
     style = random.choice("plain", "plain" if draft.by_hand else "filled")
+    draft.text_height *= 1 if longest else 1.5  # boxes that hold only a name are small, so all else is large
     rounded, is_ruled, has_badges = random.chance(0.25), is_schema and random.chance(0.5), random.chance(0.12)
     line_height, padding = draft.text_height * random.uniform(1.15, 1.5), random.uniform(2, 5)
     rows, top = [], 0.0
@@ -86,6 +87,8 @@ def _compartments(draft: Draft, longest: int, is_schema: bool, is_ruled: bool) -
     """The lines of each. The first holds the title. In a table that `is_ruled`, each row is a compartment."""
     random = draft.random
     title = [wording.word(random, random.integer(4, 10)) for _ in range(random.choice(1, 1, 1, 1, 2))]
+    if not longest:
+        return [title]
     counts = [random.integer(int(is_schema), longest) for _ in range(1 if is_schema else random.choice(0, 1, 2, 2, 2))]
     parts = [[wording.member(random) for _ in range(count)] for count in counts]
     return [title, *([[line] for line in parts[0]] if is_ruled else parts)]

@@ -39,7 +39,7 @@ def node_box(draft: Draft, centre: complex, height: float, aspect: float = 1) ->
 
 
 def add_dot(draft: Draft, centre: complex) -> Node:
-    size = draft.random.log_uniform(3.5, 12) + 2 * draft.by_hand
+    size = draft.random.log_uniform(2.6, 12) + 2 * draft.by_hand
     return draft.add_node("ellipse", Box.at(centre, size, size), "filled")
 
 
