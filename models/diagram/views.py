@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.cancellation import raise_if_cancelled
 from unrender.languages.diagram.reading.ink import planes_of
 from unrender.languages.diagram.scale import scaled
 from unrender.models.diagram import channels
@@ -37,6 +38,7 @@ class ScaledView:
     """A picture at one scale, with the maps of the mirror images that have been encoded so far."""
 
     def __init__(self, inference: DiagramInference, greys: Array, scale: float) -> None:
+        raise_if_cancelled()
         self.scale = scale
         self._inference = inference
         self._ends = partial(_end_classes, inference, greys, scale)
@@ -50,6 +52,7 @@ class ScaledView:
 
     def add_mirror(self, mirror: Mirror) -> None:
         """Encodes a mirror image, whose maps then count in the average."""
+        raise_if_cancelled()
         output = _mirrored_back(self._inference.encode(mirror.flip(self._padded)), mirror)
         self._fine_sum += output.fine
         self._coarse_sum += output.coarse

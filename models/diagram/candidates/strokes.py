@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.cancellation import raise_if_cancelled
 from unrender.languages.diagram.figure import Node
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.chords import find_chords
@@ -67,6 +68,7 @@ def find_strokes(maps: Maps, nodes: NodeCandidates) -> CandidateStrokes | None:
     ends, paths = with_chords(maps, nodes.connector_ends, paths, find_chords(maps, nodes))
     if not paths:
         return None
+    raise_if_cancelled()
     lines = Polylines([_smoothed(path, ends) for path in paths])
     samples = PathSamples(maps, paths, lines, ends)
     batches = (nodes.nodes[start : start + _NODES_AT_ONCE] for start in range(0, len(nodes), _NODES_AT_ONCE))
