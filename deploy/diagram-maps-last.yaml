@@ -20,7 +20,7 @@ learner:
   steps_per_call: 20
 
 schedule:
-  minutes: 88
+  minutes: 68
   warmup_steps: 30
   decay_share: 0.8
 
