@@ -67,7 +67,7 @@ def _cpu_seconds(checkout: Path, pictures: Sequence[Path]) -> float:
     if done.returncode or len(lines := done.stdout.splitlines()) != len(pictures):
         raise SystemExit(f"{checkout} failed:\n{done.stderr}")
     if not any(call.get("text") == "Start" for call in json.loads(lines[0])["programs"][0]["calls"]):
-        raise SystemExit(f"{checkout} did not read the sample's labels; install the ocr extra")
+        raise SystemExit(f"{checkout} did not read the sample's labels")
     return _children_seconds() - before
 
 

@@ -19,7 +19,6 @@ from packaging.utils import canonicalize_name
 from tests.support.helpers import ROOT
 from tests.support.packaging import check, commit, copy_of_source
 from unrender.installs import FULL_ONLY_MODULES
-from unrender.languages.diagram.reading import ocr
 
 FULL, LITE = (tomllib.loads((ROOT / folder / "pyproject.toml").read_text())["project"] for folder in (".", "lite"))
 SAMPLE = ROOT / "examples" / "diagrams" / "flowchart.jpg"
@@ -46,8 +45,7 @@ def run_commands(commands, folder, blocked=()):
 
 
 def test_the_light_install_asks_for_nothing_that_the_full_one_does_not():
-    assert set(LITE["dependencies"]) <= {*FULL["dependencies"], *FULL["optional-dependencies"]["ocr"]}
-    assert set(FULL["optional-dependencies"]["ocr"]) <= set(LITE["dependencies"])
+    assert set(LITE["dependencies"]) <= set(FULL["dependencies"])
     shared = LITE.keys() - {"dependencies", "description"}
     assert {key: LITE[key] for key in shared} == {key: FULL[key] for key in shared}
 
@@ -143,7 +141,6 @@ def test_a_git_url_and_a_source_archive_give_the_files_of_the_full_install(clone
 
 @pytest.mark.slow
 @pytest.mark.needs("git")
-@pytest.mark.skipif(not ocr.is_installed() and not os.environ.get("UNRENDER_NO_SKIPS"), reason="no ocr extra")
 def test_the_light_install_is_small_reads_the_sample_and_gives_way_to_the_full_one(clone, tmp_path):
     libraries = required(LITE["dependencies"])
     assert [name for name in libraries if name.startswith(("torch", "ray", "opencv"))] == ["opencv-python-headless"]
