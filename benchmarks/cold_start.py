@@ -1,7 +1,7 @@
 """Times `unrender solve` on diagrams beside another checkout: one picture from a cold start, and one more in a batch.
 
-The two take turns, and their CPU times are compared, so a busy machine does little harm. It needs the ocr extra,
-and `pillow-heif` for the release: `pip install --no-deps --target CLONE pillow-heif`.
+The two take turns, and their CPU times are compared, so a busy machine does little harm. The release needs
+`pillow-heif`: `pip install --no-deps --target CLONE pillow-heif`.
 """
 
 import argparse
