@@ -17,7 +17,6 @@ from unrender.program.statements import Call, Program
 
 _Language = TypeVar("_Language", bound=Core)
 
-FORMAT_VERSION = 1
 _HEADER = re.compile(r"^\s*# unrender (\S+) program, format (\d{1,9})\b", re.MULTILINE)
 _STATEMENT = re.compile(r"^[ \t]*(for\s|\w+[ \t]*\()", re.MULTILINE)
 _LABEL_SUFFIXES = tuple(map("".join, itertools.product(".", "jJ", "sS", "oO", "nN")))
@@ -25,7 +24,7 @@ _RESULT_START = b'{"input": '
 
 
 def header(language: Core) -> str:
-    return f"# unrender {language.name} program, format {FORMAT_VERSION}"
+    return f"# unrender {language.name} program, format {language.grammar.format_version}"
 
 
 def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any]]:
@@ -61,7 +60,7 @@ def labels_of(inputs: Sequence[Path]) -> list[Path]:
 def read_program(path: Path, language_named: Callable[[str | None], _Language]) -> tuple[_Language, Program]:
     """Reads program text, a label, or the best program of a JSON result.
 
-    `language_named` is given the language that the file names, or None. A file with no version is of format 1.
+    `language_named` is given the language that the file names, or None. A file with no version is of the newest format.
     """
     text = read_text(path)
     with naming(path):
@@ -69,18 +68,33 @@ def read_program(path: Path, language_named: Callable[[str | None], _Language]) 
             raise UnrenderError("the file is empty")
         if text.lstrip().startswith(("{", "[")):
             return _from_json(text, language_named)
-        headers = _HEADER.findall(text)
-        if len(headers) > 1:
-            raise UnrenderError(f"holds {len(headers)} programs; keep one")
-        name, version = headers[0] if headers else (None, 1)
-        check_version("program", int(version), FORMAT_VERSION)
+        name = _header_of(text)[0]
         language = language_named(name)
         try:
-            return language, parse(text, language.grammar)
+            return language, parse_text(text, language)
         except ParseError:
-            if path.suffix.lower() != ".json" or headers or _STATEMENT.search(text):
+            if path.suffix.lower() != ".json" or name or _STATEMENT.search(text):
                 raise
             raise UnrenderError('not a JSON object; the file must start with "{"') from None
+
+
+def parse_text(text: str, language: Core) -> Program:
+    """Reads program text in the format that its header names, or else in the newest."""
+    version = _header_of(text)[1]
+    return parse(text, language.grammar if version is None else _grammar_of_format(language, version))
+
+
+def _header_of(text: str) -> tuple[str | None, int | None]:
+    """The language and the version."""
+    headers = _HEADER.findall(text)
+    if len(headers) > 1:
+        raise UnrenderError(f"holds {len(headers)} programs; keep one")
+    return (headers[0][0], int(headers[0][1])) if headers else (None, None)
+
+
+def _grammar_of_format(language: Core, version: Any) -> Grammar:
+    check_version("program", version, language.grammar.format_version)
+    return language.grammar.of_format(version)
 
 
 def label_beside(language: Core, path: Path) -> Program:
@@ -112,10 +126,10 @@ def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> 
         raise UnrenderError("the JSON is nested too deeply, or holds too long a number") from None
     match document:
         case {"calls": list(rows)} | {"programs": [{"calls": list(rows)}, *_]}:
-            check_version("program", document.get("format_version", 1), FORMAT_VERSION)
+            language = language_named(str(document["language"]) if "language" in document else None)
         case _:
             raise UnrenderError('expected an object with a list of "calls", or a line of `solve --format json`')
-    language = language_named(str(document["language"]) if "language" in document else None)
+    grammar = _grammar_of_format(language, document.get("format_version", language.grammar.format_version))
     if len(rows) > MAX_CALLS:
         raise UnrenderError(f"the program makes more than the limit of {MAX_CALLS:,} calls")
     calls = EarlierCalls()
@@ -123,7 +137,7 @@ def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> 
         with naming(f"call {number}"):
             match row:
                 case {"function": str(name), **arguments}:
-                    calls.append(language.grammar.call(name, {str(k): v for k, v in arguments.items()}, calls))
+                    calls.append(grammar.call(name, {str(k): v for k, v in arguments.items()}, calls))
                 case _:
                     raise UnrenderError('expected an object with a "function"')
     return language, tuple(calls)

@@ -133,6 +133,9 @@ class Control:
 class Grammar:
     """The functions and controls of one language. Loops nest at most `max_nesting` deep."""
 
+    format_version = 1
+    """That of its program files. It rises when stored text would come to mean something else."""
+
     def __init__(self, functions: Iterable[Function], controls: Iterable[Control] = (), max_nesting: int = 2) -> None:
         functions, controls = _all_of("functions", functions, Function), _all_of("controls", controls, Control)
         if not functions:
@@ -182,6 +185,14 @@ class Grammar:
     def written_arguments(self, call: Call) -> dict[str, Any]:
         """The arguments that program text holds."""
         return self.arguments(call)
+
+    def of_format(self, version: int) -> "Grammar":
+        """The grammar that reads a file of that version, or of an earlier one, into the calls of this one."""
+        return self
+
+    def respelled(self, source: str) -> str:
+        """What stands between a pair of quotes in program text, as Python must see it to read it rightly."""
+        return source
 
     def spellings(self, call: Call) -> list[Call]:
         """Every way of writing the call, itself first."""

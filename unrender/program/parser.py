@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from unrender.errors import UnrenderError
 from unrender.program.grammar import CallError, Control, EarlierCalls, Grammar, shifted
+from unrender.program.literals import string_value, with_codes_masked
 from unrender.program.statements import Call, Loop, Program, Statement
 from unrender.warning_filters import ignoring_warnings
 
@@ -34,7 +35,7 @@ def parse(text: str, grammar: Grammar) -> Program:
             raise ParseError("a NUL character; save the program as UTF-8 text", number, line.index("\0") + 1)
     try:
         with ignoring_warnings("<program>"):
-            tree = ast.parse("\n".join(lines), "<program>")
+            tree = ast.parse(with_codes_masked("\n".join(lines)), "<program>")
     except SyntaxError as error:
         raise ParseError(error.msg, error.lineno or 1, error.offset or 1) from None
     except (RecursionError, MemoryError):
@@ -67,7 +68,7 @@ class _Move(NamedTuple):
 
 class _Reader:
     def __init__(self, lines: list[str], grammar: Grammar) -> None:
-        self._lines = lines
+        self._encoded = [line.encode() for line in lines]
         self._grammar = grammar
         self.written_arguments: list[_Written] = []
         self._unrolled = EarlierCalls()
@@ -163,6 +164,8 @@ class _Reader:
         match node:
             case ast.Constant(int(value) | float(value)) if abs(value) > MAX_NUMBER:
                 raise self._error(node, f"a number is past the limit of {MAX_NUMBER:,}")
+            case ast.Constant(str(text)):
+                return _Linear(self._string(node, text), {})
             case ast.Constant(constant):
                 return _Linear(constant, {})
             case ast.Name(name) if name in loops:
@@ -186,6 +189,16 @@ class _Reader:
                 return product
         raise self._error(node, "expected a value, or a sum such as 2 + 3*i")
 
+    def _string(self, node: ast.expr, masked: str) -> str:
+        """A string with a backslash is read again from its source, since the tree was built from masked text."""
+        lines = self._encoded[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        source = b"\n".join(lines)[node.col_offset :].decode()
+        try:
+            return string_value(source, self._grammar) if "\\" in source else masked
+        except SyntaxError as error:
+            raise self._error(node, error.msg) from None
+
     def _hint(self, name: str) -> str:
         if name.lower() in ("true", "false", "none"):
             return f"; write {name.title()}"
@@ -199,7 +212,7 @@ class _Reader:
         return value
 
     def _error(self, node: ast.stmt | ast.expr | ast.keyword, message: str) -> ParseError:
-        before = self._lines[node.lineno - 1].encode()[: node.col_offset]  # ast counts bytes, editors count characters
+        before = self._encoded[node.lineno - 1][: node.col_offset]  # ast counts bytes, editors count characters
         return ParseError(message, node.lineno, len(before.decode()) + 1)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from unrender.program.grammar import Grammar
+from unrender.program.literals import quoted
 from unrender.program.statements import Call, Program, Statement, Value
 
 INDEX_NAMES = "ijklmn"
@@ -33,7 +34,7 @@ def lines(program: Program, grammar: Grammar, loops: tuple[Mapping[str, int], ..
     for statement in program:
         if isinstance(statement, Call):
             arguments = {
-                name: _expression(value, [loop.get(name, 0) for loop in loops])
+                name: _expression(value, [loop.get(name, 0) for loop in loops], grammar)
                 for name, value in grammar.written_arguments(statement).items()
             }
             yield Line(statement, len(loops), arguments)
@@ -43,8 +44,8 @@ def lines(program: Program, grammar: Grammar, loops: tuple[Mapping[str, int], ..
             yield from lines(statement.body, grammar, (*loops, offsets))
 
 
-def _expression(first: Value, steps: list[int]) -> str:
-    text = repr(first)
+def _expression(first: Value, steps: list[int], grammar: Grammar) -> str:
+    text = quoted(first, grammar) if type(first) is str else repr(first)
     for index, step in zip(INDEX_NAMES, steps, strict=False):
         if step:
             text += f" {'+' if step > 0 else '-'} {index if abs(step) == 1 else f'{abs(step)}*{index}'}"

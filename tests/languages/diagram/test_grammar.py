@@ -19,10 +19,10 @@ def test_text_leaves_out_defaults_but_shows_an_empty_slot():
 
 
 @pytest.mark.parametrize("text", [r"$\alpha$", r"\beta", r"$\theta$", r"$x \rightarrow y$"])
-def test_latex_that_the_quotes_would_mangle_is_refused(text):
+def test_latex_that_the_quotes_of_format_1_would_mangle_is_refused(text):
     label = "label(x1=0, y1=0, x2=9, y2=9, text='{}')"
     with pytest.raises(UnrenderError, match="backslash doubled"):
-        parse(label.format(text), GRAMMAR)
+        parse(label.format(text), GRAMMAR.of_format(1))
     assert Figure.of(parse(label.format(text.replace("\\", "\\\\")), GRAMMAR)).labels[0].text == text
 
 

@@ -91,7 +91,8 @@ class Node(NamedTuple):
     """`text_box` is where the node's text stands. With no `text`, it is an empty slot for the user or OCR to fill.
 
     `rounded` says whether a box or a plate has round corners, and is None if that is not known. `doubtful` marks a node
-    that the network is not sure of or, in ground truth, one that scores leave out.
+    that the network is not sure of or, in ground truth, one that scores leave out. `text_doubtful`, here and on
+    edges and labels, marks text that may have been misread.
 
     `pointing` turns a triangle or a trapezium, and an `oval` plate is an ellipse. `dividers` are the y coordinates of
     the lines between a box's compartments, whose texts stand in `text` with an empty line between each two. An outline
@@ -99,6 +100,8 @@ class Node(NamedTuple):
 
     In a slanted picture, the outline is turned clockwise by `slant` degrees, and its upright sides by `lean` more, and
     `box` bounds it. Only `perspective.py` reads these two: all else works on a figure that it has straightened.
+
+    `name` pins what the exports call the node, which otherwise follows from its id or its text.
     """
 
     id: Id
@@ -120,6 +123,8 @@ class Node(NamedTuple):
     text_colour: str | None = None
     slant: float = 0
     lean: float = 0
+    name: str = ""
+    text_doubtful: bool = False
 
     def call(self) -> Call:
         dividers = " ".join(str(round(y)) for y in self.dividers)
@@ -156,6 +161,7 @@ class Edge(NamedTuple):
     thick: bool = False
     colour: str | None = None
     text_colour: str | None = None
+    text_doubtful: bool = False
 
     @property
     def ends(self) -> tuple[Id | None, Id | None]:
@@ -180,9 +186,10 @@ class Label(NamedTuple):
     box: Box
     text: str = ""
     text_colour: str | None = None
+    text_doubtful: bool = False
 
     def call(self) -> Call:
-        return Call("label", (*_whole_pixels(self.box), self.text, self.text_colour))
+        return Call("label", (*_whole_pixels(self.box), self.text, self.text_colour, self.text_doubtful))
 
 
 class Figure(NamedTuple):
@@ -211,6 +218,11 @@ class Figure(NamedTuple):
     @property
     def nodes_and_edges(self) -> list[Node | Edge]:
         return [*self.nodes.values(), *self.edges]
+
+    @property
+    def texts(self) -> list[str]:
+        of_edges = [text for edge in self.edges for text in (edge.text, edge.tail_text, edge.head_text)]
+        return list(filter(None, [*(part.text for part in (*self.nodes.values(), *self.labels)), *of_edges]))
 
     @property
     def text_boxes(self) -> list[Box]:

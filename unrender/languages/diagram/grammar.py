@@ -4,9 +4,11 @@ A new parameter goes last and has a default, since stored replay holds a call's 
 """
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from unrender.languages.diagram.mathematics import spans, typed
 from unrender.program.grammar import Constraint, Function, Grammar
 from unrender.program.parameters import Category, Real, Reference, Text
 from unrender.program.statements import Call
@@ -64,16 +66,24 @@ class _NodeId(Text):
 
 
 @dataclass(frozen=True)
-class _PlainText(Text):
-    """Refuses LaTeX that the quotes have mangled: \\alpha or \\theta would silently start with a control character."""
+class _LabelText(Text):
+    """A label. Refuses LaTeX that JSON or format 1 has mangled, where \\beta starts with a control character."""
 
-    expected = "plain text in quotes, with any backslash doubled (in place of LaTeX, type the sign itself)"
+    expected = "text in quotes, with any backslash doubled"
 
     def accepts(self, value: object) -> bool:
         if type(value) is not str:
             return False
         suspects = "\a\b\f\v\t\r" if "$" in value else "\a\b\f\v"  # outside mathematics, a tab may well be meant
         return not re.search(f"[{suspects}][a-z]", value)
+
+
+@dataclass(frozen=True)
+class _Name(Text):
+    expected = "'' or a name of up to 40 letters, digits and _, starting with a letter"
+
+    def accepts(self, value: object) -> bool:
+        return type(value) is str and bool(re.fullmatch("([A-Za-z][A-Za-z0-9_]{0,39})?", value))
 
 
 @dataclass(frozen=True)
@@ -141,7 +151,7 @@ NODE = Function(
         Category("shape", SHAPES),
         *_BOX,
         Category("style", STYLES),
-        _PlainText("text"),
+        _LabelText("text"),
         Category("rounded", (None, False, True)),
         _TextBox("text_box"),
         _flag("doubtful"),
@@ -153,6 +163,8 @@ NODE = Function(
         *_PEN,
         _Angle("slant", limit=MAX_SLANT),
         _Angle("lean", limit=MAX_LEAN),
+        _Name("name"),
+        _flag("text_doubtful"),
     ],
     [Constraint(_CORNER_ORDER, lambda _, shape, x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
     {
@@ -169,6 +181,8 @@ NODE = Function(
         **_USUAL_PEN,
         "slant": 0,
         "lean": 0,
+        "name": "",
+        "text_doubtful": False,
     },
 )
 EDGE = Function(
@@ -179,18 +193,19 @@ EDGE = Function(
         _flag("arrow"),
         _flag("solid"),
         Category("route", ROUTES),
-        _PlainText("text"),
+        _LabelText("text"),
         _flag("two_way"),
         _PointList("points"),
         _TextBox("text_box"),
         _flag("doubtful"),
         Category("head", (None, *HEADS)),
         Category("tail", (None, *HEADS)),
-        _PlainText("head_text"),
+        _LabelText("head_text"),
         _TextBox("head_text_box"),
-        _PlainText("tail_text"),
+        _LabelText("tail_text"),
         _TextBox("tail_text_box"),
         *_PEN,
+        _flag("text_doubtful"),
     ],
     [Constraint("a node at one end or at both", lambda source, target, *rest: (source, target) != (None, None))],
     {
@@ -209,17 +224,35 @@ EDGE = Function(
         "tail_text": "",
         "tail_text_box": "",
         **_USUAL_PEN,
+        "text_doubtful": False,
     },
 )
 LABEL = Function(
     "label",
-    [*_BOX, _PlainText("text"), _colour("text_colour")],
+    [*_BOX, _LabelText("text"), _colour("text_colour"), _flag("text_doubtful")],
     [Constraint(_CORNER_ORDER, lambda x1, y1, x2, y2, *rest: x1 < x2 and y1 < y2)],
-    {"text": "", "text_colour": None},
+    {"text": "", "text_colour": None, "text_doubtful": False},
 )
 
 
+class _FirstFormat(Grammar):
+    """Reads format 1, which had no mathematics: its quotes are Python's, and its dollars are text."""
+
+    def call(self, name: str, arguments: Mapping[str, Any], earlier: Sequence[Call] = ()) -> Call:
+        call = super().call(name, arguments, earlier)
+        pairs = zip(self.functions[name].fields.values(), call.values, strict=True)
+        return Call(name, tuple(spans.literal(str(v)) if isinstance(field, _LabelText) else v for field, v in pairs))
+
+
 class _DiagramGrammar(Grammar):
+    format_version = 2
+
+    def of_format(self, version: int) -> Grammar:
+        return _FirstFormat(self.functions.values()) if version == 1 else self
+
+    def respelled(self, source: str) -> str:
+        return typed.respelled(source)
+
     def written_arguments(self, call: Call) -> dict[str, Any]:
         """Leaves out the arguments that have their defaults. An empty slot keeps `text=''`, to show where to type."""
         arguments, defaults = self.arguments(call), self.functions[call.function].defaults

@@ -71,7 +71,7 @@ def test_mermaid_keeps_text_inside_its_quotes():
         bare = re.sub('"[^"\n]*"', "", written("mmd", program))
         assert re.fullmatch(r"[\w\s\[\](){}<>|/\\@:,.#=-]*", bare, re.ASCII)
         assert len(re.findall(r"--[->o]|==[=>o]|-\.-", bare)) == len(Figure.of(program).edges)
-    (label,) = re.findall('"(.*)"', written("mmd", WITH_TEXT))
+    (label,) = re.findall('"<p>(.*)</p>"', written("mmd", WITH_TEXT))
     assert re.sub(r"#(\d+);", lambda found: chr(int(found[1])), label.replace("<br>", "\n")) == TEXT
     assert '    subgraph n ["N"]\n        q1(("q1"))\n        q2((("q2")))\n    end\n' in written("mmd", AUTOMATON)
 
@@ -79,9 +79,8 @@ def test_mermaid_keeps_text_inside_its_quotes():
 @pytest.mark.parametrize(
     "text", ["+", "-", "- a", "1. Load", "2) Save", "---", "~a~", "[a](b)", "a@b.org", "www.a.org"]
 )
-def test_mermaid_gets_nothing_that_markdown_would_read(text):
-    (label,) = re.findall('"(.*)"', written("mmd", [Node(1, "box", Box(0, 0, 90, 50), text=text).call()]))
-    assert not re.search(r"^\d*[-+.)]|[~@]|\]\(|www\.", label)
+def test_mermaid_gets_what_markdown_would_read_as_a_block_of_html(text):
+    (label,) = re.findall('"<p>(.*)</p>"', written("mmd", [Node(1, "box", Box(0, 0, 90, 50), text=text).call()]))
     assert re.sub(r"#(\d+);", lambda found: chr(int(found[1])), label) == text
 
 

@@ -1,10 +1,13 @@
 """Writes a layout as Graphviz DOT. `dot` arranges it afresh, and `neato -n` keeps the positions."""
 
+import html
 import re
 from collections.abc import Iterator
 from textwrap import indent
 
 from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.mathematics.plain import Run, plain_text, runs_of
+from unrender.languages.diagram.mathematics.spans import has_formula
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
 from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.paints import BLACK, SHADED, Paint
@@ -22,21 +25,36 @@ _CLUSTER_DEFAULTS = {"color": "black", "fillcolor": "lightgrey", "fontcolor": "b
 
 def document(layout: FigureLayout) -> str:
     lines = [
-        f"graph [rankdir={_RANK_DIRECTIONS[layout.flow]}, compound=true, fontsize={layout.font_size}];",
-        f'node [fontsize={layout.font_size}, margin="0.04,0.02"];',
-        f"edge [fontsize={layout.font_size}, arrowsize=0.6];",
+        f"graph [rankdir={_RANK_DIRECTIONS[layout.flow]}, compound=true, fontsize={layout.font_size:g}];",
+        f'node [fontsize={layout.font_size:g}, margin="0.04,0.02"];',
+        f"edge [fontsize={layout.font_size:g}, arrowsize=0.6];",
         *_nodes(layout),
     ]
     for number, routed in enumerate(layout.edges, 1):
         lines += _edge(routed, layout, number)
     for number, label in enumerate(layout.labels, 1):
-        text = _quoted("\n".join(label.lines))
+        text = _label("\n".join(label.lines))
         options = ["shape=plaintext", f"label={text}", *_colour("fontcolor", label.paint), _position(label.box.centre)]
         lines.append(f"_label{number} [{', '.join(options)}];")
     return "digraph {\n" + indent("\n".join(lines), "  ") + "\n}\n"
 
 
-def _quoted(text: str) -> str:
+def _label(label: str) -> str:
+    """A label with a formula is one of Graphviz's HTML-like ones, which has italics and scripts."""
+    if not has_formula(label):
+        return _quoted(label)
+    return "<" + "<BR/>".join("".join(map(_html, runs_of(line))) or " " for line in label.split("\n")) + ">"
+
+
+def _html(run: Run) -> str:
+    text = html.escape(run.text, quote=False).replace("\\", "\\\\").replace("]", "&#93;")
+    for tag, applies in (("I", run.is_italic), ("B", run.is_bold), ("SUB", run.mark == "_"), ("SUP", run.mark == "^")):
+        text = f"<{tag}>{text}</{tag}>" if applies else text
+    return text
+
+
+def _quoted(label: str) -> str:
+    text = plain_text(label)
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n") + '"'
 
 
@@ -88,7 +106,7 @@ def _cluster_opening(placed: PlacedNode, inherited: set[str], needs_node: bool) 
     plate, paints = placed.node, _paints(placed)
     styles = _styles(placed, bool(plate.rounded or plate.oval)) or ["solid"]
     unset = inherited - {option.partition("=")[0] for option in paints} if placed.parent else set()
-    options = [f"label={_quoted(plate.text)}", f'style="{",".join(styles)}"', *paints]
+    options = [f"label={_label(plate.text)}", f'style="{",".join(styles)}"', *paints]
     options += [f"{name}={value}" for name, value in _CLUSTER_DEFAULTS.items() if name in unset]
     lines = [f"subgraph cluster_{plate.id} {{", f"  graph [{', '.join(options)}];"]
     if needs_node:
@@ -99,8 +117,8 @@ def _cluster_opening(placed: PlacedNode, inherited: set[str], needs_node: bool) 
 def _node(placed: PlacedNode, is_sideways: bool) -> str:
     node, shape = placed.node, syntax_of(placed.node).dot
     text = SIGNS.get(node.shape) or "\n".join(placed.lines) or UNREAD * (node.shape == "text")
-    options = [f"shape={shape}", f"label={_record(node, is_sideways) if node.dividers else _quoted(text)}"]
-    options += [f"xlabel={_quoted(node.text)}"] * bool(placed.caption) + ["peripheries=2"] * (node.style == "double")
+    options = [f"shape={shape}", f"label={_record(node, is_sideways) if node.dividers else _label(text)}"]
+    options += [f"xlabel={_label(node.text)}"] * bool(placed.caption) + ["peripheries=2"] * (node.style == "double")
     if styles := _styles(placed, bool(node.rounded and shape == "box")):
         options.append(f'style="{",".join(styles)}"')
     options += _paints(placed)
@@ -124,11 +142,11 @@ def _edge(routed: RoutedEdge, layout: FigureLayout, number: int) -> Iterator[str
     if None in edge.ends:
         name, index = (source, 0) if edge.source is None else (target, -1)
         yield f"{name} [shape=point, style=invis, {_position(routed.whole_path.points[index])}];"
-    options = [f"label={_quoted(edge.text)}"] * bool(routed.caption) + [f"style={dash}"] * bool(dash)
+    options = [f"label={_label(edge.text)}"] * bool(routed.caption) + [f"style={dash}"] * bool(dash)
     options += _DIRECTIONS[bool(tail), bool(head)]
     options += [f"arrow{end}={_ARROWS[kind]}" for end, kind in (("tail", tail), ("head", head)) if kind in _ARROWS]
-    options += [f"taillabel={_quoted(edge.tail_text)}"] * bool(routed.tail_caption)
-    options += [f"headlabel={_quoted(edge.head_text)}"] * bool(routed.head_caption)
+    options += [f"taillabel={_label(edge.tail_text)}"] * bool(routed.tail_caption)
+    options += [f"headlabel={_label(edge.head_text)}"] * bool(routed.head_caption)
     options += ["labeldistance=1.8"] * bool(routed.tail_caption or routed.head_caption)  # clear of the heads
     options += _pen(edge, routed.paint, routed.text_paint)
     for option, key in (("ltail", edge.source), ("lhead", edge.target)):

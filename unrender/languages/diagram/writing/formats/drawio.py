@@ -2,15 +2,20 @@
 
 import html
 import itertools
+import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
+from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Node
+from unrender.languages.diagram.mathematics.formula import parse_formula
+from unrender.languages.diagram.mathematics.latex import web_latex
+from unrender.languages.diagram.mathematics.spans import Span, has_formula, split
 from unrender.languages.diagram.writing.formats.node_shapes import quarter_turns, syntax_of
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.compartments import compartments_of
-from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath, nearest_on
 from unrender.languages.diagram.writing.layout.paints import Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
 from unrender.languages.diagram.writing.layout.text import POINT, TRAPEZIUM_INSET
@@ -35,10 +40,12 @@ _COMPARTMENT = "shape=partialRectangle;left=0;right=0;bottom=0;fillColor=none;co
 
 def document(layout: FigureLayout) -> str:
     file = Element("mxfile")
-    root = SubElement(SubElement(SubElement(file, "diagram", id="diagram", name="Page-1"), "mxGraphModel"), "root")
+    has_formulas = any(has_formula(line) for caption in layout.captions for line in caption.lines)
+    page = SubElement(file, "diagram", id="diagram", name="Page-1")
+    root = SubElement(SubElement(page, "mxGraphModel", {"math": "1"} if has_formulas else {}), "root")
     SubElement(root, "mxCell", id="0")
     SubElement(root, "mxCell", {"id": "1", "parent": "0"})
-    cells = _CellWriter(root, layout)
+    cells = _CellWriter(root, layout, has_formulas)
     for placed in layout.nodes.values():
         cells.add_node(placed)
     for number, routed in enumerate(layout.edges, 1):
@@ -52,8 +59,8 @@ def document(layout: FigureLayout) -> str:
 class _CellWriter:
     """Adds an `mxCell` to `root` for each node, edge and label. An empty string in a list of styles is left out."""
 
-    def __init__(self, root: Element, layout: FigureLayout) -> None:
-        self._root, self._layout = root, layout
+    def __init__(self, root: Element, layout: FigureLayout, has_formulas: bool) -> None:
+        self._root, self._layout, self._has_formulas = root, layout, has_formulas
         self._origin = layout.bounds.grown(_MARGIN).corners[0]
 
     def add_node(self, placed: PlacedNode) -> None:
@@ -102,6 +109,7 @@ class _CellWriter:
             *_pen(edge, routed.paint, routed.caption and routed.caption.paint),
             "curved=1" if path.is_curve or path.rounded_corners else "rounded=0",
             "edgeStyle=orthogonalEdgeStyle" * _is_orthogonal(path),
+            "horizontal=0" * bool(routed.caption and routed.caption.rotated),
         ]
         ends = {}
         for role, prefix, key, point, is_pinned in (
@@ -112,8 +120,10 @@ class _CellWriter:
                 ends[role] = f"node-{key}"
                 if is_pinned or waypoints:
                     styles.append(_connection_point(prefix, self._layout.nodes[key].node, point))
-        cell = self._add_cell(name, edge.text, styles, edge="1", **ends)
+        cell = self._add_cell(name, "\n".join(routed.caption.lines) if routed.caption else "", styles, edge="1", **ends)
         geometry = SubElement(cell, "mxGeometry", {"relative": "1", "as": "geometry"})
+        if routed.caption:
+            _place_label(geometry, routed.caption, np.array([path.points[0], *waypoints, path.points[-1]]))
         if None in edge.ends:
             role, point = ("source", path.points[0]) if edge.source is None else ("target", path.points[-1])
             SubElement(geometry, "mxPoint", {**self._coordinates(point), "as": f"{role}Point"})
@@ -128,11 +138,10 @@ class _CellWriter:
     def _add_end_label(self, caption: Caption, edge_name: str, end: str, point: complex) -> None:
         """A child of the edge, which keeps its offset from that end."""
         styles = ["edgeLabel", "align=center", "verticalAlign=middle", _colour("fontColor", caption.paint)]
-        text, offset = "\n".join(caption.lines) or "Text", caption.box.centre - point
+        text = "\n".join(caption.lines) or "Text"
         cell = self._add_cell(f"{edge_name}-{end}", text, styles, vertex="1", connectable="0", parent=edge_name)
         place = {"x": "1" if end == "head" else "-1", "relative": "1", "as": "geometry"}
-        shift = {"x": _pixels(offset.real), "y": _pixels(offset.imag), "as": "offset"}
-        SubElement(SubElement(cell, "mxGeometry", place), "mxPoint", shift)
+        _add_offset(SubElement(cell, "mxGeometry", place), caption.box.centre - point)
 
     def _add_vertex(self, name: str, text: str, styles: list[str], box: Box) -> None:
         size = {"width": _pixels(box.width), "height": _pixels(box.height)}
@@ -143,10 +152,17 @@ class _CellWriter:
         font_pixels = round(0.9 * self._layout.font_size * POINT * _PIXELS_PER_CENTIMETRE)
         last_of_each = {entry.partition("=")[0]: entry for entry in ";".join(styles).split(";") if entry}
         style = ";".join([*last_of_each.values(), "html=1", f"fontSize={font_pixels};"])
-        value = html.escape(text, quote=False).replace("\n", "<br>")
+        value = "".join(map(self._html, split(text)))
         return SubElement(
             self._root, "mxCell", {"id": name, "value": value, "style": style, "parent": "1", **attributes}
         )
+
+    def _html(self, span: Span) -> str:
+        """draw.io gives a page with formulas to MathJax, which finds no delimiter that has an element of its own."""
+        if span.is_formula:
+            return f"\\({web_latex(parse_formula(span.text))}\\)"
+        text = html.escape(span.text, quote=False).replace("\n", "<br>")
+        return re.sub(r"[\\$`]", r"<span>\g<0></span>", text) if self._has_formulas else text
 
     def _coordinates(self, point: complex) -> dict[str, str]:
         return {"x": _pixels((point - self._origin).real), "y": _pixels((point - self._origin).imag)}
@@ -154,6 +170,19 @@ class _CellWriter:
 
 def _pixels(centimetres: float) -> str:
     return f"{round(centimetres * _PIXELS_PER_CENTIMETRE, 1):g}"
+
+
+def _place_label(geometry: Element, caption: Caption, line: Array) -> None:
+    """Attaches an edge's text to the nearest point of its line, whose length draw.io counts from -1 to 1."""
+    position, point = nearest_on(line, caption.box.centre)
+    lengths = np.cumsum([0, *abs(np.diff(line))])
+    share = np.interp(position, range(len(line)), lengths) / max(lengths[-1], 1e-9)
+    geometry.set("x", f"{round(2 * share - 1, 3) + 0:g}")
+    _add_offset(geometry, caption.box.centre - point)
+
+
+def _add_offset(geometry: Element, offset: complex) -> None:
+    SubElement(geometry, "mxPoint", {"x": _pixels(offset.real), "y": _pixels(offset.imag), "as": "offset"})
 
 
 def _colour(key: str, paint: Paint | None) -> str:

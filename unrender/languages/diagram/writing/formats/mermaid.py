@@ -1,19 +1,16 @@
 """Writes a layout as a Mermaid flowchart. Mermaid arranges the nodes itself."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.mathematics.spans import Span, joined, split
+from unrender.languages.diagram.writing.formats.mermaid_text import quoted
 from unrender.languages.diagram.writing.formats.node_shapes import SIGNS, syntax_of
 from unrender.languages.diagram.writing.layout.paints import SHADED, Paint
 from unrender.languages.diagram.writing.layout.records import UNREAD, FigureLayout, RoutedEdge
 from unrender.languages.diagram.writing.marks import dash_of, heads_of
 
-_NEEDS_ESCAPE = re.compile(r"""["#$%&*:<>@\\_`{}~]|(?<=direction)\s|(?<=\])\(|(?<=www)\.""")
-"""Even in quotes, these could begin markup, a link, mathematics, an icon or a directive."""
-_LIST_MARK = re.compile(r"^(\d*)([-+.)])(?![^\s-])")
-"""At the start of a text, Markdown would take these for a list or a rule."""
 _HEADS = {"open": ">", "filled": ">", "triangle": ">", "diamond": "o", "filled_diamond": "o"}
 """Mermaid's nearest head to each kind. It has nothing like a crow's foot."""
 _DASHES = {"dashed": "stroke-dasharray:5 5", "dotted": "stroke-dasharray:1 3"}
@@ -26,7 +23,7 @@ def document(layout: FigureLayout) -> str:
     for number, routed in enumerate(layout.edges, 1):
         lines += _edge(routed, number)
     for number, label in enumerate(layout.labels, 1):
-        text = _quoted("\n".join(label.lines))
+        text = quoted("\n".join(label.lines))
         lines.append(f"Label{number}[{text}]:::bare")
     lines += ["classDef bare fill:none,stroke:none"] * any(line.endswith(":::bare") for line in lines)
     lines += [*_classes(layout), *_link_styles(layout)]
@@ -66,17 +63,10 @@ def _link_styles(layout: FigureLayout) -> Iterator[str]:
     return (f"linkStyle {','.join(links)} {style}" for style, links in numbers.items() if style)
 
 
-def _quoted(text: str) -> str:
-    text = _NEEDS_ESCAPE.sub(lambda found: f"#{ord(found[0])};", text)
-    text = _LIST_MARK.sub(lambda found: f"{found[1]}#{ord(found[2])};", text)
-    return '"' + (text.replace("\n", "<br>") or " ") + '"'
-
-
 def _node(node: Node) -> str:
-    text = _quoted("\n".join(filter(None, [SIGNS.get(node.shape), node.text])) or UNREAD * (node.shape == "text"))
-    text, syntax = text.replace("<br><br>", "<hr>"), syntax_of(node)
-    if node.dividers:
-        text = text[:-1] + "<hr>" * (len(node.dividers) - text.count("<hr>")) + '"'
+    label = "\n".join(filter(None, [SIGNS.get(node.shape), node.text])) or UNREAD * (node.shape == "text")
+    parts = label.split("\n\n")
+    text, syntax = quoted(*parts, *[""] * (len(node.dividers) + 1 - len(parts))), syntax_of(node)
     if node.shape == "plate":
         return f"subgraph {node.id} [{text}]"
     brackets = syntax.mermaid_double if node.style == "double" and syntax.mermaid_double else syntax.mermaid
@@ -94,9 +84,9 @@ def _edge(routed: RoutedEdge, number: int) -> Iterator[str]:
     if tail and not head:
         source, target, tail, head, texts = target, source, "", tail, texts[::-1]
     start = tail.replace(">", "<") * (tail == head)
-    text = " … ".join(filter(None, texts))
+    text = joined([span for text in texts if text for span in (Span(" … "), *split(text))][1:])
     text = "… " * bool(texts[2] and not any(texts[:2])) + text + " …" * bool(texts[0] and not any(texts[1:]))
-    yield f"{source} {start}{_link(edge, head)}{f'|{_quoted(text)}|' * bool(routed.captions)} {target}"
+    yield f"{source} {start}{_link(edge, head)}{f'|{quoted(text)}|' * bool(routed.captions)} {target}"
 
 
 def _link(edge: Edge, head: str) -> str:

@@ -10,11 +10,13 @@ from PIL import Image, ImageDraw, ImageFont
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import polygon, polylines
 from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.mathematics.typesetting import path_data
 from unrender.languages.diagram.outlines import inner_lines, outline
+from unrender.languages.diagram.writing.formats.text_lines import arranged
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, WHITE, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
-from unrender.languages.diagram.writing.layout.text import LINE_SPACING, POINT
+from unrender.languages.diagram.writing.layout.text import POINT
 from unrender.languages.diagram.writing.marks import dash_of, dashes, head_outlines, hills, stretched
 from unrender.pictures.images import to_png
 
@@ -82,14 +84,11 @@ class _Canvas:
                 line = np.append(points, points[0]) if inside == "hollow" else points
                 self.draw_line(line, routed.edge._replace(solid=True, dotted=False), routed.paint)
 
-    def draw_text(self, page: Image.Image, caption: Caption, font_size: int) -> None:
-        em_pixels = font_size * POINT * self._scale
-        font, spacing = typeface(round(0.88 * em_pixels)), LINE_SPACING * em_pixels
-        width, height = max(map(font.getlength, caption.lines)) + 2, spacing * len(caption.lines) + 2
-        mask = Image.new("L", (int(width), int(height)))
-        x, anchor = (1, "lm") if caption.left_aligned else (width / 2, "mm")
-        for index, line in enumerate(caption.lines):
-            ImageDraw.Draw(mask).text((x, 1 + spacing * (index + 0.5)), line, 255, font, anchor)
+    def draw_text(self, page: Image.Image, caption: Caption, font_size: float) -> None:
+        if caption.is_masked:
+            low, high = ((corner - self._origin) * self._scale for corner in caption.box.corners)
+            ImageDraw.Draw(page).rectangle((low.real, low.imag, high.real, high.imag), "white")
+        mask = _text_mask(caption, font_size, font_size * POINT * self._scale)
         mask = mask.rotate(90, expand=True) if caption.rotated else mask
         centre, rgb = (caption.box.centre - self._origin) * self._scale, (caption.paint or BLACK).rgb
         left = centre.real - (caption.box.width * self._scale if caption.left_aligned else mask.width) / 2
@@ -97,6 +96,29 @@ class _Canvas:
 
     def _fill(self, line: Array, paint: Paint, smooth: bool = True) -> None:
         polygon(self.pixels, (line - self._origin) * self._scale, paint.rgb, smooth)
+
+
+def _text_mask(caption: Caption, font_size: float, em_pixels: float) -> Image.Image:
+    font = typeface(round(0.88 * em_pixels))
+    block = arranged(caption.lines, font_size, caption.left_aligned, lambda text: font.getlength(text) / em_pixels)
+    width, height = (int(side * em_pixels) + 2 for side in (block.width, block.height))
+    origin = complex(1 if caption.left_aligned else width / 2, height / 2)
+    pieces = [piece for line in block.lines for piece in line]
+    outlines = path_data(segment for piece in pieces for segment in piece.outline(em_pixels, origin))
+    mask = _filled(outlines, width, height) if outlines else Image.new("L", (width, height))
+    for piece in pieces:
+        if not piece.drawing:
+            start = origin + piece.start * em_pixels
+            ImageDraw.Draw(mask).text((start.real, start.imag), piece.text, 255, font, "ls")
+    return mask
+
+
+def _filled(outlines: str, width: int, height: int) -> Image.Image:
+    """The mask of an SVG path."""
+    import resvg_py  # here, since most figures have no formula
+
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"><path d="{outlines}"/></svg>'
+    return Image.open(io.BytesIO(resvg_py.svg_to_bytes(svg, skip_system_fonts=True))).getchannel("A")
 
 
 @lru_cache(maxsize=8)

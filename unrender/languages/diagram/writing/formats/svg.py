@@ -1,18 +1,18 @@
 """Writes a layout as SVG, in points: a named group for each node, a path for each edge, and text as text."""
 
 from typing import NamedTuple
-from xml.sax.saxutils import escape
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Edge, Node
 from unrender.languages.diagram.outlines import inner_lines, is_elliptical, outline
+from unrender.languages.diagram.writing.formats.svg_text import FONT_FAMILY, FONT_SCALE, text_elements
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
-from unrender.languages.diagram.writing.layout.text import LINE_SPACING, POINT
+from unrender.languages.diagram.writing.layout.text import POINT
 from unrender.languages.diagram.writing.marks import HEAD_SHAPES, dash_of, hills
 
 _MARGIN, _EDGE_CORNER_RADIUS, _NODE_CORNER_RADIUS = 0.2, 0.2, 0.14
@@ -28,13 +28,13 @@ def document(layout: FigureLayout) -> str:
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
         f'viewBox="{_length(box.x1)} {_length(box.y1)} {width} {height}" fill="none" stroke="black" '
-        f'stroke-width="{_LINE_WIDTH}" font-family="Helvetica, Arial, sans-serif" '
-        f'font-size="{0.92 * layout.font_size:.3g}" text-anchor="middle" style="background-color: white">'
+        f'stroke-width="{_LINE_WIDTH}" font-family="{FONT_FAMILY}" '
+        f'font-size="{FONT_SCALE * layout.font_size:.3g}" text-anchor="middle" style="background-color: white">'
     )
     markers = dict.fromkeys(marker for routed in layout.edges for marker in _markers(routed))
     parts = [f"<defs>{''.join(marker.element() for marker in markers)}</defs>"] * bool(markers)
     parts += [*map(_node, layout.nodes.values()), *map(_edge, layout.edges)]
-    parts += [_text(caption, layout.font_size) for caption in layout.captions]
+    parts += [_caption(caption, layout.font_size) for caption in layout.captions if caption.lines]
     return "\n  ".join([head, *parts]) + "\n</svg>\n"
 
 
@@ -102,9 +102,9 @@ def _node(placed: PlacedNode) -> str:
     return f'<g id="{node.id}"{look}>{shape}{inside}</g>'
 
 
-def _element(tag: str, lengths: dict[str, float]) -> str:
+def _element(tag: str, lengths: dict[str, float], style: str = "") -> str:
     attributes = " ".join(f'{name}="{_length(length)}"' for name, length in lengths.items())
-    return f"<{tag} {attributes}/>"
+    return f"<{tag} {attributes}{style}/>"
 
 
 def _points_element(tag: str, points: Array, style: str = "") -> str:
@@ -132,13 +132,12 @@ def _path_data(path: EdgePath) -> str:
     return f"M{_point(points[0])} {' '.join(commands)}"
 
 
-def _text(caption: Caption, font_size: int) -> str:
-    middle = (len(caption.lines) - 1) / 2
-    spans = "".join(
-        f'<tspan x="0" y="{font_size * (LINE_SPACING * (index - middle) + 0.3):.1f}">{escape(line)}</tspan>'
-        for index, line in enumerate(caption.lines)
+def _caption(caption: Caption, font_size: float) -> str:
+    box = caption.box
+    lengths = {"x": box.x1, "y": box.y1, "width": box.width, "height": box.height}
+    mask = _element("rect", lengths, ' fill="white" stroke="none"') * caption.is_masked
+    transform = (
+        f"translate({_point(box.centre - box.width / 2 * caption.left_aligned)})" + " rotate(-90)" * caption.rotated
     )
-    origin = caption.box.centre - caption.box.width / 2 * caption.left_aligned
-    transform = f"translate({_point(origin)})" + " rotate(-90)" * caption.rotated
-    look = f' fill="{caption.paint.hex if caption.paint else "black"}"' + ' text-anchor="start"' * caption.left_aligned
-    return f'<text transform="{transform}"{look} stroke="none">{spans}</text>'
+    look = f'transform="{transform}" fill="{caption.paint.hex if caption.paint else "black"}" stroke="none"'
+    return mask + text_elements(caption.lines, font_size, caption.left_aligned, look)

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Box, Edge, Figure, Node
 from unrender.languages.diagram.writing.layout.compartments import with_clean_compartments
 from unrender.languages.diagram.writing.layout.node_names import node_names
 from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES
@@ -38,7 +38,7 @@ def sanitized(figure: Figure) -> Figure:
         )
         for edge in figure.edges
     ]
-    labels = [Label(thickened(label.box), cleaned(label.text), label.text_colour) for label in figure.labels]
+    labels = [label._replace(box=thickened(label.box), text=cleaned(label.text)) for label in figure.labels]
     return Figure({names[node.id]: node._replace(id=names[node.id]) for node in plates_first}, edges, labels)
 
 
