@@ -52,7 +52,7 @@ def _letter(letter: str) -> str:
         return _OTHERS[letter]
     if symbol := SYMBOLS.get(letter):
         return symbol.latex + " " * (len(symbol.latex) > 2)
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     if marks and marks[-1] in _ACCENT_COMMANDS:
         return f"{_ACCENT_COMMANDS[marks[-1]]}{{{_letter(base + ''.join(marks[:-1]))}}}"
     if not marks and unicodedata.decomposition(base).startswith("<font>"):

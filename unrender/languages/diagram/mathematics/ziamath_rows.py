@@ -6,8 +6,9 @@ from xml.etree.ElementTree import Element
 from unrender.warning_filters import ignoring_warnings
 
 with ignoring_warnings("ziamath|ziafont"):
-    from ziamath import Math, config
-    from ziamath.nodes import Mrow
+    from ziamath.config import config
+    from ziamath.nodes.mrow import Mrow
+    from ziamath.zmath import Math
 
 __all__ = ["Math", "config"]
 

@@ -50,7 +50,7 @@ def text_mode(letter: str) -> str | None:
         return _TEXT_MODE[letter]
     if letter.isascii():
         return None if letter in _MATH_MODE else letter
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     above, below = ([table[mark] for mark in marks if mark in table] for table in (_ABOVE, _BELOW))
     is_latin = (base.isascii() and base.isalpha()) or base in "æÆøØ"
     if not is_latin or len(above) > 1 or len(below) > 1 or len(above + below) != len(marks):
