@@ -16,7 +16,7 @@ run: setup
 test: setup
 	$(PYTEST) -m "not slow"
 
-test-slow: setup
+test-slow: setup tests/renderers/node_modules
 	$(PYTEST) -m slow
 
 lint: setup
@@ -40,3 +40,7 @@ setup: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+# The tests that need these skip on a machine without npm.
+tests/renderers/node_modules: tests/renderers/package.json
+	if command -v npm >/dev/null; then npm install --prefix tests/renderers && touch $@; fi
