@@ -15,7 +15,9 @@ from unrender.pictures.options import PictureOptions
 _FOLDERS = ("actors", "deploy", "learner", "models", "replay", "unrender")
 _SUFFIXES = (".py", ".html", ".js")
 _ALL_OPTIONS = {name for options in built_in_options().values() for name in options.model_fields}
-_OPTIONS = sorted(_ALL_OPTIONS - PictureOptions.model_fields.keys())
+_MEASURES = {"width", "height", "font_size"}
+"""These are options, but any picture, page or network has them too, under no other name."""
+_OPTIONS = sorted(_ALL_OPTIONS - PictureOptions.model_fields.keys() - _MEASURES)
 """Those that generic code declares, for any language that reads pictures, are its own."""
 _ORDINARY_WORDS = {"colour", "drawing", "grid", "shape", "up"}
 """These have other meanings too, such as an array's shape. They count only where they are used as a name."""

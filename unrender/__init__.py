@@ -8,10 +8,11 @@ from unrender.errors import CancelledError, UnrenderError
 from unrender.version import VERSION
 
 if TYPE_CHECKING:
+    from unrender.api.program import Program, load
     from unrender.api.result import Result
     from unrender.api.solving import solve, solve_all
 
-__all__ = ["CancelledError", "Result", "UnrenderError", "solve", "solve_all"]
+__all__ = ["CancelledError", "Program", "Result", "UnrenderError", "load", "solve", "solve_all"]
 __version__ = VERSION
 
 # A wheel has actors/, deploy/, learner/, models/ and replay/ inside this package. A clone has them beside it.
@@ -19,7 +20,13 @@ if (_clone := Path(__file__).parent.parent).joinpath("launch.py").is_file() and 
     __path__.append(str(_clone))
 
 # These are imported on first use, since every worker imports this package and most never solve.
-_LAZY_MODULES = {"Result": "unrender.api.result", "solve": "unrender.api.solving", "solve_all": "unrender.api.solving"}
+_LAZY_MODULES = {
+    "Program": "unrender.api.program",
+    "load": "unrender.api.program",
+    "Result": "unrender.api.result",
+    "solve": "unrender.api.solving",
+    "solve_all": "unrender.api.solving",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -34,7 +34,7 @@ def _png_chunk(kind: bytes, data: bytes) -> bytes:
 _STYLES = {
     "text": _comment(b"#"),
     "json": _Style(lambda checksum: b', "checksum": "%b"' % checksum, b"}\n"),
-    **dict.fromkeys(("tikz", "tex"), _comment(b"%")),
+    **dict.fromkeys(("tikz", "tex", "sty"), _comment(b"%")),
     **dict.fromkeys(("dot", "gv", "scad"), _comment(b"//")),
     "mmd": _comment(b"%%"),
     **dict.fromkeys(("svg", "drawio", "html"), _comment(b"<!--", b" -->")),

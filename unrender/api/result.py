@@ -2,18 +2,21 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from unrender.api.exporting import exported, save_shared_files, warn_caller
 from unrender.api.formats import choose_format, encoded
+from unrender.api.program import Program
 from unrender.api.saving import save
 from unrender.contracts.answer import Answer
 from unrender.contracts.language import Language, Presenting
 from unrender.contracts.problem import Problem
 from unrender.evaluation.pages import page
-from unrender.languages.program_files import FORMAT_VERSION, calls_to_json, header
+from unrender.languages.program_files import calls_to_json, header
+from unrender.languages.registry import apply_options
 from unrender.program.printer import to_text
 from unrender.program.statements import written_calls
 
@@ -92,13 +95,23 @@ class Result:
         """What the user could do to get more, if anything."""
         return self._language.advice(self._best)
 
-    def to(self, format: str) -> str | bytes:
-        """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes."""
-        form = choose_format(self._language, format)
+    def to_program(self) -> Program:
+        """A copy of the best program, to change and to save."""
+        return Program(self._language, self._best, self.input, self._problem)
+
+    def to(self, format: str, **options: Any) -> str | bytes:
+        """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes.
+
+        `options` are the language's, such as a diagram's `width`.
+        """
+        return self._written(apply_options(self._language, options), choose_format(self._language, format))
+
+    def _written(self, language: Language, form: str, warn: Callable[[str], None] = warn_caller) -> str | bytes:
         if form == "json":
             programs = [solution.as_json() for solution in self.programs]
             part = {"part": self.part} if self.part else {}
-            line = {"input": self.input, **part, "language": self.language, "format_version": FORMAT_VERSION}
+            version = self._language.grammar.format_version
+            line = {"input": self.input, **part, "language": self.language, "format_version": version}
             return json.dumps({**line, "programs": programs}) + "\n"
         if form == "text":
             name = one_line(place_of(self.input, self._problem))
@@ -106,12 +119,13 @@ class Result:
                 f"{header(self._language)}\n# {name}: fit {solution.fit:.3f}{_remark(solution)}\n{solution.text}\n"
                 for solution in self.programs
             )
-        return self._language.writers[form](self._best, self._problem)
+        return exported(language, form, self._best, self._problem, self.input, warn)
 
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False, **options: Any) -> None:
         """Writes the format that the suffix names. Only `force` replaces an edited file, or one not Unrender's."""
-        form = choose_format(self._language, None, Path(path))
-        save(Path(path), encoded(self.to(form)), form, force, flag="force=True")
+        language, form = apply_options(self._language, options), choose_format(self._language, None, Path(path))
+        save(Path(path), encoded(self._written(language, form)), form, force, flag="force=True")
+        save_shared_files(language, form, Path(path))
 
     def overlay(self) -> bytes:
         """A PNG of the program over the input, which marks where they differ."""
@@ -126,6 +140,11 @@ class Result:
     def _repr_html_(self) -> str:
         pictures = {"input": self._language.picture(self._problem), "result": self.to("png"), "overlay": self.overlay()}
         return page("notebook.html", result=self, pictures=pictures)
+
+
+def written(result: Result, form: str, warn: Callable[[str], None]) -> str | bytes:
+    """As `Result.to`, for a command, which reports warnings in its own way."""
+    return result._written(result._language, form, warn)
 
 
 def place_of(source: str, problem: Problem) -> str:

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -72,14 +73,14 @@ class Batch:
             return
         language, answers = job.solver.language, job.solver.solve(problem)
         result = Result(job.name, language, problem, answers)
-        self._remark(self._reworded(place_of(str(job.path), problem)), result)
-        self._destination.write(result, targets)
+        self._remark(place := self._reworded(place_of(str(job.path), problem)), result)
+        self._destination.write(result, language, targets, partial(messages.warning, place))
         if self._show:
             messages.say(language.preview(problem, language.grammar.unroll(answers[0].program), messages.console.width))
 
     def _remark(self, place: str, result: Result) -> None:
         if result.warning:
-            messages.say(f"warning: {place}: {result.warning}", "yellow")
+            messages.warning(place, result.warning)
         for note in result.notes:
             messages.say(f"note: {place}: {note}")
         if (advice := result.advice) and advice not in self._advice_given:

@@ -1,14 +1,15 @@
 """Where `unrender solve` writes each result and its overlay."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from unrender.api.exporting import save_shared_files
 from unrender.api.formats import LISTINGS, choose_format, encoded, suffix_of
-from unrender.api.result import Result
+from unrender.api.result import Result, written
 from unrender.api.saving import require_replaceable, save
 from unrender.cli import messages
 from unrender.cli.file_names import FileNames, folded, part_stem
@@ -135,13 +136,14 @@ class Destination:
             require_replaceable(file, self._form, self._flags.force)
         return Targets(not is_done, file, overlay if overlay and not self._is_there(overlay) else None)
 
-    def write(self, result: Result, targets: Targets) -> None:
+    def write(self, result: Result, language: Language, targets: Targets, warn: Callable[[str], None]) -> None:
         if targets.needs_result:
-            content = result.to(self._form)
+            content = written(result, self._form, warn)
             if self._listing:
                 self._listing.add(encoded(content))
             elif targets.file:
                 save(targets.file, encoded(content), self._form, self._flags.force)
+                save_shared_files(language, self._form, targets.file)
             else:
                 write_out(content)
         if targets.overlay:

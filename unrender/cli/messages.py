@@ -22,6 +22,10 @@ def error(cause: object) -> None:
     say(f"error: {cause}", "red")
 
 
+def warning(place: object, text: str) -> None:
+    say(f"warning: {place}: {text}", "yellow")
+
+
 def progress(items: Sequence[_Item], hidden: bool = False) -> Iterator[_Item]:
     """Goes through the items under a bar, if the messages go to a terminal."""
     columns = ("Solving", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())

@@ -1,5 +1,7 @@
 """A figure in the pixels of a cropped or slanted picture, and back on its straight page."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -73,11 +75,14 @@ def test_a_program_alone_is_enough_to_draw_it_straight(degrees, convergence):
 
 def test_a_slanted_program_is_written_in_rows():
     calls = in_picture(figure(*NODES), view(20)).calls()
-    lines = [line for line in diagram.writers["tikz"](calls, None).splitlines() if r"\node[" in line]
-    assert lines == [
-        line for line in diagram.writers["tikz"](figure(*NODES).calls(), None).splitlines() if line in lines
-    ]
-    assert len(lines) == len(NODES)
+    slanted, straight = (
+        np.array(re.findall(r"\\node(.*) at \((.*), (.*)\)", diagram.writers["tikz"](program, None)))
+        for program in (calls, figure(*NODES).calls())
+    )
+    assert len(slanted) == len(NODES) and (slanted[:, 0] == straight[:, 0]).all()
+    slanted, straight = slanted[:, 1:].astype(float), straight[:, 1:].astype(float)
+    assert slanted - slanted[0] == pytest.approx(straight - straight[0], abs=0.11)  # each is rounded to a millimetre
+    assert ((slanted[:, None] == slanted) == (straight[:, None] == straight)).all()
 
 
 def test_a_crop_only_moves_the_figure():

@@ -1,7 +1,7 @@
 """How a problem and its answer are written to files and shown to a person."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from unrender.arrays import Array
 from unrender.contracts.language.coordinates import Coordinates
@@ -24,6 +24,18 @@ class Presenting(Coordinates, HasPalette):
     def writers(self) -> Mapping[str, Writer]:
         """The output formats besides program text and JSON, by file suffix with no dot. `png` is required."""
         return {"png": lambda program, problem: views.enlarged(_pixels(self, self.grammar.unroll(program), problem))}
+
+    def with_source(self, name: str) -> Self:
+        """The language whose `writers` may name that input file in what they write."""
+        return self
+
+    def export_warnings(self, program: Program, form: str) -> Sequence[str]:
+        """What the user should know about the program as one of `writers` writes it."""
+        return ()
+
+    def shared_files(self, form: str) -> Mapping[str, str]:
+        """The files that all outputs of that format need beside them, by name. They are the user's to edit."""
+        return {}
 
     def picture(self, problem: Problem) -> bytes:
         """A PNG of the target."""

@@ -1,29 +1,39 @@
 """How a diagram is written to files and shown to a person."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
-from shlex import quote
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import lru_cache, partial
+from typing import Self
 
 from unrender.contracts.language import Configurable, Presenting, Writer
 from unrender.contracts.problem import Problem
+from unrender.languages.diagram.detours import with_courses
 from unrender.languages.diagram.figure import Figure
+from unrender.languages.diagram.mathematics.spans import faults
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.perspective import straightened
-from unrender.languages.diagram.reading import ocr
-from unrender.languages.diagram.refining.text import empty_text_boxes
 from unrender.languages.diagram.writing import views
-from unrender.languages.diagram.writing.formats import FORMATS, TIKZ_CD_FORMATS
+from unrender.languages.diagram.writing.formats import FORMATS, TIKZ_CD_FORMATS, tikz
 from unrender.languages.diagram.writing.formats.tikz import commutative
+from unrender.languages.diagram.writing.formats.tikz.latex_text import unset_characters
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.records import FigureLayout
+from unrender.languages.diagram.writing.layout.scaling import PAGE_MARGIN, Page
+from unrender.languages.diagram.writing.options import centimetres, points
 from unrender.program.statements import Call, Program
+
+_TIKZ_FORMATS = ("tikz", "tex")
+_PAGE_FORMATS = (*_TIKZ_FORMATS, "pdf")
+"""These are held to an article's page even if the user names no size."""
+_DRAWN_FORMATS = (*_PAGE_FORMATS, "svg", "png")
+_MAX_NAMED_FAULTS = 5
 
 
 class DiagramPresenting(Presenting, Configurable):
     options: DiagramOptions
     writer_options = ("align", "colour", "tikz_cd")
     min_fit = 0.45
+    _source = ""
 
     @property
     def writers(self) -> Mapping[str, Writer]:
@@ -33,36 +43,72 @@ class DiagramPresenting(Presenting, Configurable):
     def _written(
         self, write: Callable[[FigureLayout], str | bytes], program: Program, _: Problem | None
     ) -> str | bytes:
-        return write(layout_of(straightened(Figure.of(program)), self.options.align, self.options.colour))
+        return write(self._layout(program)._replace(source=self._source, shared_styles=self.options.shared_styles))
+
+    def _layout(self, program: Program) -> FigureLayout:
+        return _cached_layout(tuple(program), self.options.align, self.options.colour, self._page)
+
+    @property
+    def _page(self) -> Page:
+        sides = {name: centimetres(side) for name in ("width", "height") if (side := getattr(self.options, name))}
+        return Page(**sides, font_size=round(points(self.options.font_size), 2))
+
+    def with_source(self, name: str) -> Self:
+        named = copy(self)
+        named._source = name
+        return named
+
+    def shared_files(self, form: str) -> Mapping[str, str]:
+        is_shared = self.options.shared_styles and form in _TIKZ_FORMATS
+        return {f"{tikz.STYLE_PACKAGE}.sty": tikz.style_file()} if is_shared else {}
+
+    def export_warnings(self, program: Program, form: str) -> Sequence[str]:
+        if form not in FORMATS:
+            return ()
+        texts = Figure.of(program).texts
+        found = list(dict.fromkeys(fault for text in texts for fault in faults(text)))[:_MAX_NAMED_FAULTS]
+        if form in _TIKZ_FORMATS and (unset := "".join(dict.fromkeys("".join(map(unset_characters, texts))))):
+            found.append(f"LaTeX's usual fonts lack {unset[:20]!r}, so the document must load one that has it")
+        if form in _TIKZ_FORMATS and self.options.tikz_cd:
+            is_sized = self.given_options.keys() & {"width", "height", "font_size"}
+            return found + ["tikz-cd takes its size from the document, and not from these options"] * bool(is_sized)
+        return found + list(self._layout_warnings(program, form)) if form in _DRAWN_FORMATS else found
+
+    def _layout_warnings(self, program: Program, form: str) -> Iterator[str]:
+        layout, page = self._layout(program), self._page
+        sides = ("width", "wide", layout.size.real, page.width), ("height", "high", layout.size.imag, page.height)
+        for name, adjective, length, limit in sides:
+            if length > limit - PAGE_MARGIN and ((given := getattr(self.options, name)) or form in _PAGE_FORMATS):
+                room = given or f"an article's {limit:.1f}cm"
+                yield (
+                    f"the figure is {length + PAGE_MARGIN:.1f}cm {adjective}, and cannot fit {room} "
+                    f"at {page.font_size:g}pt; give a smaller --font-size or a larger --{name}"
+                )
+        if layout.collisions:
+            places = "1 place" if layout.collisions == 1 else f"{layout.collisions} places"
+            yield f"in {places}, text lies on a node or on other text, or an edge runs through a node"
 
     def picture(self, problem: Problem) -> bytes:
         return views.picture(problem.target)
 
     def overlay(self, problem: Problem, calls: Sequence[Call]) -> bytes:
-        return views.overlay(problem.target, Figure.of(self.to_target(problem, tuple(calls))))
+        return views.overlay(problem.target, with_courses(Figure.of(self.to_target(problem, tuple(calls)))))
 
     def preview(self, problem: Problem, calls: Sequence[Call], columns: int) -> str:
         return views.side_by_side(problem.target, Figure.of(self.to_target(problem, tuple(calls))), columns)
 
     def advice(self, program: Program) -> str | None:
-        figure = Figure.of(program)
-        return ". Also, ".join(filter(None, [self._ocr_advice(figure), self._tikz_cd_advice(figure)])) or None
-
-    def _tikz_cd_advice(self, figure: Figure) -> str | None:
         """Offers tikz-cd for arrows between bare texts on a grid."""
+        figure = Figure.of(program)
         is_bare = all(node.shape == "text" for node in figure.nodes.values())
         if self.options.tikz_cd or not is_bare or not any(edge.arrow for edge in figure.edges):
             return None
-        if commutative.obstacle(layout_of(straightened(figure), self.options.align)):
+        if commutative.obstacle(self._layout(program)):
             return None
         return "the nodes are bare text on a grid, so the option --tikz-cd can write TikZ as a commutative diagram"
 
-    def _ocr_advice(self, figure: Figure) -> str | None:
-        """Says how to install OCR, if the answer has text that was not read for the lack of it."""
-        if not self.options.ocr or ocr.is_installed() or not empty_text_boxes(figure):
-            return None
-        clone = Path(__file__).parents[3]
-        remedy = 'pip install ".[ocr]" in a clone of Unrender'
-        if (clone / "pyproject.toml").is_file():
-            remedy = f"pip install -e {quote(f'{clone}[ocr]')}"
-        return f"the labels are empty slots; to have their text read, install the ocr extra: {remedy}"
+
+@lru_cache(maxsize=4)
+def _cached_layout(program: Program, align: bool, colour: bool, page: Page) -> FigureLayout:
+    """A command asks for an export and its warnings, and the page for several formats of one program."""
+    return layout_of(straightened(Figure.of(program)), align, colour, page)

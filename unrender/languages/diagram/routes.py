@@ -47,8 +47,8 @@ def stroke_of(edge: Edge, figure: Figure) -> Array:
     return np.array([border_point(source, end), border_point(target, start)])
 
 
-def curve(a: complex, b: complex, c: complex, d: complex) -> Array:
-    """The cubic Bézier curve with those control points."""
+def curve(a: complex | Array, b: complex | Array, c: complex | Array, d: complex | Array) -> Array:
+    """The cubic Bézier curve with those control points. Points that are [curve, 1] give [curve, point]."""
     t = np.linspace(0, 1, 17)
     return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d
 

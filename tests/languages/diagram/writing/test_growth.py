@@ -14,10 +14,12 @@ from unrender.languages.diagram.writing.formats import FORMATS
 from unrender.languages.diagram.writing.layout import placement
 from unrender.languages.diagram.writing.layout.alignment import aligned_centres, aligned_plates
 from unrender.languages.diagram.writing.layout.builder import layout_of
-from unrender.languages.diagram.writing.layout.captions import CaptionPlacer
+from unrender.languages.diagram.writing.layout.caption_placer import CaptionPlacer
+from unrender.languages.diagram.writing.layout.captions import unplaced
 from unrender.languages.diagram.writing.layout.node_names import node_names
 from unrender.languages.diagram.writing.layout.routing import EdgeRouter
 from unrender.languages.diagram.writing.layout.rows import _median
+from unrender.languages.diagram.writing.layout.spacing import NODE, Item, spaced
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 
@@ -35,6 +37,11 @@ def with_elbows(figure):
     tails = (complex(3 * edge.source + 0.5, 1) for edge in figure.edges)
     strokes = ((tail, tail + 1j, tail + 3 + 1j, tail + 3) for tail in tails)
     return [edge._replace(route="elbowed", points=points) for edge, points in zip(figure.edges, strokes, strict=True)]
+
+
+def spaced_out(figure):
+    boxes = (node.box for node in figure.nodes.values())
+    return spaced([Item(NODE, box, Box.at(box.centre / 20, 0, 0), Box.at(0, 0.1, 0.1)) for box in boxes], 900 + 19j)
 
 
 def lines_run(work, figure):
@@ -67,8 +74,9 @@ STEPS = {
     "parsing": lambda figure: parse(to_text(figure.calls(), diagram.grammar), diagram.grammar),
     "names": lambda figure: node_names(figure.nodes.values()),
     "rows": aligned_centres,
+    "spacing": spaced_out,
     "plates": lambda figure: aligned_plates({key: node.box for key, node in figure.nodes.items()}),
-    "parents": lambda figure: placement.parent_plates(row(len(figure.nodes), "plate")),
+    "parents": lambda figure: placement.plate_members(row(len(figure.nodes), "plate")),
     "elbows": lambda figure: routed(figure, with_elbows(figure)),
     "parallel edges": lambda figure: routed(figure, [Edge(0, 1)] * len(figure.edges)),
 }
@@ -86,15 +94,15 @@ def test_a_writer_does_so_too(suffix):
     assert lines_run(FORMATS[suffix], large) < 5 * lines_run(FORMATS[suffix], small)
 
 
-@pytest.mark.parametrize("work", [usual_node_size, lambda figure: placement.crowded_pairs(figure.nodes, figure.nodes)])
+@pytest.mark.parametrize("work", [usual_node_size, aligned_centres, spaced_out])
 def test_no_array_has_an_entry_for_each_pair_of_nodes(work):
-    assert peak_bytes(work, row(1000)) < 1000**2
+    assert peak_bytes(work, row(2000)) < 2000**2
 
 
 def test_a_caption_is_held_only_against_what_lies_near_it():
     def placing_bytes(figure):
-        placer = CaptionPlacer(figure.nodes.values(), [], 9)
-        return peak_bytes(lambda node: placer.place_beside_node(node, node.box), figure.nodes[5])
+        placer, ways = CaptionPlacer(figure.nodes.values(), []), [unplaced("step", None, 9, 60)]
+        return peak_bytes(lambda node: placer.place_beside_node(ways, node, node.box), figure.nodes[5])
 
     assert placing_bytes(row(1000)) < 2 * placing_bytes(row(10))
 

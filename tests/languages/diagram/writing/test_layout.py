@@ -52,7 +52,7 @@ def layout_with(*parts):
 def test_names_come_from_ids_or_text_and_are_all_different():
     texts = {"Start": "x", 1: "Déjà vu?", 2: "start", 3: "", 4: "end", 5: "9 lives"}
     names = node_names([Node(key, "box", Box(0, 0, 1, 1), text=text) for key, text in texts.items()])
-    assert list(names.values()) == ["start", "deja_vu", "start_2", "n1", "end_node", "n2"]
+    assert list(names.values()) == ["start", "deja_vu", "start_2", "n3", "end_node", "n5"]
 
 
 @pytest.mark.parametrize(("xs", "is_even"), [((0, 190, 410, 600), True), ((0, 130, 410, 600), False)])

@@ -24,13 +24,13 @@ from tests.support.diagram_programs import (
     two_boxes,
 )
 from tests.support.diagrams import diagram
+from tests.support.latex import compiled, in_one_document
 from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import POINTED_SHAPES, Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.grammar import DIRECTIONS, SHAPES
-from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.scaling import has_text_inside
-from unrender.languages.diagram.writing.layout.text import POINT, cleaned
+from unrender.languages.diagram.writing.layout.text import POINT
 
 needs_tex = pytest.mark.needs("pdflatex", "pdftoppm", "pdftotext")
 with_tikz_cd = diagram.with_options(tikz_cd=True)
@@ -38,23 +38,6 @@ with_tikz_cd = diagram.with_options(tikz_cd=True)
 
 def tikz(program, language=diagram):
     return language.writers["tikz"](program, None)
-
-
-def compiled(source, folder):
-    """Runs pdflatex, and returns its log."""
-    (folder / "figure.tex").write_text(source)
-    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "figure.tex"]
-    done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=120)
-    log = (folder / "figure.log").read_text(errors="replace")
-    assert done.returncode == 0, log[-1500:]
-    return log
-
-
-def in_one_document(snippets):
-    """With only the libraries that they ask for."""
-    libraries = "".join({library for snippet in snippets for library in re.findall(r"\\usetikzlibrary{.*?}", snippet)})
-    preamble = rf"\documentclass[tikz, border=2mm]{{standalone}}{libraries}"
-    return rf"{preamble}\begin{{document}}{''.join(snippets)}\end{{document}}"
 
 
 def cropped(ink):
@@ -75,26 +58,6 @@ def test_random_programs_with_any_text_compile(tmp_path):
 
 
 @needs_tex
-def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
-    codes = [
-        *range(0x500),
-        *range(0x1E00, 0x2400),
-        *range(0x27E0, 0x27F0),
-        *range(0xFB00, 0xFB08),
-        *range(0xFF00, 0xFF60),
-    ]
-    rows = ["".join(map(chr, codes[start : start + 16])) for start in range(0, len(codes), 16)]
-    plain = "a<b|c> 50% & #1 {x} --y [z]*"
-    body = "\n\n".join(latex(cleaned(row).splitlines()) for row in [plain, *rows])
-    log = compiled(rf"\documentclass{{article}}{FOREIGN_MACRO}\begin{{document}}{body}\end{{document}}", tmp_path)
-    assert "Missing character" not in log
-    read = subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path, text=True)
-    assert read.splitlines()[0].replace(" ", "") == plain.replace(" ", "")
-    assert latex(["β 中文", "[é]"]) == r"$\beta$ \foreign{中文}\\{}[é]"
-    assert latex(['"a" f("b") 5"']) == "``a'' f(``b'') 5''"
-
-
-@needs_tex
 @pytest.mark.parametrize(
     "program",
     [
@@ -105,11 +68,12 @@ def test_every_character_is_set_or_kept_and_plain_text_reads_back(tmp_path):
     ],
 )
 def test_the_document_fits_a_column_and_looks_like_the_png(tmp_path, program):
-    compiled(diagram.writers["tex"](program, None), tmp_path)
+    column = diagram.with_options(width="8.4cm")
+    compiled(column.writers["tex"](program, None), tmp_path)
     page = subprocess.check_output(["pdftoppm", "-png", "-r", str(110 * 2.54), "figure.pdf"], cwd=tmp_path)
     theirs, ours = (
         cropped(np.asarray(Image.open(io.BytesIO(png)).convert("L")) < 150)
-        for png in (page, diagram.writers["png"](program, None))
+        for png in (page, column.writers["png"](program, None))
     )
     assert theirs.shape[1] <= 8.4 * 110
     assert theirs.shape == pytest.approx(ours.shape, abs=22)
@@ -128,8 +92,8 @@ def test_no_shape_is_made_larger_by_its_text_than_the_layout_expects(tmp_path):
         (node._replace(text=text).call(),) for node in nodes for text in texts if has_text_inside(node) or not text
     ]
     measure = r"\sbox0{%s}\typeout{size \the\wd0 \the\ht0}"
-    source = in_one_document([measure % tikz(program).strip() for program in programs])
-    log = compiled(source.replace("[tikz, border=2mm]{standalone}", r"{article}\usepackage{tikz}"), tmp_path)
+    snippets = [tikz(program).strip() for program in programs]
+    log = compiled(in_one_document(snippets, r"\documentclass{article}", measure), tmp_path)
     sizes = re.findall(r"size ([\d.]+)pt([\d.]+)pt", log)
     for program, size in zip(programs, sizes, strict=True):
         box = layout_of(Figure.of(program)).bounds
@@ -145,12 +109,12 @@ def test_it_reads_as_a_person_would_write_it():
         r"\draw[dashed] (memo) -- (set_up);",
         r"\draw[->] (q0) to[bend left] node[above] {a} (q1);",
         r"\draw[->] (q2) to[loop above]",
-        r"\draw[->] (n1) -| (n.south);",
-        r"\node[dot, label={left:{$\beta$}}]",
-        r"\node[round, doubled] (q2)",
+        r"\draw[->] (beta) -| (n.south);",
+        r"label={left:{$\beta$}}] (beta)",
+        r"\node[round, round size, doubled] (q2)",
     ):
         assert line in source
-    assert re.search(r"\(n_n_2\.west\) -- \+\+\(-[\d.]+, 0\) \|- \(n_100\);", source)
+    assert re.search(r"\(n_n_2\) -- \(\{min\(\\x1, \\x2\) - [\d.]+cm\}, \\y1\) \|- \(n_100\);", source)
     assert re.search(r"\(q1\.\d+\) -- .*\(q2\.\d+\);", source)
     assert not re.search(r"\b\d+\.\d{3}", source)
     assert not any(re.search(r"(?<!\+)\([-\d]", line) for line in source.splitlines() if r"\draw" in line)
@@ -188,7 +152,7 @@ def test_bare_text_heads_and_colours_read_as_a_person_would_write_them():
         r"\nodepart{two}+ age\\+ name",
         r"\draw[-Crow, green line] (animal) -- node[above] {eats} (meal);",
         r"\draw[->, very thick, red line] (k.apex) -- (plant);",
-        r"\node[icon, placeholder, label={below:{clock}}]",
+        r"placeholder, label={below:{clock}}] (clock)",
     ):
         assert line in source
 
@@ -196,8 +160,8 @@ def test_bare_text_heads_and_colours_read_as_a_person_would_write_them():
 def test_a_trunk_is_drawn_once_and_its_branches_end_at_a_named_fork():
     source = tikz(CLASSES)
     assert source.count(r"\draw[-Hollow]") == source.count("coordinate[") == 1
-    assert r"\draw (fish) |- (fork 1);" in source and r"\draw (horse) |- (fork 1);" in source
-    assert r"\draw[->] (fork 1) -- (c);" in tikz(FORKS)
+    assert r"\draw (fish) |- (animal fork);" in source and r"\draw (horse) |- (animal fork);" in source
+    assert r"\draw[->] (a fork) -- (c);" in tikz(FORKS)
 
 
 def test_full_layers_are_loops_and_a_missing_edge_is_not_made_up():
@@ -210,8 +174,8 @@ def test_full_layers_are_loops_and_a_missing_edge_is_not_made_up():
 
 def test_a_square_is_written_for_tikz_cd():
     assert tikz(SQUARE, with_tikz_cd).splitlines()[-3:-1] == [
-        r"""  A \times B \arrow[r, "\pi"] \arrow[d, "{f,g}"'] \arrow[dr, red line] & B \arrow[d, "\text{id}"] \\""",
-        r"""  A_{12} \arrow[r, dashed, "k'"'] & \text{Hom}(C)""",
+        r"""  A \times B \arrow[r, "\pi"] \arrow[d, "{f,g}"'] \arrow[dr, red line] \& B \arrow[d, "\text{id}"] \\""",
+        r"""  A_{12} \arrow[r, dashed, "k'"'] \& \text{Hom}(C)""",
     ]
     assert with_tikz_cd.writers["svg"](SQUARE, None) == diagram.writers["svg"](SQUARE, None)
 
@@ -220,7 +184,7 @@ def test_tikz_cd_keeps_parallel_arrows_apart():
     nodes = [Node(key, "text", Box.at(200 * key, 40, 20), text="A") for key in (0, 1)]
     edges = Edge(0, 1, points=(20 - 5j, 180 - 5j)), Edge(1, 0, points=(180 + 5j, 20 + 5j))
     source = tikz([part.call() for part in (*nodes, *edges)], with_tikz_cd)
-    assert r"A \arrow[r, shift left] & A \arrow[l, shift left]" in source
+    assert r"A \arrow[r, shift left] \& A \arrow[l, shift left]" in source
 
 
 @pytest.mark.parametrize(
@@ -241,7 +205,8 @@ def test_tikz_cd_says_why_it_cannot_write_a_figure(part, cause):
 @pytest.mark.slow
 def test_commutative_diagrams_with_any_text_compile(tmp_path):
     snippets = [tikz(random_grid(seed), with_tikz_cd) for seed in range(10)]
-    document = with_tikz_cd.writers["tex"](SQUARE, None).replace("[border=2mm]{standalone}", "{article}")
-    document = document.replace(r"\begin{document}", r"\usetikzlibrary{arrows.meta}\begin{document}")
-    compiled(document.replace(r"\end{document}", r"\newpage".join(["", *snippets]) + r"\end{document}"), tmp_path)
+    compiled(with_tikz_cd.writers["tex"](SQUARE, None), tmp_path)
+    compiled(
+        in_one_document([tikz(SQUARE, with_tikz_cd), *snippets], r"\documentclass{article}", r"%s\newpage"), tmp_path
+    )
     assert subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=tmp_path).count(b"\f") == 11

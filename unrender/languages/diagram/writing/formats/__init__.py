@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Mapping
 
-from unrender.languages.diagram.writing.formats import dot, drawio, mermaid, png, svg, tikz
+from unrender.languages.diagram.writing.formats import dot, drawio, mermaid, pdf, png, svg, tikz
 from unrender.languages.diagram.writing.formats.tikz import commutative
 from unrender.languages.diagram.writing.layout.records import FigureLayout
 
@@ -14,6 +14,7 @@ FORMATS: Mapping[str, Callable[[FigureLayout], str | bytes]] = {
     "tex": tikz.document,
     "svg": svg.document,
     "png": png.document,
+    "pdf": pdf.document,
     "dot": dot.document,
     "gv": dot.document,
     "mmd": mermaid.document,

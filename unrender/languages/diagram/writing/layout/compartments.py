@@ -8,7 +8,7 @@ from unrender.languages.diagram.writing.layout.text import (
     PADDING,
     Lines,
     cleaned,
-    strut_height,
+    lines_height,
     text_size,
     wrapped,
 )
@@ -36,14 +36,14 @@ def compartments_of(node: Node) -> list[Lines]:
     return parts + [()] * (len(node.dividers) + 1 - len(parts))
 
 
-def min_size(node: Node, font_size: int) -> complex:
+def min_size(node: Node, font_size: float) -> complex:
     width = max(text_size(lines, font_size).real for lines in compartments_of(node)) + 2 * (SIDE_PADDING - PADDING)
     return complex(width, sum(_heights(node, font_size)))
 
 
-def with_dividers_placed(node: Node, font_size: int) -> Node:
+def with_dividers_placed(node: Node, font_size: float) -> Node:
     return node._replace(dividers=tuple(node.box.y1 + y for y in itertools.accumulate(_heights(node, font_size)[:-1])))
 
 
-def _heights(node: Node, font_size: int) -> list[float]:
-    return [strut_height(max(len(lines), 1), font_size) + 2 * PADDING for lines in compartments_of(node)]
+def _heights(node: Node, font_size: float) -> list[float]:
+    return [lines_height(lines, font_size) + 2 * PADDING for lines in compartments_of(node)]

@@ -6,14 +6,14 @@ Lengths are in centimetres. Angles are in degrees, anticlockwise from east.
 import cmath
 import itertools
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Node
-from unrender.languages.diagram.outlines import border_point, distances, resampled
-from unrender.languages.diagram.routes import simplified
+from unrender.languages.diagram.outlines import border_point, distances, inside, resampled
+from unrender.languages.diagram.routes import curve, simplified
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 
 CONTROL_DISTANCE = 0.3915
@@ -33,27 +33,31 @@ _MIN_LEG_LENGTH = 0.25
 def fitted_curve(source: Node, target: Node, stroke: Array) -> EdgePath:
     """The simplest path that is near enough to the stroke: a bend, a curve with its own angles, or a polyline."""
     points = resampled(stroke, max(float(np.abs(np.diff(stroke)).sum()) / 24, 0.01))
+    is_outside = ~(inside(points, source.box.grown(-0.1)) | inside(points, target.box.grown(-0.1)))
+    points = points[is_outside] if is_outside.sum() > 3 else points  # a node may have grown over the stroke
     tolerance = _TOLERANCE + 0.02 * abs(stroke[-1] - stroke[0])
 
-    def error_of(path: EdgePath) -> float:
-        """The mean distance from the stroke to the path, and from the middle part of the path to the stroke."""
-        line = path.polyline
-        return (distances(points, line).mean() + distances(line[3:-3], stroke).mean()) / 2
-
-    def nearest(paths: Iterable[EdgePath], max_error: float) -> EdgePath | None:
-        best = min(paths, key=error_of)
-        return best if error_of(best) < max_error else None
+    def nearest(paths: Sequence[EdgePath], max_error: float) -> EdgePath | None:
+        """By the mean distance from the stroke to a path, and from the middle part of the path to the stroke."""
+        lines = curve(*np.array([path.points for path in paths]).T[..., None])
+        starts, steps = lines[:, None, :-1], np.diff(lines)[:, None]
+        offsets = points[:, None] - starts
+        along = ((offsets * steps.conj()).real / np.maximum(abs(steps) ** 2, 1e-9)).clip(0, 1)
+        errors = abs(offsets - along * steps).min(2).mean(1)
+        errors += distances(lines[:, 3:-3].ravel(), stroke).reshape(len(paths), -1).mean(1)
+        return paths[int(errors.argmin())] if errors.min() / 2 < max_error else None
 
     if "plate" not in (source.shape, target.shape):
-        bends = (bend(source, target, sign * angle) for angle in _BEND_ANGLES for sign in (1, -1))
+        side = 1 if ((points.mean() - source.box.centre) / (target.box.centre - source.box.centre)).imag < 0 else -1
+        bends = [bend(source, target, side * angle) for angle in _BEND_ANGLES]
         if path := nearest(bends, tolerance):
             return path
         out_angles, in_angles = (
             [15 * (round(_degrees(point - node.box.centre) / 15) + turn) for turn in (-1, 0, 1)]
             for node, point in ((source, points[1]), (target, points[-2]))
         )
-        options = itertools.product(out_angles, in_angles, _LOOSENESSES)
-        if path := nearest((_curve(source, target, *option) for option in options), 1.5 * tolerance):
+        usual = [_curve(source, target, *angles, 1) for angles in itertools.product(out_angles, in_angles)]
+        if path := nearest([_loosened(*option) for option in itertools.product(usual, _LOOSENESSES)], 1.5 * tolerance):
             return path
     return rounded_polyline(source, target, stroke)
 
@@ -90,6 +94,14 @@ def loop_side(node: Node, stroke: Array | None, taken: Collection[int]) -> int:
     return next((side for side in sides if side not in taken), sides[0])
 
 
+def sides_near(node: Node, points: Sequence[complex]) -> set[int]:
+    """The sides for a loop that lie toward those points of the outline. None counts, if that would leave none free."""
+    offsets = [point - node.box.centre for point in points]
+    angles = [_degrees(complex(offset.real / node.box.width, offset.imag / node.box.height)) for offset in offsets]
+    sides = {side for side in _LOOP_SIDES for angle in angles if abs((side - angle + 180) % 360 - 180) < 35}
+    return sides if len(sides) < len(_LOOP_SIDES) else set()
+
+
 def loop(node: Node, side: int) -> EdgePath:
     """A curve from the node back to itself, on that side."""
     heading = _heading(side)
@@ -108,6 +120,12 @@ def _curve(source: Node, target: Node, out_angle: float, in_angle: float, loosen
     distance = CONTROL_DISTANCE * looseness * abs(head - tail)
     angles = round(out_angle) % 360, round(in_angle) % 360
     return EdgePath((tail, tail + distance * out, head + distance * back, head), angles=angles, looseness=looseness)
+
+
+def _loosened(path: EdgePath, looseness: float) -> EdgePath:
+    tail, first, second, head = path.points
+    controls = tail + looseness * (first - tail), head + looseness * (second - head)
+    return path._replace(points=(tail, *controls, head), looseness=looseness)
 
 
 def _degrees(step: complex) -> float:

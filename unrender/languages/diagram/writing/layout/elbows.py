@@ -13,7 +13,7 @@ from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direct
 
 _STUB_LENGTH = 0.25
 """The usual length of the short leg between a node and the first corner."""
-SAME_LINE = 0.1
+SAME_LINE = 0.13
 """Parallel legs that are no farther apart than this lie on one line."""
 _FLAT_SIDED_SHAPES = ("box", "plate", "note", "document", "cylinder", "icon")
 

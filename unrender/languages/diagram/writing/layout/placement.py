@@ -1,12 +1,11 @@
 """Gives each node its printed centre and size. A size is width + height * 1j, in centimetres."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Figure, Id, Node
 from unrender.languages.diagram.neighbours import box_array, neighbourhoods, overlaps
 from unrender.languages.diagram.outlines import outline
@@ -14,57 +13,81 @@ from unrender.languages.diagram.writing.layout import alignment
 from unrender.languages.diagram.writing.layout.scaling import box_size
 
 _CLEARANCE = 0.12
-"""The room to keep free around a node."""
-_REACH = 2.01 * _CLEARANCE
-"""Nodes that are farther apart than this cannot crowd each other, however their gap is rounded."""
+"""The room that a plate keeps around a member that grew."""
 _MIN_SIZE = 0.1 + 0.1j
 _MAX_OVAL_GROWTH = 1.25
 _MIN_ENCLOSED_SHARE = 0.8
 """A node is a member of a plate if this share of its area lies in it."""
+_MIN_BAR_LENGTH = 2.5
+"""A node that is so many times as long as the usual one stretches with the figure, since edges meet it all along."""
 
 
-def placed_nodes(figure: Figure, min_sizes: Mapping[Id, complex], grid_step: float, align: bool) -> dict[Id, Node]:
-    """No node is smaller than its `min_sizes`, and centres and sizes are multiples of `grid_step`.
+def unstretched(figure: Figure, scale: complex) -> dict[Id, Node]:
+    """All nodes but plates, in centimetres and in their own proportions, though the two scales may differ."""
+    nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
+    smaller = min(scale.real, scale.imag)
+    bar = _MIN_BAR_LENGTH * statistics.median([max(node.box.width, node.box.height) for node in nodes] or [0])
+
+    def box(drawn: Box) -> Box:
+        is_wide, is_tall = drawn.width > max(bar, 2 * drawn.height), drawn.height > max(bar / 2, 2 * drawn.width)
+        across, down = scale.real if is_wide else smaller, scale.imag if is_tall else smaller
+        return Box(0, 0, drawn.width * across, drawn.height * down)
+
+    return {node.id: node._replace(box=box(node.box)) for node in nodes}
+
+
+def node_sizes(
+    nodes: Mapping[Id, Node], min_sizes: Mapping[Id, complex], grid_step: float, align: bool, shares_widths: bool
+) -> dict[Id, complex]:
+    """No node is smaller than its `min_sizes`, and sizes are multiples of `grid_step`.
 
     Only its text decides the size of a bare text, and the height of a box with compartments.
     """
-    unrounded = min_sizes
-    nodes = [node for node in figure.nodes.values() if node.shape != "plate"]
-    plates = {key: node.box for key, node in figure.nodes.items() if node.shape == "plate"}
-    min_sizes = {
+    rounded = {
         key: complex(math.ceil(size.real / grid_step), math.ceil(size.imag / grid_step)) * grid_step
         for key, size in min_sizes.items()
     }
-    centres = {node.id: node.box.centre for node in nodes}
-    sizes = {node.id: _maximum(box_size(node.box), min_sizes[node.id]) for node in nodes}
     if align:
-        centres, plates = _uncrowded_centres(figure), alignment.aligned_plates(plates)
-        sizes = _uncrowded_sizes(centres, sizes, alignment.shared_sizes(nodes, min_sizes))
-    boxes = {}
-    for key, centre in centres.items():
-        size = _maximum(snapped(sizes[key], grid_step), _MIN_SIZE)
-        if figure.nodes[key].shape == "text" and figure.nodes[key].text:
-            size = unrounded[key]
-        elif figure.nodes[key].dividers:
-            size = complex(size.real, unrounded[key].imag)
-        boxes[key] = Box.at(snapped(centre, grid_step), size.real, size.imag)
-    members_of = defaultdict(list)
-    for key, parent in parent_plates(figure).items():
-        members_of[parent].append(key)
-    for key in sorted(plates, key=lambda key: figure.nodes[key].box.area):  # each plate grows to hold its members
-        members = [
-            boxes[member]
-            if member in plates or all(map(plates[key].contains, boxes[member].grown(grid_step / 2).corners))
-            else boxes[member].grown(_CLEARANCE)
-            for member in members_of[key]
+        sizes = alignment.shared_sizes(list(nodes.values()), rounded, shares_widths)
+    else:
+        sizes = {key: _maximum(box_size(node.box), rounded[key]) for key, node in nodes.items()}
+    for key, node in nodes.items():
+        sizes[key] = _maximum(snapped(sizes[key], grid_step), _MIN_SIZE)
+        if node.shape == "text" and node.text:
+            sizes[key] = min_sizes[key]
+        elif node.dividers:
+            sizes[key] = complex(sizes[key].real, min_sizes[key].imag)
+    return sizes
+
+
+def aligned_boxes(
+    drawn: Figure, centres: Mapping[Id, complex], sizes: Mapping[Id, complex], grid_step: float, align: bool
+) -> dict[Id, Box]:
+    """The box of each node and plate, before any is pushed aside."""
+    plates = {key: node.box for key, node in drawn.nodes.items() if node.shape == "plate"}
+    centres = alignment.on_grid(centres, grid_step)
+    boxes = {key: Box.at(centre, sizes[key].real, sizes[key].imag) for key, centre in centres.items()}
+    return boxes | (alignment.aligned_plates(plates) if align else plates)
+
+
+def placed_nodes(
+    figure: Figure, boxes: Mapping[Id, Box], members: Mapping[Id, Sequence[Id]], grid_step: float
+) -> dict[Id, Node]:
+    """The nodes in those boxes, moved onto the grid. Each plate grows to hold its `members`."""
+    placed = {key: Box.at(snapped(box.centre, grid_step), box.width, box.height) for key, box in boxes.items()}
+    for key, held in members.items():
+        inner = [
+            placed[member]
+            if member in members or all(map(boxes[key].contains, placed[member].grown(grid_step / 2).corners))
+            else placed[member].grown(_CLEARANCE)
+            for member in held
         ]
-        grown = Box.around(corner for box in (plates[key], *members) for corner in box.corners)
+        grown = Box.around(corner for box in (boxes[key], *inner) for corner in box.corners)
         if figure.nodes[key].oval:
-            held = [figure.nodes[member]._replace(box=boxes[member]) for member in members_of[key]]
-            grown = _oval_around(grown, held)
+            grown = _oval_around(grown, [figure.nodes[member]._replace(box=placed[member]) for member in held])
         low, high = (snapped(corner, grid_step) for corner in grown.corners)
-        boxes[key] = Box.around([low, _maximum(high, low + _MIN_SIZE)])
-    return {key: node._replace(box=boxes[key]) for key, node in figure.nodes.items()}
+        placed[key] = Box.around([low, _maximum(high, low + _MIN_SIZE)])
+    return {key: node._replace(box=placed[key]) for key, node in figure.nodes.items()}
 
 
 def _oval_around(box: Box, members: Iterable[Node]) -> Box:
@@ -77,44 +100,25 @@ def _oval_around(box: Box, members: Iterable[Node]) -> Box:
     return Box.at(box.centre, factor * box.width, factor * box.height)
 
 
-def crowded_pairs(drawn: Mapping[Id, Node], printed: Mapping[Id, Node]) -> Array:
-    """The nodes that were drawn with room between them, and are printed with too little.
-
-    They are given as [pair, 2], by their places among the nodes of `printed` that are not plates.
-    """
-    keys = [key for key, node in printed.items() if node.shape != "plate"]
-    drawn_boxes, printed_boxes = (box_array(nodes[key].box for key in keys) for nodes in (drawn, printed))
-    pairs = [np.zeros((0, 2), np.int32)]
-    for group, near in neighbourhoods(printed_boxes, printed_boxes, _REACH):
-        drawn_gaps, printed_gaps = (_gaps(boxes[group], boxes[near]) for boxes in (drawn_boxes, printed_boxes))
-        is_crowded = (drawn_gaps > 0) & (printed_gaps < np.minimum(0.4 * drawn_gaps, 2 * _CLEARANCE))
-        firsts, seconds = np.nonzero(is_crowded & (group[:, None] < near))
-        pairs.append(np.stack([group[firsts], near[seconds]], 1, dtype=np.int32))
-    return np.concatenate(pairs)
-
-
-def _gaps(boxes: Array, others: Array) -> Array:
-    """[box, other]: the gap along the axis on which it is wider. It is negative if they overlap."""
-    x1, y1, x2, y2 = boxes.T[..., None]
-    other_x1, other_y1, other_x2, other_y2 = others.T
-    return np.maximum(np.maximum(x1 - other_x2, other_x1 - x2), np.maximum(y1 - other_y2, other_y1 - y2))
-
-
-def parent_plates(figure: Figure) -> dict[Id, Id | None]:
-    """The smallest plate around each node."""
+def plate_members(figure: Figure) -> dict[Id, list[Id]]:
+    """The nodes and smaller plates within each plate. The smallest plate comes first."""
     nodes = list(figure.nodes.values())
     plates = sorted((node for node in nodes if node.shape == "plate"), key=lambda node: node.box.area)
-    parents: dict[Id, Id | None] = dict.fromkeys(figure.nodes)
+    members: dict[Id, list[int]] = {plate.id: [] for plate in plates}
     if not plates:
-        return parents
+        return {}
     boxes, plate_boxes = (box_array(node.box for node in some) for some in (nodes, plates))
     areas, plate_areas = (np.array([node.box.area for node in some]) for some in (nodes, plates))
     for group, near in neighbourhoods(boxes, plate_boxes):
         is_within = overlaps(boxes[group], plate_boxes[near]) >= _MIN_ENCLOSED_SHARE * areas[group, None]
-        for index, is_enclosed in zip(group, is_within & (plate_areas[near] > areas[group, None]), strict=True):
-            if is_enclosed.any():
-                parents[nodes[index].id] = plates[near[is_enclosed.argmax()]].id
-    return parents
+        for row, column in np.argwhere(is_within & (plate_areas[near] > areas[group, None])).tolist():
+            members[plates[near[column]].id].append(int(group[row]))
+    return {key: [nodes[index].id for index in sorted(indices)] for key, indices in members.items()}
+
+
+def parents_of(members: Mapping[Id, Sequence[Id]]) -> dict[Id, Id]:
+    """The smallest plate around each node that has one."""
+    return {member: plate for plate in reversed(list(members)) for member in members[plate]}
 
 
 def snapped(point: complex, grid_step: float) -> complex:
@@ -124,38 +128,3 @@ def snapped(point: complex, grid_step: float) -> complex:
 
 def _maximum(a: complex, b: complex) -> complex:
     return complex(max(a.real, b.real), max(a.imag, b.imag))
-
-
-def _uncrowded_centres(figure: Figure) -> dict[Id, complex]:
-    """The aligned centres. Of two nodes that aligning would push together, the one that moves farther stays put."""
-    drawn, centres = figure.nodes, alignment.aligned_centres(figure)
-    moved = {
-        key: drawn[key]._replace(box=Box.at(centre, drawn[key].box.width, drawn[key].box.height))
-        for key, centre in centres.items()
-    }
-    keys, pairs = list(moved), crowded_pairs(drawn, moved)
-    shifts = np.array([abs(centres[key] - drawn[key].box.centre) for key in keys])
-    staying = np.where(shifts[pairs[:, 0]] >= shifts[pairs[:, 1]], *pairs.T)
-    return centres | {keys[index]: drawn[keys[index]].box.centre for index in np.unique(staying)}
-
-
-def _uncrowded_sizes(
-    centres: Mapping[Id, complex], own: Mapping[Id, complex], shared: Mapping[Id, complex]
-) -> dict[Id, complex]:
-    """The shared sizes, but a node keeps its own where the shared one would leave no room for an arrow beside it."""
-    keys, points = list(centres), np.array(list(centres.values()))
-    half_sizes = np.array([shared[key] for key in keys]) / 2
-    is_square = np.array([math.isclose(shared[key].real, shared[key].imag) for key in keys])
-    boxes = box_array(Box.at(centres[key], shared[key].real, shared[key].imag) for key in keys)
-    sizes = dict(shared)
-    for group, near in neighbourhoods(boxes, boxes, _REACH):
-        offsets, reaches = points[near] - points[group, None], half_sizes[near] + half_sizes[group, None]
-        gaps_x, gaps_y = abs(offsets.real) - reaches.real, abs(offsets.imag) - reaches.imag
-        is_near = (np.maximum(gaps_x, gaps_y) < 2 * _CLEARANCE) & (offsets != 0)
-        for index in group[(is_near & (is_square[group, None] | (gaps_x >= gaps_y))).any(1)]:
-            key = keys[index]
-            sizes[key] = complex(min(own[key].real, shared[key].real), sizes[key].imag)
-        for index in group[(is_near & (is_square[group, None] | (gaps_y >= gaps_x))).any(1)]:
-            key = keys[index]
-            sizes[key] = complex(sizes[key].real, min(own[key].imag, shared[key].imag))
-    return sizes

@@ -3,6 +3,7 @@
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.languages.diagram.detours import Detours
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node
 from unrender.languages.diagram.outlines import border_point, distances, outline
 from unrender.languages.diagram.routes import stroke_of
@@ -22,11 +23,15 @@ def reattached(figure: Figure, max_gap: float) -> Figure:
         strokes_attached.setdefault(key, []).append(attached)
         return attached
 
-    edges = []
+    edges, detours = [], Detours(figure)
     for edge in figure.edges:
         at_source, at_target = is_attached(edge, 0, edge.source), is_attached(edge, -1, edge.target)
         if not (at_source and at_target):
-            edge = _with_stroke(edge, _new_stroke(edge, figure, at_source, at_target), figure)
+            stroke = _new_stroke(edge, figure, at_source, at_target)
+            moved = edge._replace(points=tuple(stroke.tolist()))
+            if edge.route == "elbowed" and None not in edge.ends and detours.is_blocked(moved):
+                moved = edge._replace(points=())
+            edge = _with_texts_moved(detours.completed(moved), figure)
         edges.append(edge)
     nodes = dict(figure.nodes)
     for key, node in figure.nodes.items():
@@ -42,9 +47,8 @@ def _default_text_box(node: Node, old: Box) -> Box:
     return Box.at(node.box.centre, min(old.width, node.box.width), min(old.height, node.box.height))
 
 
-def _with_stroke(edge: Edge, stroke: Array, figure: Figure) -> Edge:
-    """The edge with that stroke, with its text in the middle of it, and with the texts of its ends at them."""
-    edge = edge._replace(points=tuple(stroke.tolist()))
+def _with_texts_moved(edge: Edge, figure: Figure) -> Edge:
+    """The edge with its text in the middle of its stroke, and with the texts of its ends at them."""
     stroke = stroke_of(edge, figure)
     middle = (stroke[len(stroke) // 2 - 1] + stroke[len(stroke) // 2]) / 2
 

@@ -17,6 +17,7 @@ from unrender.languages.diagram.writing.marks import Heads, heads_of
 UNREAD = "?"
 """Stands for bare text that was not read, in the formats where an empty slot would leave no trace of the node."""
 _MAX_DOT_SIZE = 0.45
+_MAX_CONTROL_REACH = 0.35
 
 
 class PlacedNode(NamedTuple):
@@ -29,6 +30,8 @@ class PlacedNode(NamedTuple):
     """The text beside the node, or in the corner of a plate."""
     parent: Id | None
     """The smallest plate around the node."""
+    members: tuple[Id, ...] = ()
+    """All the nodes and plates within a plate."""
 
     @property
     def has_empty_slot(self) -> bool:
@@ -48,7 +51,7 @@ class PlacedNode(NamedTuple):
     def paints(self) -> NodePaints:
         return node_paints(self.node, self.is_dot, bool(self.lines) or (self.has_empty_slot and not self.caption))
 
-    def inner_captions(self, font_size: int) -> list[Caption]:
+    def inner_captions(self, font_size: float) -> list[Caption]:
         """The text or the empty slot inside the node, with a caption for each compartment that has text."""
         node, paint = self.node, self.paints.text
         if not self.lines and node.shape == "text":
@@ -65,7 +68,7 @@ class PlacedNode(NamedTuple):
             if lines
         ]
 
-    def _text_area(self, font_size: int) -> Box:
+    def _text_area(self, font_size: float) -> Box:
         """The box on which `lines` are centred. It leaves out a document's wave, a cylinder's lid and a tip."""
         box, shape = self.node.box, self.node.shape
         if shape == "triangle" and self.lines:
@@ -114,8 +117,14 @@ class FigureLayout(NamedTuple):
     edges: list[RoutedEdge]
     labels: list[Caption]
     """The text that belongs to no node or edge."""
-    font_size: int
+    font_size: float
     """In points."""
+    collisions: int = 0
+    """How many captions lie on a node or on other text, and how many edges run through a node."""
+    source: str = ""
+    """The name of the picture that the figure was read from, if that is known."""
+    shared_styles: bool = False
+    """Whether TikZ's styles are in a file of their own."""
 
     @property
     def captions(self) -> list[Caption]:
@@ -138,6 +147,20 @@ class FigureLayout(NamedTuple):
         points = [point for box in boxes for point in box.corners]
         points += [point for routed in self.edges for point in routed.path.polyline.tolist()]
         return Box.around(points or [0j])
+
+    @property
+    def size(self) -> complex:
+        """The room that TikZ takes for it, which counts the control points of all but the `far_reaching` curves."""
+        bounds, far = self.bounds, self.far_reaching()
+        points = (point for index, routed in enumerate(self.edges) if index not in far for point in routed.path.points)
+        box = Box.around([*bounds.corners, *points])
+        return complex(box.width, box.height)
+
+    def far_reaching(self) -> set[int]:
+        """The indices of the curves whose control points lie well outside the figure."""
+        curves = {index: routed.path.points for index, routed in enumerate(self.edges) if routed.path.is_curve}
+        bounds = self.bounds.grown(_MAX_CONTROL_REACH) if curves else Box(0, 0, 0, 0)
+        return {index for index, points in curves.items() if not all(map(bounds.contains, points))}
 
     @property
     def flow(self) -> str:

@@ -52,7 +52,11 @@ class EdgeRouter:
         self._parallel_ranks: dict[tuple[Id, Id], dict[int, int]] = {}
         self._loop_sides: dict[Id, set[int]] = defaultdict(set)
         self._bends_used: Counter[tuple[Id, Id, int]] = Counter()
+        self._edge_ends: dict[Id | None, list[tuple[int, int]]] = defaultdict(list)
         for index, (edge, legs) in enumerate(zip(drawn.edges, self._legs, strict=True)):
+            if edge.source != edge.target:
+                self._edge_ends[edge.source].append((index, 0))
+                self._edge_ends[edge.target].append((index, -1))
             if legs:
                 legs_on_side[edge.source, legs[0].heading].append(legs[0].coordinate)
                 legs_on_side[edge.target, -legs[-1].heading].append(legs[-1].coordinate)
@@ -99,7 +103,8 @@ class EdgeRouter:
         source, target, legs = self._nodes[edge.source], self._nodes[edge.target], self._legs[index]
         stroke = self._moved_with_nodes(index)
         if source is target:
-            side = curves.loop_side(target, stroke if edge.points else None, self._loop_sides[target.id])
+            taken = self._loop_sides[target.id] | (set() if edge.points else self._busy_sides(target))
+            side = curves.loop_side(target, stroke if edge.points else None, taken)
             self._loop_sides[target.id].add(side)
             return curves.loop(target, side)
         if abs(source.box.centre - target.box.centre) < 0.1:  # concentric nodes give an edge no direction
@@ -115,11 +120,20 @@ class EdgeRouter:
         if legs and (orthogonal := self._orthogonal(index, source, target)):
             return orthogonal
         if is_straight or legs:
-            keeps_its_ends = edge.points and is_straight and index not in self._dense
+            step = target.box.centre - source.box.centre
+            is_in_line = (
+                legs and abs(legs[0].coordinate_of(step)) < 1e-6 and "plate" not in (source.shape, target.shape)
+            )
+            keeps_its_ends = edge.points and is_straight and index not in self._dense and not is_in_line
             return self._straight(source, target, stroke if keeps_its_ends else None)
         if edge.route == "elbowed":
             return curves.rounded_polyline(source, target, stroke)._replace(rounded_corners=False)
         return self._bent(source, target, stroke if edge.points else None)
+
+    def _busy_sides(self, node: Node) -> set[int]:
+        """The sides on which a loop would lie across another edge of the node."""
+        ends = [self._strokes[index][end] for index, end in self._edge_ends[node.id]]
+        return curves.sides_near(self._drawn.nodes[node.id], ends)
 
     def _shift(self, key: Id) -> complex:
         return self._nodes[key].box.centre - self._drawn.nodes[key].box.centre

@@ -10,7 +10,7 @@ from unrender.languages.diagram.figure import Box, Id
 
 MAX_TILT = 0.2
 """The largest angle from an axis, in radians, that counts as an accident."""
-_MAX_OFFSET, _MAX_OFFSET_IF_JOINED = 0.3, 0.6
+_MAX_OFFSET, _MAX_NEIGHBOUR_OFFSET = 0.3, 0.6
 """How far out of line two nodes may be and still be lined up, as a share of a node's size."""
 _BARE_SIZE_FACTOR = 2
 
@@ -55,11 +55,11 @@ class _Row:
 
 
 def aligned_coordinates(
-    boxes: Mapping[Id, Box], joined: Sequence[tuple[Id, Id]], bare: Collection[Id], axis: complex
+    boxes: Mapping[Id, Box], neighbours: Sequence[tuple[Id, Id]], bare: Collection[Id], axis: complex
 ) -> dict[Id, float]:
     """Each centre's coordinate on the axis, once nodes that are nearly in one row or column are merged into it.
 
-    Nodes that an edge joins are merged first, and from farther out of line. So is `bare` text, which has no margin.
+    `neighbours` are merged first, and from farther out of line. So is `bare` text, which has no margin.
     """
     members = {key: _member(number, box, axis) for number, (key, box) in enumerate(boxes.items())}
     members |= {key: members[key]._replace(size=_BARE_SIZE_FACTOR * members[key].size) for key in bare}
@@ -68,13 +68,13 @@ def aligned_coordinates(
     def offset(pair: tuple[_Member, _Member]) -> float:
         return abs(pair[0].coordinate - pair[1].coordinate)
 
-    def merge(a: _Member, b: _Member, are_joined: bool) -> None:
+    def merge(a: _Member, b: _Member, are_neighbours: bool) -> None:
         if rows[a.number] is rows[b.number]:
             return
         short, long = sorted([rows[a.number], rows[b.number]], key=lambda row: len(row.members))
         gap, share, size = abs(short.mean - long.mean), _MAX_OFFSET, _median(short.sizes, long.sizes)
-        if are_joined:  # a chain may drift, and small nodes that are far apart are aimed less well
-            gap, share, size = offset((a, b)), _MAX_OFFSET_IF_JOINED, max(size, 0.2 * abs(a.along - b.along))
+        if are_neighbours:  # a chain may drift, and small nodes that are far apart are aimed less well
+            gap, share, size = offset((a, b)), _MAX_NEIGHBOUR_OFFSET, max(size, 0.2 * abs(a.along - b.along))
         if gap > share * size:
             return
         middle = long.mean_with(short)
@@ -84,12 +84,12 @@ def aligned_coordinates(
             for member in short.members:
                 rows[member.number] = long
 
-    for a, b in sorted(((members[source], members[target]) for source, target in joined), key=offset):
+    for a, b in sorted(((members[first], members[second]) for first, second in neighbours), key=offset):
         if offset((a, b)) < MAX_TILT * abs(a.along - b.along):
-            merge(a, b, are_joined=True)
+            merge(a, b, are_neighbours=True)
     order = sorted(members.values(), key=lambda member: member.coordinate)
     for a, b in sorted([*itertools.pairwise(order), *zip(order, order[2:], strict=False)], key=offset):
-        merge(a, b, are_joined=False)
+        merge(a, b, are_neighbours=False)
     return {key: row.mean for key, row in zip(boxes, rows, strict=True)}
 
 

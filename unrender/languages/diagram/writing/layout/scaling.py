@@ -1,70 +1,84 @@
-"""Chooses how large a figure is printed, and its font size. A size is width + height * 1j, in centimetres."""
+"""Chooses how large a figure is printed, and wraps its nodes' text. A size is width + height * 1j, in centimetres.
 
-from collections.abc import Iterator
+The scale follows from where the nodes were drawn and how high their text was. It does not depend on the edges, nor on
+what the text says unless most nodes are too small for it. It goes in steps, so that an edit seldom moves other parts.
+"""
+
+import math
+import statistics
+from functools import lru_cache
 from typing import NamedTuple
-
-import numpy as np
 
 from unrender.languages.diagram.figure import HEADINGS, Box, Figure, Node
 from unrender.languages.diagram.writing.layout import compartments
 from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES
-from unrender.languages.diagram.writing.layout.text import (
-    Lines,
-    bare_size,
-    min_node_size,
-    text_size,
-    wrapped,
-    wrappings,
-)
+from unrender.languages.diagram.writing.layout.text import POINT, Lines, bare_size, min_node_size, text_size, wrapped
 
-_COLUMN, _PAGE = complex(8.4, 20), complex(17, 22)
-"""The room in one column of a paper, and on a whole page."""
-_SIZES_AND_FONTS = ((_COLUMN, 9), (_COLUMN, 8), (_COLUMN, 7), (_PAGE, 8), (_PAGE, 7), (_PAGE, 6), (_PAGE, 5))
-"""In order of preference."""
-_USUAL_NODE_SIZE, _MIN_NODE_SIZE = 1.0, 0.4
-_BARE_SIZE_SHARE = 0.55
-"""The usual size of bare text, as a share of that of a node with an outline."""
-_NODE_SIZE_PER_POINT = 0.09
-"""The size of a node for each point of the font size, where the figure has only empty slots to go by."""
-_MAX_OVERFLOW = 1.08
-"""A scale is accepted if the text needs no more than this many times as much."""
-_SHARE_THAT_FITS = 0.85
-"""The share of the texts that must fit as they were drawn. The nodes of the others grow."""
+PAGE_MARGIN = 0.08
+"""What is kept free of a page's width and height, for the width of lines and for rounding."""
+_STEP = 2 ** (1 / 8)
+"""The ratio of one scale to the next."""
+_DRAWN_LINE_EMS = 1.6
+"""A line of the picture's text, with the margin of its box, is printed so many times as high as the font size."""
+_USUAL_NODE_EMS = 4
+"""The size of the usual node, where the height of its text is not known."""
+_MIN_NODE_EMS, _MAX_NODE_EMS = 2.2, 7.5
+_PAGE_SHARE = 0.96
+_MAX_STRETCH = 1.5
+"""A figure that must be made narrower keeps its height, but its proportions change by no more than this factor."""
+_MAX_PAGES = 3
+"""Edges that lead far from all nodes may make a figure so many times as large as its page."""
+_WRAP_COLUMNS = (60, 40, 28, 20, 16, 13, 10, 7)
+_MAX_FREE_GROWTH = 1.2
+"""A node grows by up to this factor before its text is wrapped."""
 
 
-class PrintScale(NamedTuple):
-    centimetres_per_pixel: float
-    font_size: int
-    max_size: complex
-    """The size that the printed figure should stay within."""
+class Page(NamedTuple):
+    """The room that a document has for a figure, and the size of the figure's text in points."""
+
+    width: float = 345 * POINT
+    height: float = 550 * POINT
+    font_size: float = 8
 
 
-def candidate_scales(figure: Figure, node_size: float) -> Iterator[PrintScale]:
-    """The scales at which the text fits, best first: a column if it is legible there, and else up to a page's width.
+def natural_scale(figure: Figure, node_size: float, font_size: float) -> float:
+    """The centimetres to a pixel at which text has as much room as in the picture. `node_size` is in pixels."""
+    em, nodes = font_size * POINT, figure.nodes.values()
+    line_heights = [
+        box.height / max(sum(map(bool, node.text.splitlines())), 1)
+        for node in nodes
+        if has_text_inside(node) and (box := node.text_box or (node.shape == "text" and node.box))
+    ]
+    if 3 * len(line_heights) >= max(len(nodes), 1):
+        ems = _DRAWN_LINE_EMS * node_size / statistics.median(line_heights)
+    else:
+        ems = _USUAL_NODE_EMS
+    scale = _stepped(min(max(ems, _MIN_NODE_EMS), _MAX_NODE_EMS) * em / node_size * math.sqrt(_STEP))
+    needs = [
+        max(size.real / node.box.width, size.imag / node.box.height)
+        for node in nodes
+        if has_text_inside(node) and node.shape != "text"
+        for size in [_min_size(node, wrapped(node.text), font_size)]
+    ]
+    while statistics.median_low(needs or [0]) > _MAX_FREE_GROWTH * scale and scale * node_size < _MAX_NODE_EMS * em:
+        scale *= _STEP**3
+    return scale
 
-    `node_size` is the size of the figure's usual node, in pixels. If the text fits nowhere, the last choice is taken.
-    """
-    bounds, found_any = figure.bounds, False
-    has_text = figure.text_boxes or any(node.text for node in figure.nodes.values())
-    shapes = [node.shape for node in figure.nodes.values()]
-    is_mostly_bare = 2 * shapes.count("text") > len(shapes)
-    for max_size, font_size in _SIZES_AND_FONTS:
-        largest = min(max_size.real / bounds.width, max_size.imag / bounds.height)
-        needed = _scale_for_text(figure, font_size, 0.9 if max_size == _COLUMN else 0.7)
-        if has_text and not needed:
-            needed = _NODE_SIZE_PER_POINT * font_size / node_size
-        if max_size == _COLUMN:
-            needed = max(needed, _MIN_NODE_SIZE / node_size)
-            usual = (_USUAL_NODE_SIZE if has_text else 0.7 * _USUAL_NODE_SIZE) / node_size
-            usual *= _BARE_SIZE_SHARE if is_mostly_bare else 1
-        else:
-            usual = max(_MIN_NODE_SIZE / node_size, _COLUMN.real / bounds.width)
-        is_last_choice = (max_size, font_size) == _SIZES_AND_FONTS[-1]
-        is_accepted = not found_any if is_last_choice else needed <= _MAX_OVERFLOW * largest
-        if is_accepted:
-            found_any, preferred = True, min(max(1.1 * needed, usual), largest)
-            for scale in dict.fromkeys([preferred, min(1.3 * preferred, largest)]):
-                yield PrintScale(scale, font_size, max_size)
+
+def page_scale(figure: Figure, natural: float, width: float, height: float) -> complex:
+    """The centimetres to a pixel across, plus 1j times those down, at which the figure as drawn has that much room."""
+    boxes = [node.box for node in figure.nodes.values()] + [label.box for label in figure.labels]
+    bounds = figure.bounds
+    drawn = Box.around(corner for box in boxes for corner in box.corners) if boxes else bounds
+    across, down = (
+        min(natural, _stepped(min(_PAGE_SHARE * room / length, _MAX_PAGES * room / whole)))
+        for room, length, whole in ((width, drawn.width, bounds.width), (height, drawn.height, bounds.height))
+    )
+    return complex(min(across, _MAX_STRETCH * down), min(down, _MAX_STRETCH * across))
+
+
+def _stepped(scale: float) -> float:
+    return float(_STEP ** math.floor(math.log(scale, _STEP) + 1e-9))
 
 
 def has_text_inside(node: Node) -> bool:
@@ -80,46 +94,39 @@ def box_size(box: Box) -> complex:
     return complex(box.width, box.height)
 
 
-def wrap_to_fit(node: Node, font_size: int) -> tuple[Lines, complex]:
-    """The node's text in the longest lines that it has room for, and the size of node that those lines need."""
-    min_sizes = _min_sizes(node, font_size)
-    lines = min(min_sizes, key=lambda lines: max(_size_ratio(min_sizes[lines], node.box), 1.1))
-    return lines, min_sizes[lines]
+def wrap_to_fit(node: Node, font_size: float, tightness: int) -> tuple[Lines, complex]:
+    """The node's text in the longest lines that it has room for, and the size of node that those lines need.
 
-
-def _min_sizes(node: Node, font_size: int) -> dict[Lines, complex]:
-    """The size that the node needs for each way to wrap its text, starting with the text as it was written."""
-    if node.dividers:
-        return {wrapped(node.text): compartments.min_size(node, font_size)}
-    if node.shape == "text":
-        return {wrapped(node.text): bare_size(wrapped(node.text), font_size)}
-    drawn, heading = box_size(node.box), HEADINGS[node.pointing]
-    return {
-        lines: min_node_size(text_size(lines, font_size), node.shape, drawn, heading) for lines in wrappings(node.text)
-    }
-
-
-def _scale_for_text(figure: Figure, font_size: int, caption_share: float) -> float:
-    """The centimetres to a pixel at which most of the text fits where it was drawn, or 0 if there is no text.
-
-    Text outside a node fits once `caption_share` of its length does.
+    The higher `tightness` is, the more height is given up for width.
     """
-    scales = []
-    for node in figure.nodes.values():
-        if (node.text or node.dividers) and has_text_inside(node) and node.shape != "text":
-            as_written, *rewrapped = (_size_ratio(size, node.box) for size in _min_sizes(node, font_size).values())
-            scales.append(min([as_written, *(1.25 * scale for scale in rewrapped)]))
-    captions = [(node.text, node.text_box) for node in figure.nodes.values() if not has_text_inside(node)]
-    captions += [(node.text, node.box) for node in figure.nodes.values() if node.shape == "text"]
-    captions += [(edge.text, edge.text_box) for edge in figure.edges]
-    captions += [(label.text, label.box) for label in figure.labels]
-    for text, box in captions:
-        if text and box:
-            size = text_size(wrapped(text), font_size)
-            scales.append(caption_share * max(size.real, size.imag) / max(box.width, box.height))
-    return float(np.quantile(scales, _SHARE_THAT_FITS)) if scales else 0.0
+    if node.dividers:
+        return wrapped(node.text), _min_size(node, (), font_size)
+    options = {}
+    for columns in _WRAP_COLUMNS[: 1 if node.shape == "text" and not tightness else None]:
+        if (lines := evenly_wrapped(node.text, columns)) not in options:
+            size = _min_size(node, lines, font_size)
+            across, down = size.real / node.box.width, size.imag / node.box.height
+            options[lines] = max(across, down / (1.3 + 1.5 * tightness), _MAX_FREE_GROWTH / (1 + tightness / 4)), size
+            if across <= 0.75:
+                break
+    lines = min(options, key=lambda lines: options[lines][0] * 1.06 ** len(lines))
+    return lines, options[lines][1]
 
 
-def _size_ratio(size: complex, box: Box) -> float:
-    """The factor by which the box must grow to reach that size in both directions."""
-    return max(size.real / box.width, size.imag / box.height)
+@lru_cache(maxsize=4096)
+def evenly_wrapped(text: str, columns: int) -> Lines:
+    """Each line of the text in as few lines of so many columns as can be, and those of about one length."""
+    lines: list[str] = []
+    for line in text.splitlines():
+        parts = wrapped(line, columns)
+        narrower = (wrapped(line, fewer) for fewer in range(columns // 2, columns, 2) if len(parts) > 1)
+        lines += next((others for others in narrower if len(others) == len(parts)), parts)
+    return tuple(lines)
+
+
+def _min_size(node: Node, lines: Lines, font_size: float) -> complex:
+    if node.dividers:
+        return compartments.min_size(node, font_size)
+    if node.shape == "text":
+        return bare_size(lines, font_size)
+    return min_node_size(text_size(lines, font_size), node.shape, box_size(node.box), HEADINGS[node.pointing])

@@ -1,4 +1,4 @@
-"""Writes a program as TikZ, in lattice coordinates, with its loops kept. It needs no TikZ library."""
+"""Writes a program as TikZ, in lattice coordinates, with its loops kept."""
 
 import re
 from textwrap import indent
@@ -13,10 +13,20 @@ _PATHS = {
     "line": "({x1}, {y1}) -- ({x2}, {y2})",
 }
 _PREAMBLE = "\\documentclass[tikz, border=2mm]{standalone}\n"
+_BABEL = r"\usetikzlibrary{babel}"
+"""It keeps the shorthands of a language such as Spanish or Turkish out of TikZ's code."""
 _INDENT = "  "
 
 
 def snippet(program: Program) -> str:
+    return f"% Needs \\usepackage{{tikz}} and {_BABEL}\n{_picture(program)}"
+
+
+def document(program: Program) -> str:
+    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{_picture(program)}\\end{{document}}\n"
+
+
+def _picture(program: Program) -> str:
     """At half a centimetre to a lattice step, the largest drawing fits one column of a paper."""
     commands, depth = [], 0
     for line in lines(program, GRAMMAR):
@@ -24,10 +34,6 @@ def snippet(program: Program) -> str:
         depth = line.depth
     body = "".join(f"{command}\n" for command in [*commands, *_closing_braces(depth, 0)])
     return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
-
-
-def document(program: Program) -> str:
-    return f"{_PREAMBLE}\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
 
 
 def _closing_braces(depth: int, new_depth: int) -> list[str]:

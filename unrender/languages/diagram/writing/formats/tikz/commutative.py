@@ -9,9 +9,10 @@ import numpy as np
 from unrender.errors import UnrenderError
 from unrender.languages.diagram.figure import Id
 from unrender.languages.diagram.neighbours import nearest_distances
-from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, mathematics
+from unrender.languages.diagram.writing.formats.tikz import looks
+from unrender.languages.diagram.writing.formats.tikz.latex_text import definitions, mathematics, packages
 from unrender.languages.diagram.writing.formats.tikz.pens import Pens
-from unrender.languages.diagram.writing.formats.tikz.syntax import bracketed
+from unrender.languages.diagram.writing.formats.tikz.syntax import bracketed, doubt_remark, source_remark
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import direction, nearest_on
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
@@ -28,13 +29,14 @@ _USUAL_TIPS = {"->": [], "<-": ["leftarrow"], "<->": ["leftrightarrow"], "": ["n
 
 
 def snippet(layout: FigureLayout) -> str:
-    packages, diagram = _diagram(layout)
-    return f"% Needs {packages}\n{diagram}"
+    preamble, diagram = _diagram(layout)
+    return f"% Needs {' and '.join(preamble)}\n{diagram}"
 
 
 def document(layout: FigureLayout) -> str:
-    packages, diagram = _diagram(layout)
-    return f"\\documentclass[border=2mm]{{standalone}}\n{packages}\n\\begin{{document}}\n{diagram}\\end{{document}}\n"
+    preamble, diagram = _diagram(layout)
+    lines = [r"\documentclass[border=2mm]{standalone}", *preamble, r"\begin{document}", diagram]
+    return "\n".join(lines) + "\\end{document}\n"
 
 
 def obstacle(layout: FigureLayout) -> str | None:
@@ -70,8 +72,8 @@ def _cells(layout: FigureLayout) -> dict[Id, _Cell]:
     return cells if len(set(cells.values())) == len(cells) else {}
 
 
-def _diagram(layout: FigureLayout) -> tuple[str, str]:
-    """Returns the command that loads the packages, and the environment."""
+def _diagram(layout: FigureLayout) -> tuple[list[str], str]:
+    """Returns the commands that the preamble needs, and the environment."""
     if cause := obstacle(layout):
         remedy = "turn the option off for plain TikZ"
         raise UnrenderError(f"tikz-cd needs a figure of bare text on a grid, but {cause}; {remedy}")
@@ -83,15 +85,27 @@ def _diagram(layout: FigureLayout) -> tuple[str, str]:
     rows: dict[int, dict[int, str]] = defaultdict(dict)
     for (row, column), entry in sorted(entries.items()):
         rows[row][column] = entry
-    lines = (" & ".join(row.get(column, "") for column in range(max(row) + 1)).split() for row in rows.values())
+    lines = (r" \& ".join(row.get(column, "") for column in range(max(row) + 1)).split() for row in rows.values())
     body = " \\\\\n".join(f"  {' '.join(words)}" for words in lines)
-    preamble = [FOREIGN_MACRO] * (r"\foreign{" in body)
-    preamble += [f"\\tikzset{{{', '.join(pens.declarations)}}}"] * bool(pens.declarations)
+    before = source_remark(layout.source).splitlines() + _doubts(layout) + definitions(body)
     if any(placed.has_empty_slot for placed in layout.nodes.values()):
-        preamble.append("% type the missing text between the empty braces")
-    packages = r"\usepackage{amsmath, tikz-cd}" if r"\text{" in body else r"\usepackage{tikz-cd}"
-    packages += r" \usetikzlibrary{arrows.meta}" * any("/.tip" in line for line in pens.declarations)
-    return packages, "\n".join([*preamble, r"\begin{tikzcd}", body, "\\end{tikzcd}\n"])
+        before.append("% type the missing text between the empty braces")
+    names = [*packages(body), "tikz-cd"]
+    options = [r"ampersand replacement=\&"]  # a beamer frame has read a plain & before tikz-cd can
+    if layout.shared_styles:
+        preamble = [f"\\usepackage{{{', '.join([*names, looks.STYLE_PACKAGE])}}}"]
+    else:
+        preamble = [f"\\usepackage{{{', '.join(names)}}}", looks.load_libraries(looks.LIBRARIES)]
+        options += [f"/tikz/{option}" for option in (*pens.tip_declarations, *looks.declarations(pens.looks))]
+    return preamble, "\n".join([*before, rf"\begin{{tikzcd}}{bracketed(options)}", body, "\\end{tikzcd}\n"])
+
+
+def _doubts(layout: FigureLayout) -> list[str]:
+    """A comment line for each doubtful part, since a row of the matrix holds several."""
+    parts = [("node", f"{key}", placed.node) for key, placed in layout.nodes.items()]
+    arrows = [("arrow", "{} to {}".format(*routed.edge.ends), routed.edge) for routed in layout.edges]
+    remarks = ((doubt_remark(kind, part.doubtful, part.text_doubtful), name) for kind, name, part in (*parts, *arrows))
+    return [f"{remark.strip()}: {name}" for remark, name in remarks if remark]
 
 
 def _entry(placed: PlacedNode, pens: Pens) -> str:

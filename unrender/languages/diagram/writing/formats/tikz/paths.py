@@ -3,12 +3,13 @@
 import cmath
 import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import HEADINGS, Node
 from unrender.languages.diagram.writing.formats.tikz.latex_text import latex
+from unrender.languages.diagram.writing.formats.tikz.lines import End, Operation, is_orthogonal, line_path
 from unrender.languages.diagram.writing.formats.tikz.loops import full_layers
 from unrender.languages.diagram.writing.formats.tikz.pens import Pens
 from unrender.languages.diagram.writing.formats.tikz.syntax import (
@@ -16,7 +17,7 @@ from unrender.languages.diagram.writing.formats.tikz.syntax import (
     anchor_name,
     anchor_options,
     bracketed,
-    coordinate,
+    doubt_remark,
     number,
     placement,
     shift_options,
@@ -33,65 +34,93 @@ _EPSILON = 1e-6
 
 
 class _Mark(NamedTuple):
-    """A caption, or the name of a fork, at its position on a path."""
+    """A caption, the name of a point, or None for a point that takes up room, at its position on a path."""
 
     position: float
-    content: Caption | str
+    content: Caption | str | None
 
 
 def draw_commands(layout: FigureLayout, pens: Pens) -> list[str]:
-    """A command for each edge, or for all those between two layers. A trunk names the forks at which branches end."""
-    forks: dict[int, dict[float, str]] = defaultdict(dict)
-    places = dict.fromkeys((routed.fork.trunk, routed.fork.position) for routed in layout.edges if routed.fork)
-    for count, (trunk, position) in enumerate(sorted(places), 1):
-        forks[trunk][position] = f"fork {count}"
-    commands, plain = {}, {}
+    """A command for each edge, or for all those between two layers. A trunk names the forks at which branches end.
+
+    Captions that hide a line come after all the edges.
+    """
+    forks = _fork_names(layout)
+    commands, plain, masked, far_reaching = {}, {}, [], layout.far_reaching()
     for index, routed in enumerate(layout.edges):
-        options = pens.tips(routed.heads) + pens.line(routed.edge, routed.paint)
-        options += pens.text(routed.text_paint)
+        colour = pens.text(routed.text_paint)
+        options = pens.tips(routed.heads) + pens.line(routed.edge, routed.paint) + colour
         options += ["rounded corners=2mm"] * routed.path.rounded_corners
-        marks = [_Mark(caption.position, caption) for caption in routed.captions]
-        marks += itertools.starmap(_Mark, forks[index].items())
+        marks = list(itertools.starmap(_Mark, forks[index].items()))
+        if index in far_reaching:  # its outermost points count toward the picture's size, in place of its controls
+            options.append("overlay")
+            marks += [_Mark(position, None) for position in _outermost(routed.path)]
+        for caption in routed.captions:
+            name = f"text {len(masked) + 1}"
+            marks.append(_Mark(caption.position, name if caption.is_masked else caption))
+            if caption.is_masked:
+                looks = bracketed(["masked", *_caption_options(caption), *colour])
+                masked.append(f"\\node{looks} at ({name}) {{{latex(caption.lines)}}};{TEXT_HINT * (not caption.lines)}")
         path = _path(routed, layout, marks, routed.fork and forks[routed.fork.trunk][routed.fork.position])
-        hint = TEXT_HINT * any(not caption.lines for caption in routed.captions)
-        commands[index] = f"\\draw{bracketed(options)} {path};{hint}"
-        if path == f"({routed.edge.source}) -- ({routed.edge.target})":
+        hint = TEXT_HINT * any(not (caption.lines or caption.is_masked) for caption in routed.captions)
+        remark = doubt_remark("edge", routed.edge.doubtful, routed.edge.text_doubtful)
+        commands[index] = f"\\draw{bracketed(options)} {path};{hint}{remark}"
+        if path == f"({routed.edge.source}) -- ({routed.edge.target})" and not remark:
             plain[index] = bracketed(options)
     for layers in full_layers(layout, plain):
         commands |= dict.fromkeys(layers.edges, "") | {min(layers.edges): layers.command()}
-    return list(filter(None, commands.values()))
+    return [*filter(None, commands.values()), *masked]
+
+
+def _outermost(curve: EdgePath) -> list[float]:
+    line = curve.polyline
+    places = {int(side.argmax()) for side in (line.real, -line.real, line.imag, -line.imag)}
+    return [place / (len(line) - 1) for place in sorted(places - {0, len(line) - 1})]
+
+
+def _fork_names(layout: FigureLayout) -> dict[int, dict[float, str]]:
+    """By the index of a trunk and a position on it. A fork is named after the node that its edges have in common."""
+    names: dict[int, dict[float, str]] = defaultdict(dict)
+    counts: Counter[object] = Counter()
+    for routed in layout.edges:
+        if (fork := routed.fork) and fork.position not in names[fork.trunk]:
+            counts[key := routed.edge.ends[fork.at_head]] += 1
+            names[fork.trunk][fork.position] = f"{key} fork" + f" {counts[key]}" * (counts[key] > 1)
+    return names
 
 
 def _path(routed: RoutedEdge, layout: FigureLayout, marks: Sequence[_Mark], fork_name: str | None) -> str:
     edge, path, fork = routed.edge, routed.path, routed.fork
-    steps = [b - a for a, b in itertools.pairwise(path.points)]
-    if fork and len(steps) == 1 and _is_orthogonal(steps[0]) and None not in edge.ends:
-        # A second leg of no length makes it `|-` or `-|`, so that the branch stays square to its trunk.
-        steps.insert(fork.at_head, 0j)
-        marks = [mark._replace(position=mark.position + (not fork.at_head)) for mark in marks]
-    last_legs = 0 if edge.target is None else 2 if len(steps) > 1 and all(map(_is_orthogonal, steps[-2:])) else 1
 
-    def end(at_head: bool, is_pinned: bool) -> str:
+    def end(at_head: bool, is_pinned: bool) -> End:
         if fork and fork.at_head == at_head:
-            return f"({fork_name})"
-        key = edge.ends[at_head]
-        if key is None:
-            return ""
-        node = layout.nodes[key].node
+            return End(f"({fork_name})", f"({fork_name})")
+        if (key := edge.ends[at_head]) is None:
+            return End("", "")
+        node, point = layout.nodes[key].node, path.points[-1 if at_head else 0]
         is_pinned |= node.shape == "triangle" and edge.source != edge.target  # TikZ has its centre elsewhere
-        return _end(node, path.points[-1 if at_head else 0], is_pinned)
+        return End(_end(node, point, is_pinned), _end(node, point, is_pinned=True))
 
-    # Relative steps need a pinned tail, or TikZ would count them from the node's centre.
-    tail = end(False, path.pinned_tail or (not path.is_curve and len(steps) > last_legs))
-    head = end(True, path.pinned_head)
+    tail, head = end(False, path.pinned_tail), end(True, path.pinned_head)
     if path.is_curve:
-        return f"{tail} to[{_curve_options(path, edge.source == edge.target)}]{_marks(marks, 0, 1)} {head}"
-    tail = tail or f"{head} {'+' if len(steps) == 1 else '++'}{coordinate(path.points[0] - path.points[-1])}"
-    return f"{tail} {_line_operations(steps, last_legs, marks)} {head}".rstrip()
-
-
-def _is_orthogonal(step: complex) -> bool:
-    return min(abs(step.real), abs(step.imag)) < _EPSILON
+        start, operations = (
+            tail.free,
+            [Operation(f"to[{_curve_options(path, edge.source == edge.target)}]", head.free, 0, (1,))],
+        )
+    else:
+        steps = [b - a for a, b in itertools.pairwise(path.points)]
+        if fork and len(steps) == 1 and is_orthogonal(steps[0]) and None not in edge.ends:
+            # A second leg of no length makes it `|-` or `-|`, so that the branch stays square to its trunk.
+            steps.insert(fork.at_head, 0j)
+            marks = [mark._replace(position=mark.position + (not fork.at_head)) for mark in marks]
+        start, operations = line_path(steps, tail, head, edge.target is not None and not (fork and fork.at_head))
+    written, is_overlay = [""] * len(operations), any(mark.content is None for mark in marks)
+    for position, content in marks:
+        index = next((index for index, one in enumerate(operations) if position <= one.breaks[-1]), -1)
+        written[index] += _mark(content, number(operations[index].share(position)), is_overlay)
+    return " ".join(
+        [start, *(f"{one.operator}{more} {one.point}" for one, more in zip(operations, written, strict=True))]
+    )
 
 
 def _end(node: Node, point: complex, is_pinned: bool) -> str:
@@ -134,34 +163,14 @@ def _curve_options(path: EdgePath, is_loop: bool) -> str:
     return angles + f", looseness={number(path.looseness)}" * (path.looseness != 1)
 
 
-def _line_operations(steps: Sequence[complex], last_legs: int, marks: Sequence[_Mark]) -> str:
-    """Relative steps from the source, and then one operation for the `last_legs`, which reaches the target anywhere.
-
-    That operation is `-|` or `|-` for two legs that make a right angle, and `--` for one. A loose end has none.
-    """
-    relative_legs = len(steps) - last_legs
-    by_operation = defaultdict(list)
-    for mark in marks:
-        by_operation[min(int(mark.position), relative_legs - (not last_legs))].append(mark)
-    operations = [
-        f"--{_marks(by_operation[leg], leg, 1)} ++{coordinate(step)}" for leg, step in enumerate(steps[:relative_legs])
-    ]
-    if last_legs:
-        last = "--"
-        if last_legs == 2:
-            last = "-|" if abs(steps[-2].real) > _EPSILON or abs(steps[-1].imag) > _EPSILON else "|-"
-        operations.append(last + _marks(by_operation[relative_legs], relative_legs, last_legs))
-    return " ".join(operations)
+def _mark(content: Caption | str | None, share: str, is_overlay: bool) -> str:
+    if content is None:
+        return f" node[pos={share}, overlay=false, inner sep=0pt] {{}}"
+    if isinstance(content, str):
+        return f" coordinate[pos={share}] ({content})"
+    options = [f"pos={share}"] * (share != "0.5") + _caption_options(content) + ["overlay=false"] * is_overlay
+    return f" node{bracketed(options)} {{{latex(content.lines)}}}"
 
 
-def _marks(marks: Sequence[_Mark], first_leg: int, legs: int) -> str:
-    """Each as a `node` or a `coordinate`, on an operation that draws that many legs, starting with `first_leg`."""
-    written = ""
-    for position, content in marks:
-        share = number((position - first_leg) / legs)
-        if isinstance(content, str):
-            written += f" coordinate[pos={share}] ({content})"
-        else:
-            options = anchor_options(content) if content.rotated else [placement(content.side)]
-            written += f" node{bracketed([f'pos={share}'] * (share != '0.5') + options)} {{{latex(content.lines)}}}"
-    return written
+def _caption_options(caption: Caption) -> list[str]:
+    return shift_options(caption.shift) + (anchor_options(caption) if caption.rotated else [placement(caption.side)])

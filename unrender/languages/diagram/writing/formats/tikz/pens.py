@@ -16,17 +16,15 @@ _TIPS = {
 
 
 class Pens:
-    """Notes each style and tip that is asked for."""
+    """Notes each tip that is asked for, and in `looks` each style."""
 
     def __init__(self) -> None:
-        self._styles: dict[str, str] = {}
+        self.looks: dict[str, str] = {}
         self._tips: dict[str, str] = {}
-        self.has_tips = False
 
     @property
-    def declarations(self) -> list[str]:
-        tips = [f"{name}/.tip={{{tip}}}" for name, tip in self._tips.items()]
-        return [f"{name}/.style={{{style}}}" for name, style in self._styles.items()] + tips
+    def tip_declarations(self) -> list[str]:
+        return [f"{name}/.tip={{{tip}}}" for name, tip in self._tips.items()]
 
     def fill(self, paint: Paint | None) -> list[str]:
         return self._style(paint, "fill", "fill")
@@ -42,7 +40,6 @@ class Pens:
         """An option such as `->`, if there is any head."""
         if not any(heads):
             return []
-        self.has_tips = True
         self._tips.update(_TIPS[kind] for kind in heads if kind in _TIPS)
         tail, head = (
             _TIPS[kind][0] if kind in _TIPS else usual * bool(kind) for kind, usual in zip(heads, "<>", strict=True)
@@ -53,5 +50,5 @@ class Pens:
         if not paint:
             return []
         name = paint.name if paint == SHADED else f"{paint.name} {role}"
-        self._styles[name] = f"{key}={paint.xcolor}"
+        self.looks[name] = f"{key}={paint.xcolor}"
         return [name]

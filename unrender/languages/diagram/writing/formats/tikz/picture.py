@@ -1,9 +1,10 @@
-"""The `tikzpicture` of a layout: its styles, then its named nodes, then the edges between them."""
+"""The `tikzpicture` of a layout: its styles, then its named nodes, the plates around them, and the edges."""
 
 from textwrap import indent
 
 from unrender.languages.diagram.figure import HEADINGS
-from unrender.languages.diagram.writing.formats.tikz.latex_text import FOREIGN_MACRO, latex
+from unrender.languages.diagram.writing.formats.tikz import looks
+from unrender.languages.diagram.writing.formats.tikz.latex_text import definitions, latex, packages
 from unrender.languages.diagram.writing.formats.tikz.paths import draw_commands
 from unrender.languages.diagram.writing.formats.tikz.pens import Pens
 from unrender.languages.diagram.writing.formats.tikz.styles import NodeStyles
@@ -13,14 +14,16 @@ from unrender.languages.diagram.writing.formats.tikz.syntax import (
     anchor_options,
     bracketed,
     coordinate,
+    doubt_remark,
+    font_command,
     placement,
     shift_options,
+    source_remark,
 )
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
 
-_FONT_COMMANDS = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize", 6: r"\fontsize{6}{7}\selectfont", 5: r"\tiny"}
 _LABEL_HINT = " % type its label between the first empty braces"
 _ICON_HINT = r"% For a picture, delete `placeholder` and put \includegraphics[width=...]{...} in its last braces."
 _PART_NAMES = (
@@ -30,53 +33,76 @@ _PART_NAMES = (
 
 
 def snippet(layout: FigureLayout) -> str:
-    libraries, picture = _picture(layout)
-    return f"% Needs \\usepackage{{tikz}}{f' and {libraries}' if libraries else ''}\n{picture}"
+    preamble, picture = _picture(layout)
+    return f"% Needs {' and '.join(preamble)}\n{picture}"
 
 
 def document(layout: FigureLayout) -> str:
-    libraries, picture = _picture(layout)
-    preamble = [r"\documentclass[tikz, border=2mm]{standalone}", libraries, r"\begin{document}"]
-    return "\n".join([*filter(None, preamble), f"{picture}\\end{{document}}\n"])
+    preamble, picture = _picture(layout)
+    lines = [r"\documentclass[tikz, border=2mm]{standalone}", *preamble, r"\begin{document}", picture]
+    return "\n".join(line for line in lines if line != r"\usepackage{tikz}") + "\\end{document}\n"
 
 
-def _picture(layout: FigureLayout) -> tuple[str, str]:
-    """Returns the command that loads the picture's libraries, or "" if it needs none, and the picture."""
+def _picture(layout: FigureLayout) -> tuple[list[str], str]:
+    """Returns the commands that the preamble needs, and the picture."""
     pens = Pens()
     styles = NodeStyles(layout, pens)
-    libraries, edges = set(styles.libraries), [routed.edge for routed in layout.edges]
-    icon_hint = [_ICON_HINT] * ("placeholder" in styles.declared)
+    plates = [placed for placed in layout.nodes.values() if placed.node.shape == "plate"]
+    others = [placed for placed in layout.nodes.values() if placed.node.shape != "plate"]
     blocks = [
-        icon_hint + [_node_command(placed, styles, pens) for placed in layout.nodes.values()],
-        draw_commands(layout, pens),
+        [_ICON_HINT] * ("placeholder" in styles.looks) + [_node_command(placed, styles, pens) for placed in others],
+        _behind([_node_command(placed, styles, pens) for placed in plates]),
+        edges := draw_commands(layout, pens),
+        [
+            _masked_command(placed, pens)
+            for placed in layout.nodes.values()
+            if placed.caption and placed.caption.is_masked
+        ],
         [_label_command(label, pens) for label in layout.labels],
     ]
-    general = f"font={_FONT_COMMANDS[layout.font_size]}, align=center, inner sep=2pt"
-    general += ", semithick" * (layout.font_size > 6)
-    if pens.has_tips:
-        general += ", >=Stealth"
-        libraries.add("arrows.meta")
-    options = [general] + ["every loop/.style={}"] * any(edge.source == edge.target for edge in edges)
-    options += [f"{name}/.style={{{style}}}" for name, style in styles.declared.items()] + pens.declarations
     body = "\n".join("".join(f"{line}\n" for line in block) for block in blocks if block)
-    if r"\foreign{" in body:
-        warning = "% pdflatex has no font for some of this text; XeLaTeX and LuaLaTeX can set it."
-        body = f"{warning}\n{FOREIGN_MACRO}\n{body}"
+    options = [f"{looks.EVERY_DIAGRAM}, node font={font_command(layout.font_size)}"]
+    options += looks.declarations(styles.sizes, "style")
+    preamble = [
+        f"\\usepackage{{{', '.join([*packages(body), looks.STYLE_PACKAGE if layout.shared_styles else 'tikz'])}}}"
+    ]
+    if not layout.shared_styles:
+        names = [looks.EVERY_DIAGRAM] + ["masked"] * any(caption.is_masked for caption in layout.captions)
+        used = {name: looks.OTHER_LOOKS[name] for name in names} | styles.looks | pens.looks
+        options = [*pens.tip_declarations, *looks.declarations(used), *options]
+        libraries = [*looks.LIBRARIES, *styles.libraries, *["backgrounds"] * bool(plates), *["fit"] * bool(styles.fits)]
+        libraries += ["calc"] * any("($" in command or r"let \p1" in command for command in edges)
+        preamble.append(looks.load_libraries(libraries))
     head = "".join(f"    {option},\n" for option in options)
-    load_libraries = f"\\usetikzlibrary{{{', '.join(sorted(libraries))}}}" if libraries else ""
-    return load_libraries, f"\\begin{{tikzpicture}}[\n{head}  ]\n{indent(body, '  ')}\\end{{tikzpicture}}\n"
+    body = indent("".join(f"{line}\n" for line in definitions(body)) + body, "  ")
+    return preamble, f"{source_remark(layout.source)}\\begin{{tikzpicture}}[\n{head}  ]\n{body}\\end{{tikzpicture}}\n"
+
+
+def _behind(commands: list[str]) -> list[str]:
+    scope = f"\\begin{{scope}}[on background layer={looks.EVERY_DIAGRAM}]"
+    return [scope, *(f"  {command}" for command in commands), r"\end{scope}"] if commands else []
 
 
 def _node_command(placed: PlacedNode, styles: NodeStyles, pens: Pens) -> str:
-    node, options = placed.node, styles.options_for(placed)
-    if caption := placed.caption:
+    node, caption, options = placed.node, placed.caption, styles.options_for(placed)
+    if caption and not caption.is_masked:
         options.append(f"label={{{_caption_place(caption, pens)}:{{{latex(caption.lines)}}}}}")
-    place = node.box.centre
+    point = node.box.centre
     if node.shape == "triangle":  # its style anchors it at the middle of its base
         heading = HEADINGS[node.pointing]
-        place -= complex(heading.real * node.box.width, heading.imag * node.box.height) / 2
-    command = f"\\node{bracketed(options)} ({node.id}) at {coordinate(place)} {{{_content(placed)}}};"
-    return command + (_LABEL_HINT if caption else TEXT_HINT) * placed.has_empty_slot
+        point -= complex(heading.real * node.box.width, heading.imag * node.box.height) / 2
+    place = f" at {coordinate(point)}" * (node.id not in styles.fits)
+    hint = TEXT_HINT if not caption else "" if caption.is_masked else _LABEL_HINT
+    remarks = hint * placed.has_empty_slot + doubt_remark("node", node.doubtful, node.text_doubtful)
+    return f"\\node{bracketed(options)} ({node.id}){place} {{{_content(placed)}}};{remarks}"
+
+
+def _masked_command(placed: PlacedNode, pens: Pens) -> str:
+    """A node's caption that hides a line, and so must come after the edges."""
+    assert placed.caption
+    caption, anchor = placed.caption, f"{placed.node.id}.{anchor_name(placed.caption.anchor)}"
+    options = bracketed(["masked", *shift_options(caption.shift), *anchor_options(caption), *pens.text(caption.paint)])
+    return f"\\node{options} at ({anchor}) {{{latex(caption.lines)}}};{TEXT_HINT * (not caption.lines)}"
 
 
 def _content(placed: PlacedNode) -> str:
@@ -96,5 +122,6 @@ def _caption_place(caption: Caption, pens: Pens) -> str:
 
 
 def _label_command(label: Caption, pens: Pens) -> str:
-    options = bracketed(["rotate=90"] * label.rotated + pens.text(label.paint))
-    return f"\\node{options} at {coordinate(label.box.centre)} {{{latex(label.lines)}}};{TEXT_HINT * (not label.lines)}"
+    options = bracketed(["masked"] * label.is_masked + ["rotate=90"] * label.rotated + pens.text(label.paint))
+    remarks = TEXT_HINT * (not label.lines) + doubt_remark("label", False, label.is_doubtful)
+    return f"\\node{options} at {coordinate(label.box.centre)} {{{latex(label.lines)}}};{remarks}"

@@ -1,62 +1,49 @@
-"""The styles of a TikZ picture: one for each shape of node in it, and one for each size that nodes share."""
+"""The options of a picture's nodes: a style for the look of each shape, and another for each size that nodes share."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 
 from unrender.languages.diagram.figure import HEADINGS, POINTED_SHAPES
 from unrender.languages.diagram.writing.formats.node_shapes import CIRCLE, TikzShape, syntax_of
+from unrender.languages.diagram.writing.formats.tikz.looks import DOT, OTHER_LOOKS, look_of
 from unrender.languages.diagram.writing.formats.tikz.pens import Pens
-from unrender.languages.diagram.writing.formats.tikz.syntax import coordinate, number
+from unrender.languages.diagram.writing.formats.tikz.plates import fit_options
+from unrender.languages.diagram.writing.formats.tikz.syntax import number
 from unrender.languages.diagram.writing.layout.alignment import is_square
-from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL, PLACEHOLDER_LINE
+from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_FILL
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
 from unrender.languages.diagram.writing.layout.text import PADDING, TRAPEZIUM_INSET, text_size
-from unrender.languages.diagram.writing.marks import HILLS
-
-_DOT = TikzShape("dot", "circle, fill, inner sep=0pt")
-_DOUBLED = "double, double distance=1.2pt"
-_PLACEHOLDER = (
-    f"draw={PLACEHOLDER_LINE.xcolor}, fill={PLACEHOLDER_FILL.xcolor}, "
-    rf"path picture={{\fill[{PLACEHOLDER_LINE.xcolor}, shift=(@.center), x=(@.east), y=(@.north)] "
-    f"{' -- '.join(map(coordinate, HILLS))} -- cycle;}}"
-).replace("@", "path picture bounding box")
-_SIZE_SUFFIXES = ("", *"BCDEFGHIJKLMNOPQRSTUVWXYZ")
-"""The styles for the sizes of one shape are called "box", "box B", "box C" and so on, the commonest first."""
 
 
 class NodeStyles:
-    """`declared` holds the options of each style that the layout uses, by name, and `libraries` what they need."""
+    """`looks` and `sizes` hold the options of each style that the layout uses, and `libraries` what they need.
+
+    The sizes of one shape are called "box size", "box size 2" and so on. `fits` has the options of fitted plates.
+    """
 
     def __init__(self, layout: FigureLayout, pens: Pens) -> None:
         self._font_size, self._pens = layout.font_size, pens
-        self.declared: dict[str, str] = {}
-        self.libraries: set[str] = set()
-        self._sized_styles: dict[tuple[TikzShape, str], str] = {}
         nodes = layout.nodes.values()
-        for shape in dict.fromkeys(map(_shape, nodes)):
-            self._declare(shape, [placed for placed in nodes if _shape(placed) == shape])
+        self.fits = {placed.node.id: fit for placed in nodes if (fit := fit_options(placed, layout))}
+        shapes = dict.fromkeys(map(_shape, nodes))
+        self.libraries = {shape.library for shape in shapes if shape.library}
+        self.looks = {shape.style: look_of(shape) for shape in shapes}
         if any(placed.node.style == "double" for placed in nodes):
-            self.declared["doubled"] = _DOUBLED
+            self.looks["doubled"] = OTHER_LOOKS["doubled"]
         if any(placed.node.shape == "icon" for placed in nodes):
-            self.declared["placeholder"] = _PLACEHOLDER
-
-    def _declare(self, shape: TikzShape, nodes: Iterable[PlacedNode]) -> None:
-        if shape.library:
-            self.libraries.add(shape.library)
-        self.declared[shape.style] = "draw, " * shape.is_outlined + shape.options
-        sizes = Counter(filter(None, map(self._size_options, nodes))).most_common()
-        shared_sizes = [size for size, count in sizes if count > 1 or len(sizes) == 1]
-        if shape.style == "bare":  # only an empty slot has a size
-            return
-        for size, suffix in zip(shared_sizes, _SIZE_SUFFIXES, strict=False):
-            name = self._sized_styles[shape, size] = f"{shape.style} {suffix}".strip()
-            self.declared[name] = f"{shape.style if suffix else self.declared[shape.style]}, {size}"
+            self.looks["placeholder"] = OTHER_LOOKS["placeholder"]
+        self._size_names: dict[tuple[str, str], str] = {}
+        numbers: Counter[str] = Counter()
+        for (style, size), count in Counter((_shape(one).style, self._size_options(one)) for one in nodes).items():
+            if size and count > 1:
+                numbers[style] += 1
+                self._size_names[style, size] = f"{style} size" + f" {numbers[style]}" * (numbers[style] > 1)
+        self.sizes = {name: size for (_, size), name in self._size_names.items()}
 
     def options_for(self, placed: PlacedNode) -> list[str]:
         """The node's styles, and whatever it needs that they do not say."""
         shape, size, node = _shape(placed), self._size_options(placed), placed.node
-        options = [self._sized_styles[shape, size]] if (shape, size) in self._sized_styles else [shape.style, size]
+        options = [shape.style, self._size_names.get((shape.style, size), size), *self.fits.get(node.id, ())]
         if node.shape == "cylinder":  # TikZ measures the lid against the text
             text_width = max(text_size(placed.lines, self._font_size).real, 2 * PADDING)
             options.append(f"aspect={number(max(0.28 * min(node.box.width, node.box.height) / text_width, 0.01))}")
@@ -69,13 +56,13 @@ class NodeStyles:
             options.append("placeholder")
             fill, line = None if fill == PLACEHOLDER_FILL else fill, None
         options += ["doubled"] * (node.style == "double")
-        options += ["fill"] * (shape != _DOT) if placed.is_dot and fill == BLACK else self._pens.fill(fill)
+        options += ["fill"] * (shape != DOT) if placed.is_dot and fill == BLACK else self._pens.fill(fill)
         options += self._pens.line(node, line) + self._pens.text(None if placed.caption else text)
         return list(filter(None, options))
 
     def _size_options(self, placed: PlacedNode) -> str:
         box = placed.node.box
-        if placed.node.shape == "text" and placed.lines:
+        if (placed.node.shape == "text" and placed.lines) or placed.node.id in self.fits:
             return ""
         if placed.node.shape in POINTED_SHAPES:
             return self._pointed_size_options(placed)
@@ -110,4 +97,4 @@ def _angle(radians: float, most: int) -> int:
 
 def _shape(placed: PlacedNode) -> TikzShape:
     syntax = syntax_of(placed.node)
-    return _DOT if placed.is_dot and syntax == CIRCLE else syntax.tikz
+    return DOT if placed.is_dot and syntax == CIRCLE else syntax.tikz
