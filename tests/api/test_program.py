@@ -1,5 +1,7 @@
 """Loading, changing and saving a program in Python."""
 
+import json
+
 import pypdfium2
 import pytest
 
@@ -61,3 +63,10 @@ def test_a_figure_that_cannot_fit_warns_at_the_callers_line(path):
     with pytest.warns(UserWarning, match="cannot fit 1cm") as caught:
         unrender.load(path, width="1cm").to("tikz")
     assert caught[0].filename == __file__
+
+
+def test_a_figure_that_the_page_saved_is_loaded_with_the_name_of_its_picture(tmp_path):
+    saved = {"format": "unrender-figure", "format_version": 1, "language": "diagram", "text": TEXT}
+    (tmp_path / "a.unrender").write_text(json.dumps(saved | {"input": {"name": "b.png", "content": ""}}))
+    program = unrender.load(tmp_path / "a.unrender")
+    assert (len(program.calls), program.input) == (3, "b.png")

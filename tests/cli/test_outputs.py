@@ -115,8 +115,10 @@ def test_rendering_keeps_the_photo_and_needs_no_flag_after_an_edit():
 
 
 def test_rendering_makes_no_file_of_a_folders_name():
-    assert "not a folder" in run("render - --format svg -o figures/", 1, "circle(x=8, y=8, radius=1)")[1]
+    assert "give --format" in run("render - -o figures/", 1, "circle(x=8, y=8, radius=1)")[1]
     assert names() == []
+    run("render - --format svg -o figures/", 0, "circle(x=8, y=8, radius=1)")
+    assert names("figures") == ["stdin.svg"]
 
 
 def test_json_renders_again_to_the_picture_of_its_name():

@@ -1,10 +1,7 @@
 """Writes a program in one of its language's own formats, for the commands and for Python alike."""
 
-import json
-import re
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from unrender.api.checksums import without_checksum
@@ -14,8 +11,6 @@ from unrender.contracts.language import Presenting
 from unrender.contracts.problem import Problem
 from unrender.files import is_stream
 from unrender.program.statements import Program
-
-_RESULT_COMMENT = re.compile(r"^# unrender .*\n# (?:(.+): fit [0-9.]+(?:, \w+)?|input: (.+?))\r?$", re.MULTILINE)
 
 
 def exported(
@@ -31,14 +26,6 @@ def exported(
 def warn_caller(warning: str) -> None:
     """Points at the line that called a public method, which came here through one private one and `exported`."""
     warnings.warn(warning, stacklevel=5)
-
-
-def named_input(text: str) -> str:
-    """The input that a result of `solve` names, in program text or in JSON, or "" if it names none."""
-    if text.lstrip().startswith("{"):
-        with suppress(ValueError, RecursionError):
-            return name if isinstance(name := json.loads(text).get("input"), str) else ""
-    return found[1] or found[2] if (found := _RESULT_COMMENT.search(text)) else ""
 
 
 def _file_name(source: str) -> str:

@@ -9,8 +9,6 @@ LISTINGS = ("text", "json")
 """Every language has these. They hold any number of programs, where the others hold one."""
 _BY_SUFFIX = {"txt": "text", "py": "text", "jsonl": "json"}
 _BY_NAME = {"mermaid": "mmd"}
-PROGRAM_SUFFIXES = (*(f".{suffix}" for suffix in _BY_SUFFIX), ".json")
-"""Those of the files in a folder that are taken for programs."""
 
 
 def choose_format(language: Language, named: str | None, output: Path | None = None) -> str:

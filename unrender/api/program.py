@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from unrender.api.checksums import normalised
-from unrender.api.exporting import exported, named_input, save_shared_files, warn_caller
+from unrender.api.exporting import exported, save_shared_files, warn_caller
 from unrender.api.formats import choose_format, encoded
+from unrender.api.reading import loaded
 from unrender.api.saving import save, stored
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.files import naming, read_text
-from unrender.languages.detection import language_of_program
-from unrender.languages.program_files import calls_to_json, header, read_program
+from unrender.files import naming
+from unrender.languages.program_files import calls_to_json, header
 from unrender.languages.registry import apply_options, load_language
 from unrender.program.grammar import EarlierCalls
 from unrender.program.parser import MAX_CALLS
@@ -29,13 +29,9 @@ _STRING_OR_COMMENT = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|(#.*
 
 
 def load(path: str | os.PathLike[str], *, language: str | os.PathLike[str] | None = None, **options: Any) -> "Program":
-    """Reads program text, a label or a JSON result. `options` are the language's, such as a diagram's `width`."""
-    file = Path(path)
-    chosen, statements = read_program(
-        file, lambda named: load_language(os.fspath(language)) if language else language_of_program(file, named)
-    )
-    text = read_text(file)
-    return Program(apply_options(chosen, options), statements, named_input(text), loaded=text)
+    """Reads program text, a label, a JSON result or a saved figure. `options` are the language's."""
+    found = loaded(Path(path), load_language(os.fspath(language)) if language else None)
+    return Program(apply_options(found.language, options), found.statements, found.input, file_text=found.text)
 
 
 class Program:
@@ -50,9 +46,14 @@ class Program:
         statements: Sequence[Statement],
         source: str,
         problem: Problem | None = None,
-        loaded: str = "",
+        file_text: str = "",
     ) -> None:
-        self._language, self._statements, self._problem, self._loaded = language, tuple(statements), problem, loaded
+        self._language, self._statements, self._problem, self._file_text = (
+            language,
+            tuple(statements),
+            problem,
+            file_text,
+        )
         self.language, self.input = language.name, source
         self.calls = calls_to_json(language.grammar.unroll(self._statements), language.grammar)
         self._first_calls = deepcopy(self.calls)
@@ -106,9 +107,9 @@ class Program:
 
     def _supersedes(self, file: Path) -> bool:
         """Whether the file is still the text that was loaded, and has no comment or loop that writing would lose."""
-        if not self._loaded or normalised(stored(file)) != normalised(self._loaded.encode()):
+        if not self._file_text or normalised(stored(file)) != normalised(self._file_text.encode()):
             return False
-        comments = filter(None, _STRING_OR_COMMENT.findall(self._loaded))
+        comments = filter(None, _STRING_OR_COMMENT.findall(self._file_text))
         keeps_loops = self._checked() is self._statements or len(self._statements) == len(self._first_calls)
         return keeps_loops and all(_OWN_COMMENT.fullmatch(comment.strip()) for comment in comments)
 

@@ -8,8 +8,9 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from unrender.api.exporting import exported, named_input, save_shared_files
-from unrender.api.formats import LISTINGS, PROGRAM_SUFFIXES, choose_format, encoded, suffix_of
+from unrender.api.exporting import exported, save_shared_files
+from unrender.api.formats import LISTINGS, choose_format, encoded, suffix_of
+from unrender.api.reading import PROGRAM_SUFFIXES, loaded
 from unrender.api.saving import is_unchanged, save, stored
 from unrender.cli import messages
 from unrender.cli.file_names import FileNames
@@ -19,14 +20,13 @@ from unrender.cli.standard_input import StandardInput
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.files import contents_of, naming, read_text, require_writable_folder
-from unrender.languages.detection import language_of_program
+from unrender.files import contents_of, naming, require_writable_folder
 from unrender.languages.input_files import only_problem
-from unrender.languages.program_files import label_path, read_program
+from unrender.languages.program_files import label_path
 from unrender.languages.registry import apply_options, load_language
 from unrender.program.statements import Program
 
-_PROGRAMS_HELP = "Program text, JSON results or labels, or folders of them. - is standard input."
+_PROGRAMS_HELP = "Program text, JSON results, labels or saved figures, or folders of them. - is standard input."
 _OUTPUT_HELP = "A file, whose suffix picks the format, or a folder for one file to each program. - is standard output."
 
 
@@ -48,13 +48,12 @@ def render(
     named = load_language(language) if language else None
 
     def write(source: Path, file: Path | None, name: str) -> None:
-        chosen, statements = read_program(source, lambda given: named or language_of_program(source, given))
+        chosen, statements, picture, _ = loaded(source, named)
         chosen = _with_options(chosen, given_options(context))
         suffix = _format(chosen, form, file)
         if file and not force:
             _keep_described_picture(chosen, source, file, suffix)
         problem = _problem(chosen, start, part, statements) if start else None
-        picture = named_input(read_text(source))
         content = exported(chosen, suffix, statements, problem, picture, partial(messages.warning, name))
         if file:  # a language's own "json" is not a listing, and must not be marked as one
             save(file, encoded(content), None if suffix in LISTINGS else suffix, force)

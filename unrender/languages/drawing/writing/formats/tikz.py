@@ -19,21 +19,18 @@ _INDENT = "  "
 
 
 def snippet(program: Program) -> str:
-    return f"% Needs \\usepackage{{tikz}} and {_BABEL}\n{_picture(program)}"
-
-
-def document(program: Program) -> str:
-    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{_picture(program)}\\end{{document}}\n"
-
-
-def _picture(program: Program) -> str:
     """At half a centimetre to a lattice step, the largest drawing fits one column of a paper."""
     commands, depth = [], 0
     for line in lines(program, GRAMMAR):
         commands += [*_closing_braces(depth, line.depth), _INDENT * line.depth + _command(line)]
         depth = line.depth
     body = "".join(f"{command}\n" for command in [*commands, *_closing_braces(depth, 0)])
-    return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
+    picture = f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
+    return f"% Needs \\usepackage{{tikz}} and {_BABEL}\n{picture}"
+
+
+def document(program: Program) -> str:
+    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
 
 
 def _closing_braces(depth: int, new_depth: int) -> list[str]:

@@ -57,7 +57,7 @@ def style_file() -> str:
     options = "".join(f"  {option},\n" for option in [*pens.tip_declarations, *declarations(looks, "style")])
     return (
         "% The look of the figures that Unrender writes with --shared-styles.\n"
-        f"% Load it with \\usepackage{{{STYLE_PACKAGE}}}, and edit it freely: once it is changed, Unrender leaves it alone.\n"
+        f"% Load it with \\usepackage{{{STYLE_PACKAGE}}}, and edit it: Unrender then leaves it alone.\n"
         f"\\RequirePackage{{tikz}}\n{load_libraries(libraries)}\n\\tikzset{{\n{options}}}\n"
     )
 

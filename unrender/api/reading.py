@@ -1,0 +1,46 @@
+"""Reads a program from any file that holds one, with the name of the input that it was made from."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from unrender.contracts.language import Language
+from unrender.files import naming, read_text
+from unrender.languages import figure_files
+from unrender.languages.detection import language_of_program
+from unrender.languages.program_files import parse_text, read_program
+from unrender.languages.registry import built_in_language
+from unrender.program.statements import Program
+
+PROGRAM_SUFFIXES = (".txt", ".py", ".json", ".jsonl", figure_files.SUFFIX)
+"""Those of the files in a folder that are taken for programs."""
+_INPUT_COMMENT = re.compile(r"^# unrender .*\n# (?:(.+): fit [0-9.]+(?:, \w+)?|input: (.+?))\r?$", re.MULTILINE)
+
+
+class Loaded(NamedTuple):
+    language: Language
+    statements: Program
+    input: str
+    """Empty if the file names none."""
+    text: str
+
+
+def loaded(path: Path, language: Language | None) -> Loaded:
+    """With no `language`, it is the one that the file names or seems to be in."""
+    if figure_files.is_figure_file(path):
+        figure = figure_files.read_figure(path)
+        with naming(path):
+            language = language or built_in_language(figure.language)
+            return Loaded(language, parse_text(figure.text, language), figure.input.name, figure.text)
+    chosen, statements = read_program(path, lambda named: language or language_of_program(path, named))
+    text = read_text(path) if path.is_file() else ""  # a pipe can be read only once
+    return Loaded(chosen, statements, _named_input(text), text)
+
+
+def _named_input(text: str) -> str:
+    if text.lstrip().startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return name if isinstance(name := json.loads(text).get("input"), str) else ""
+    return found[1] or found[2] if (found := _INPUT_COMMENT.search(text)) else ""
