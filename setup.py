@@ -12,6 +12,7 @@ setup(
         "unrender": ["py.typed"],
         "unrender.deploy": ["*.yaml", "monitoring/*"],
         "unrender.evaluation": ["templates/*"],
+        "unrender.languages.diagram.editing": ["static/*"],
         "unrender.languages.diagram.writing": ["fonts/*"],
         "unrender.models": ["weights/*"],
         "unrender.serve": ["static/*"],

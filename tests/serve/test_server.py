@@ -1,5 +1,6 @@
 """The server of `unrender serve`, through HTTP and as a command."""
 
+import io
 import json
 import re
 import signal
@@ -15,6 +16,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 
 from benchmarks.runs import as_in_a_terminal
 from tests.support import namespace
@@ -78,6 +80,21 @@ def test_a_bad_file_is_named_as_the_user_knows_it(url, content, cause):
     reply = upload(url, content, "my photo.png")
     assert reply.status == 422
     assert reply.json["error"].startswith(f"my photo.png: {cause}")
+
+
+def test_a_page_is_shown_whole_and_a_part_of_it_is_read(url):
+    sketch, tiff = Image.open(SKETCH), io.BytesIO()
+    sketch.save(tiff, "TIFF", save_all=True, append_images=[sketch.resize((300, 200))])
+    photo = ask(url, "/api/photo?page=2", tiff.getvalue()).json
+    assert (photo["size"], photo["pages"]) == ([300, 200], 2)
+    assert ask(url, "/api/read?page=2&crop=0,0,250,200", tiff.getvalue()).status == 200
+    for path, cause in [
+        ("/api/photo?page=3", "there is no page 3"),
+        ("/api/photo?page=x", "page: input should be a valid integer"),
+        ("/api/read?page=2&crop=0,220,99,250", "lies outside the picture, which is 300 x 200"),
+        ("/api/figure", "not a figure file"),
+    ]:
+        assert cause in ask(url, path, tiff.getvalue()).json["error"]
 
 
 def test_bad_requests_say_what_is_wrong(url, key):
@@ -180,14 +197,20 @@ def test_a_search_that_the_browser_gave_up_on_is_cancelled(policy):
 
 def test_a_request_sets_only_the_options_that_have_a_switch():
     with running(*load_policy("diagram", None)) as url:
-        assert [(switch["label"], switch["checked"]) for switch in ask(url, "/api/setup").json["switches"]] == [
+        assert [(control["label"], control["value"]) for control in ask(url, "/api/setup").json["controls"]] == [
             ("Align", True),
             ("Colour", True),
             ("tikz-cd", False),
+            ("Width", None),
+            ("Font size", "8pt"),
         ]
         draft = {"key": upload(url).json["key"], "text": "label(x1=0, y1=0, x2=9, y2=9, text='a')"}
         assert ask(url, "/api/write/tikz", draft | {"options": {"align": False}}).status == 200
         assert "no switch 'ocr'" in ask(url, "/api/write/tikz", draft | {"options": {"ocr": False}}).json["error"]
+        assert "no switch" in ask(url, "/api/write/tikz", draft | {"options": {"recogniser": "a.onnx"}}).json["error"]
+        assert "expected a length" in ask(url, "/api/write/tikz", draft | {"options": {"width": "x"}}).json["error"]
+        assert "no question 'other'" in ask(url, "/api/editor/other", draft).json["error"]
+        assert [ask(url, f"/editor/{name}").status for name in ("main.js", "..%2Fquestions.py")] == [200, 404]
 
 
 def test_an_answer_keeps_the_warning_of_its_value_until_it_is_edited(policy):
@@ -198,7 +221,7 @@ def test_an_answer_keeps_the_warning_of_its_value_until_it_is_edited(policy):
     with running(Wary(), policy) as url:
         key = upload(url).json["key"]
         text = ask(url, "/api/solve", {"key": key}).json["programs"][0]["text"]
-        assert ask(url, "/api/review", {"key": key, "text": text}).json["warning"] == "its value is low"
+        assert ask(url, "/api/review", {"key": key, "text": text}).json["warning"]["text"] == "Its value is low."
         assert ask(url, "/api/review", {"key": key, "text": f"{text}\n# checked"}).json["warning"] is None
 
 

@@ -41,12 +41,12 @@ def upload(url, content=None, name="sketch.png"):
 
 
 @contextmanager
-def running(language, policy, host="127.0.0.1", max_upload_mib=1):
+def running(language, policy, host="127.0.0.1", max_upload_mib=1, port=0):
     """Gives the page's address."""
-    listener, started = listen(host, 0), Future()
+    listener, started = listen(host, port), Future()
 
     def serve():
-        with serving(Workbench(Solver(language, policy, top=3)), listener, max_upload_mib) as jobs:
+        with listener.socket, serving(Workbench(Solver(language, policy, top=3)), listener, max_upload_mib) as jobs:
             started.set_result(jobs)
             jobs.work()
 

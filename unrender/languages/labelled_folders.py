@@ -12,8 +12,9 @@ from unrender.contracts.language import Language
 from unrender.contracts.problem import Example
 from unrender.errors import UnrenderError
 from unrender.files import DOCUMENT_SUFFIXES, OVERLAY_SUFFIX, files_in, naming
+from unrender.languages.figure_files import SUFFIX, is_figure_file, read_figure
 from unrender.languages.input_files import only_problem
-from unrender.languages.program_files import label_beside
+from unrender.languages.program_files import label_beside, parse_text
 from unrender.program.statements import Program
 
 _log = logging.getLogger(__name__)
@@ -32,8 +33,10 @@ class CheckedLabels(NamedTuple):
 
 
 def has_labels(language: Language, folder: Path) -> bool:
-    """Whether any input has NAME.json beside it, or a near miss such as NAME.png.json."""
-    inputs = files_in(folder, language.suffixes)
+    """Whether it has a figure file, or any input has NAME.json beside it or a near miss such as NAME.png.json."""
+    inputs = files_in(folder, (*language.suffixes, SUFFIX))
+    if any(map(is_figure_file, inputs)):
+        return True
     labels = {path.stem.lower() for path in set(inputs[0].parent.glob("*.[jJ][sS][oO][nN]")).difference(inputs)}
     return any(path.stem.lower() in labels or path.name.lower() in labels for path in inputs)
 
@@ -41,12 +44,14 @@ def has_labels(language: Language, folder: Path) -> bool:
 def check_labels(language: Language, folder: Path, published: LabelReaders | None = None) -> CheckedLabels:
     """Reads NAME.json beside each input, and holds it against that input. Only one input is in memory at a time.
 
+    A figure file holds both an input and its label, so the input that it was saved from needs none.
+
     `published` labels take the place of those files. Such a data set is large and was checked by its makers, so its
     inputs are not read.
     """
     readers, faults = published, []
     if readers is None:
-        inputs = filter(_needs_label, files_in(folder, language.suffixes))
+        inputs = filter(_needs_label, files_in(folder, (*language.suffixes, SUFFIX)))
         readers = {path: partial(_checked_label, language, path) for path in inputs}
         faults = faults_beside(language, folder, readers)
         if len(readers) >= _MANY_INPUTS:
@@ -70,7 +75,9 @@ def check_labels(language: Language, folder: Path, published: LabelReaders | Non
 
 def _needs_label(path: Path) -> bool:
     """A PDF or an SVG with no label is taken for a paper or a figure that lies beside the examples."""
-    return path.suffix.lower() not in DOCUMENT_SUFFIXES or path.with_suffix(".json").exists()
+    if is_figure_file(path) or path.with_suffix(".json").exists():
+        return True
+    return path.suffix.lower() not in DOCUMENT_SUFFIXES and not path.with_suffix(SUFFIX).exists()
 
 
 def sound_labels(language: Language, folder: Path, published: LabelReaders | None = None) -> dict[Path, Program]:
@@ -114,8 +121,16 @@ def _is_label_of(language: Language, path: Path) -> bool:
     return True
 
 
+def _label_of(language: Language, path: Path) -> Program:
+    if not is_figure_file(path):
+        return label_beside(language, path)
+    text = read_figure(path).text
+    with naming(path):
+        return parse_text(text, language)
+
+
 def _checked_label(language: Language, path: Path) -> Program:
-    example = Example(only_problem(language, path, remedy="a labelled file holds one"), label_beside(language, path))
+    example = Example(only_problem(language, path, remedy="a labelled file holds one"), _label_of(language, path))
     with blaming(language, f"the label of {path}", example.program):
         fault = language.label_fault(example)
     if fault and fault.certain:

@@ -32,3 +32,4 @@ def serving(workbench: Workbench, listener: Listener, max_upload_mib: int) -> It
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
+        jobs.stop()

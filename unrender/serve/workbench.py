@@ -2,25 +2,30 @@
 
 import secrets
 from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
-from threading import Event
-from typing import NamedTuple
+from threading import Event, Lock
+from typing import Any, NamedTuple
 
 from unrender.api.formats import LISTINGS, choose_format
 from unrender.api.result import Result, Solution
-from unrender.contracts.language import Configurable, Language
+from unrender.contracts.editing import Editing
+from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
-from unrender.files import write_atomically
-from unrender.languages.input_files import problems_in
-from unrender.program.parser import parse
+from unrender.files import naming
+from unrender.languages.figure_files import SavedFigure, figure_of
+from unrender.languages.input_files import first_readable, problems_in_content
+from unrender.languages.program_files import parse_text
+from unrender.pictures.options import PictureOptions
 from unrender.program.statements import Program
 from unrender.search.solver import Solver
+from unrender.serve.controls import controls_of
+from unrender.serve.photos import Photo, photo_of
+from unrender.serve.wording import Message, reworded
 
 KEPT_PICTURES = 4
-_FIRST_FORMATS = ("tikz", "tex")
+_WHITE = 255
 
 
 class ForgottenError(UnrenderError):
@@ -29,37 +34,33 @@ class ForgottenError(UnrenderError):
 
 @dataclass(frozen=True)
 class EditedProgram:
-    """Program text for a picture that was read. `options` holds the state of the switches."""
+    """Program text for a picture that was read. `options` are the export's, and `arguments` those of a question."""
 
     key: str
     text: str
-    options: dict[str, bool] = field(default_factory=dict)
+    options: dict[str, bool | str] = field(default_factory=dict)
     partial: bool = False
-
-
-class Switch(NamedTuple):
-    """One of the language's `writer_options`, as the page shows it."""
-
-    name: str
-    label: str
-    description: str
-    checked: bool
+    arguments: dict[str, Any] = field(default_factory=dict)
 
 
 class Upload(NamedTuple):
-    """`picture` is a PNG of the input as the language sees it."""
+    """`picture` is a PNG of the input as the language sees it. An editor has no use for one, nor for an overlay."""
 
     key: str
-    picture: bytes
+    picture: bytes | None
     note: str | None
 
 
 class Review(NamedTuple):
-    overlay: bytes
+    overlay: bytes | None
     fit: float
-    warning: str | None
-    advice: str | None
-    notes: list[str]
+    warning: Message | None
+    notes: list[Message]
+
+
+class Written(NamedTuple):
+    content: str | bytes
+    warnings: list[Message]
 
 
 class _Input(NamedTuple):
@@ -70,34 +71,38 @@ class _Input(NamedTuple):
 
 
 class Workbench:
-    """Its methods must all be called from one thread."""
+    """Only one `solve` may run at a time. The other methods may run beside it, in other threads."""
 
     def __init__(self, solver: Solver[Language]) -> None:
         self._solver = solver
         self.language = language = solver.language
-        self.formats = [*sorted(language.writers, key=(*_FIRST_FORMATS, *language.writers).index), *LISTINGS]
-        self.figure_format = "svg" if "svg" in language.writers else "png"
-        self.switches = [_switch(language, name) for name in language.writer_options]
+        self.editing = language if isinstance(language, Editing) else None
+        self.controls = controls_of(language)
+        self.can_crop = isinstance(language.options, PictureOptions)
         self._inputs: OrderedDict[str, _Input] = OrderedDict()
+        self._lock, self._parsing = Lock(), Lock()
 
-    def read(self, name: str, content: bytes) -> Upload:
-        """Of a file with several problems, it takes the first that can be read."""
+    def photo(self, name: str, content: bytes, page: int) -> Photo:
+        return photo_of(name, content, page, self.editing.paper_behind if self.editing else lambda _: _WHITE)
+
+    def read(self, name: str, content: bytes, part: Mapping[str, object]) -> Upload:
+        """`part` may hold a page and a crop. Of a file with several problems, it takes the first that can be read."""
         if not content:
             raise UnrenderError(f"{name}: the file is empty")
-        suffix = PurePath(name).suffix.lower()
-        with TemporaryDirectory(prefix="unrender-") as folder:  # a language reads from a path
-            path = Path(folder, "input" + (suffix if suffix in self.language.suffixes else ""))
-            write_atomically(path, content)
-            problems = problems_in(self.language, path)
-        problem = next((found for found in problems if isinstance(found, Problem)), None)
-        if problem is None:
-            raise UnrenderError(str(problems[0]).replace(str(path), name))
-        key = secrets.token_urlsafe(16)
-        self._inputs[key] = _Input(name, problem, {})
-        if len(self._inputs) > KEPT_PICTURES:
-            self._inputs.popitem(last=False)
+        problems = problems_in_content(self.language.with_options(**part), content, name, name)
+        problem, key = first_readable(problems), secrets.token_urlsafe(16)
+        with self._lock:
+            self._inputs[key] = _Input(name, problem, {})
+            if len(self._inputs) > KEPT_PICTURES:
+                self._inputs.popitem(last=False)
         note = f"the file holds {len(problems)} problems, and this is {problem.name or 'the first'}"
-        return Upload(key, self.language.picture(problem), note if problems[1:] else None)
+        return Upload(key, None if self.editing else self.language.picture(problem), note if problems[1:] else None)
+
+    def open_figure(self, name: str, content: bytes) -> SavedFigure:
+        with naming(name):
+            saved = figure_of(content)
+            saved.require_language(self.language.name)
+        return saved
 
     def solve(self, key: str, cancel: Event) -> list[Solution]:
         name, problem, values = self._input(key)
@@ -106,17 +111,38 @@ class Workbench:
         values.update((solution.text, answer.value) for solution, answer in zip(solutions, answers, strict=True))
         return solutions
 
-    def review(self, edited: EditedProgram) -> Review:
-        result = self._result(edited, parse(edited.text, self.language.grammar))
-        return Review(result.overlay(), result.fit, result.warning, result.advice, result.notes)
+    def parse(self, text: str) -> Program:
+        with self._parsing:  # Python 3.11 may fail if two threads build syntax trees at once
+            return parse_text(text, self.language)
 
-    def write(self, edited: EditedProgram, form: str) -> str | bytes:
-        form = choose_format(self.language, form)
-        program = parse(edited.text, self.language.grammar)
+    def review(self, edited: EditedProgram) -> Review:
+        result = self._result(edited, self.parse(edited.text))
+        return Review(
+            None if self.editing else result.overlay(),
+            result.fit,
+            self.worded(result.warning) if result.warning else None,
+            [self.worded(note) for note in (*result.notes, result.advice) if note],
+        )
+
+    def write(self, edited: EditedProgram, form: str) -> Written:
+        form, program = choose_format(self.language, form), self.parse(edited.text)
         if form in LISTINGS:
-            return self._result(edited, program).to(form)
+            return Written(self._result(edited, program).to(form), [])
         # A Result needs the fit, which takes longer than most writers do.
-        return self._language_for(edited).writers[form](program, self._input(edited.key).problem)
+        name, problem, _ = self._input(edited.key)
+        language = self._language_for(edited).with_source(name)
+        content = language.writers[form](program, problem)
+        return Written(content, list(map(self.worded, language.export_warnings(program, form))))
+
+    def reply(self, edited: EditedProgram, question: str) -> object:
+        """Answers the scripts of the language's editor."""
+        if not self.editing or question not in self.editing.editor_questions:
+            raise UnrenderError(f"the {self.language.name} language has no question {question!r}")
+        problem = self._input(edited.key).problem
+        return self.editing.editor_questions[question](problem, self.parse(edited.text), edited.arguments)
+
+    def worded(self, message: str) -> Message:
+        return reworded(message, {control.name: control.label for control in self.controls}, self.can_crop)
 
     def _result(self, edited: EditedProgram, program: Program) -> Result:
         name, problem, values = self._input(edited.key)
@@ -124,18 +150,13 @@ class Workbench:
         return Result(name, self._language_for(edited), problem, [answer])
 
     def _language_for(self, edited: EditedProgram) -> Language:
-        if unknown := edited.options.keys() - self.language.writer_options:  # a request must not set the others
+        if unknown := edited.options.keys() - {control.name for control in self.controls}:  # the others are the user's
             raise UnrenderError(f"the page has no switch {min(unknown)!r}")
         return self.language.with_options(**edited.options)
 
     def _input(self, key: str) -> _Input:
-        if key not in self._inputs:
-            raise ForgottenError("the server no longer holds this picture; send it again")
-        self._inputs.move_to_end(key)
-        return self._inputs[key]
-
-
-def _switch(language: Configurable, name: str) -> Switch:
-    declared = language.Options.model_fields[name]
-    label = declared.title or name.replace("_", " ").capitalize()
-    return Switch(name, label, declared.description or "", getattr(language.options, name))
+        with self._lock:
+            if key not in self._inputs:
+                raise ForgottenError("the server no longer holds this picture; send it again")
+            self._inputs.move_to_end(key)
+            return self._inputs[key]

@@ -8,6 +8,7 @@ from unrender.arrays import Array
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Example, Problem
 from unrender.languages.diagram.doubting import DiagramDoubting
+from unrender.languages.diagram.editing import DiagramEditing
 from unrender.languages.diagram.executor import draw
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.fit import Ink
@@ -31,6 +32,7 @@ class Diagram(
     DiagramScoring,
     DiagramReading,
     DiagramPresenting,
+    DiagramEditing,
     Language,
 ):
     """A target is a grey picture, uint8 [row, column], of any size. A program's coordinates are its pixels."""

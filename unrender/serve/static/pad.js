@@ -1,91 +1,106 @@
-// The sketch pad. Its strokes stay when it closes, so that a drawing can be added to.
+// The sketch pad. Its strokes belong to a figure from the first one on, so they share its history and are kept with it.
 
 import { byId } from "./dom.js";
+import { on } from "./events.js";
+import { add, listed, newFigure, show, shown } from "./library.js";
+import { solve } from "./solving.js";
+import { erased, paintStrokes } from "./strokes.js";
 
 const LONG_SIDE = 1200;
 const SHORT_SIDE = 800;
-const PEN_WIDTH = 4;
+const ERASER_RADIUS = 14;
 
 const dialog = byId("pad");
 const paper = byId("paper");
-const context = paper.getContext("2d");
-const history = [[]]; // the strokes after each step, so that clearing can be undone too
-let pen = null;
+let figure = null;
+let page;
+let press = null; // { pointer, point, strokes }, while a pointer is down
 
-const strokes = () => history.at(-1);
+const isErasing = () => byId("eraser").getAttribute("aria-pressed") === "true";
+export const isStroke = (step) => Boolean(step && "strokes" in step.changes);
 
-export function setUpPad(onDrawing) {
+export function setUpPad(setup) {
+  page = setup.part && 1;
+  for (const button of document.querySelectorAll("[data-draw]")) {
+    button.hidden = !setup.suffixes.includes(".png");
+    button.addEventListener("click", () => openPad(shown?.paper ? shown : null));
+  }
   paper.addEventListener("pointerdown", (event) => {
-    if (pen !== null || event.button !== 0) return;
-    pen = event.pointerId;
-    paper.setPointerCapture(pen);
-    history.push([...strokes(), [pointOf(event)]]);
-    paint();
+    if (press || event.button !== 0) return;
+    paper.setPointerCapture(event.pointerId);
+    press = { pointer: event.pointerId, point: pointOf(event), strokes: isErasing() ? figure.strokes : [...figure.strokes, []] };
+    extend([event]);
   });
   paper.addEventListener("pointermove", (event) => {
-    if (event.pointerId !== pen) return;
     const between = event.getCoalescedEvents?.() ?? [];
-    strokes().at(-1).push(...(between.length ? between : [event]).map(pointOf));
-    paint();
+    if (event.pointerId === press?.pointer) extend(between.length ? between : [event]);
   });
   for (const type of ["pointerup", "pointercancel", "lostpointercapture"]) {
-    paper.addEventListener(type, (event) => {
-      if (event.pointerId === pen) pen = null;
-    });
+    paper.addEventListener(type, (event) => event.pointerId === press?.pointer && commit(press.strokes, isErasing() ? "erasing" : "a stroke"));
   }
   // Chromium would take a quick stroke for a fling, and spend the next tap on stopping it.
   paper.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
-  document.addEventListener("keydown", (event) => {
-    if (dialog.open && (event.ctrlKey || event.metaKey) && event.key === "z") {
-      event.preventDefault();
-      undo();
-    }
-  });
-  byId("undo").addEventListener("click", undo);
-  byId("clear").addEventListener("click", () => {
-    pen = null;
-    history.push([]);
-    paint();
-  });
-  byId("close").addEventListener("click", closePad);
+  for (const id of ["pen", "eraser"]) byId(id).addEventListener("click", () => chooseTool(id));
+  byId("pad-undo").addEventListener("click", () => stepInPad("undo"));
+  byId("pad-redo").addEventListener("click", () => stepInPad("redo"));
+  byId("clear").addEventListener("click", () => commit([], "clearing the pad"));
+  byId("new-paper").addEventListener("click", () => openPad(null));
   byId("use").addEventListener("click", () => {
-    paper.toBlob((blob) => onDrawing(new File([blob], "drawing.png")));
-    closePad();
+    dialog.close();
+    if (figure.strokes !== figure.reading?.strokes) solve([figure]);
   });
+  on("changed", () => dialog.open && paint());
 }
 
-export function openPad() {
-  if (history.length === 1) {
-    [paper.width, paper.height] = innerWidth < innerHeight ? [SHORT_SIDE, LONG_SIDE] : [LONG_SIDE, SHORT_SIDE];
+/** With no figure, it starts a new one. */
+export function openPad(drawn) {
+  const size = innerWidth < innerHeight ? [SHORT_SIDE, LONG_SIDE] : [LONG_SIDE, SHORT_SIDE];
+  const names = new Set(listed().map(({ name }) => name));
+  let name = "sketch.png";
+  for (let number = 2; names.has(name); number++) name = `sketch-${number}.png`;
+  figure = drawn ?? newFigure({ name, page, paper: size });
+  [paper.width, paper.height] = figure.paper;
+  chooseTool("pen");
+  paint();
+  if (!dialog.open) dialog.showModal();
+}
+
+/** The pad takes only its own steps, since it hides what any other would change. */
+export function stepInPad(direction) {
+  press = null;
+  const { history } = figure;
+  if (isStroke((direction === "undo" ? history.done : history.undone).at(-1)) && history[direction]()) figure.changed();
+}
+
+function chooseTool(chosen) {
+  for (const id of ["pen", "eraser"]) byId(id).setAttribute("aria-pressed", id === chosen);
+}
+
+function extend(events) {
+  for (const point of events.map(pointOf)) {
+    if (isErasing()) press.strokes = erased(press.strokes, press.point, point, ERASER_RADIUS);
+    else press.strokes.at(-1).push(point);
+    press.point = point;
   }
   paint();
-  dialog.showModal();
 }
 
-export function closePad() {
-  dialog.close();
-}
-
-function undo() {
-  pen = null;
-  if (history.length > 1) history.pop();
-  paint();
+function commit(strokes, label) {
+  press = null;
+  figure.change({ strokes }, label);
+  if (figure !== shown && strokes.length) show(add(figure));
 }
 
 function pointOf(event) {
   const { left, top, width, height } = paper.getBoundingClientRect();
-  return [((event.clientX - left) * paper.width) / width, ((event.clientY - top) * paper.height) / height];
+  const point = [((event.clientX - left) * paper.width) / width, ((event.clientY - top) * paper.height) / height];
+  return point.map((value) => Math.round(10 * value) / 10);
 }
 
 function paint() {
-  Object.assign(context, { fillStyle: "#fff", strokeStyle: "#111", lineWidth: PEN_WIDTH, lineCap: "round", lineJoin: "round" });
-  context.fillRect(0, 0, paper.width, paper.height);
-  for (const stroke of strokes()) {
-    context.beginPath();
-    context.moveTo(stroke[0][0] + 0.01, stroke[0][1]); // a stroke of no length would leave no dot
-    for (const point of stroke) context.lineTo(...point);
-    context.stroke();
-  }
-  byId("undo").disabled = history.length === 1;
-  byId("clear").disabled = byId("use").disabled = strokes().length === 0;
+  const strokes = press?.strokes ?? figure.strokes;
+  paintStrokes(paper, strokes);
+  byId("pad-undo").disabled = !isStroke(figure.history.done.at(-1));
+  byId("pad-redo").disabled = !isStroke(figure.history.undone.at(-1));
+  for (const id of ["clear", "use", "new-paper"]) byId(id).disabled = !strokes.length;
 }

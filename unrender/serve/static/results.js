@@ -1,169 +1,141 @@
-// A solved picture: its alternatives, each with its own edits, and the panes that follow the program.
+// Keeps what the server derives from the shown program up to date: first the export, then the picture, then the review.
 
-import { byId, say, sentence } from "./dom.js";
-import { setUpEditor, showFault, showProgram } from "./editor.js";
-import { chosenFormat, setUpExporter, showOutput, withdrawOutput } from "./exporter.js";
+import { byId, dataUrl, say, sentence } from "./dom.js";
+import { on } from "./events.js";
+import { chosenFormat, options, setUpExporter, showFigure, showOutput, withdrawOutput } from "./exporter.js";
+import { programFile } from "./figure_file.js";
+import { shown } from "./library.js";
+import { notice, notify } from "./notices.js";
+import { isTypingProgram, showFault } from "./program.js";
 
-const TYPING_MS = 200;
+const TYPING_MS = 150;
+const REVIEW_MS = 250;
 
-const options = {}; // the state of the language's switches
-let figureFormat;
-let shown = null; // { upload, picture, note, alternatives, index }
-let earlier = null; // the last one with edits that another picture replaced
-let overlay = null;
-let reviewed = null; // the alternative and the text that the overlay is of
+const dismissed = new Set();
+let [setup, editor, actions] = [];
 let version = 0; // counts the changes, so that a reply to an older program is dropped
-let drawnVersion = 0;
-let redrawing = null;
-let typing;
+let writtenVersion = 0;
+let [writing, waiting] = [null, null];
+let pictured = null; // the figure and the reading whose picture is on the stage
+let reviewed = null; // the same, and the text, for the review
 
-const current = () => shown.alternatives[shown.index];
-const isEdited = (alternative) => alternative.text !== alternative.found;
-const hasEdits = (solved) => Boolean(solved?.alternatives.some(isEdited));
-
-export function setUpResults(setup) {
-  figureFormat = setup.figure_format;
-  setup.switches.forEach(addSwitch);
-  setUpEditor((text) => {
-    Object.assign(current(), { text, reverted: null });
-    showRevert();
-    changed(TYPING_MS);
+/** `withActions` has a label and a function for each kind of button that a message may ask for. */
+export function setUpResults(withSetup, withEditor, withActions) {
+  [setup, editor, actions] = [withSetup, withEditor, withActions];
+  setUpExporter(setup, () => changed(), settled);
+  on("shown", () => {
+    pictured = reviewed = null;
+    editor.open();
+    clear();
   });
-  setUpExporter(setup.formats, () => changed(), settled);
-  byId("overlaid").addEventListener("change", showInput);
-  byId("previous").addEventListener("click", () => step(-1));
-  byId("next").addEventListener("click", () => step(1));
-  byId("revert").addEventListener("click", revert);
-  byId("back").addEventListener("click", () => show(earlier));
-  addEventListener("beforeunload", (event) => {
-    if (hasEdits(shown) || earlier) event.preventDefault();
-  });
+  on("shown changed", (figure) => figure === shown && follow());
+  on("back", follow);
 }
 
-function addSwitch({ name, label, description, checked }) {
-  const element = byId("switch").content.firstElementChild.cloneNode(true);
-  const box = element.querySelector("input");
-  element.title = description;
-  element.append(label);
-  options[name] = box.checked = checked;
-  box.addEventListener("change", () => {
-    options[name] = box.checked;
-    changed();
-  });
-  byId("switch").before(element);
+function clear() {
+  showFigure(null);
+  withdrawOutput();
+  say("fit", null);
+  byId("remarks").replaceChildren();
 }
 
-export function showSolved(upload, { picture, note }, programs) {
-  const alternatives = programs.map(({ text, partial }) => ({ found: text, text, partial, reverted: null }));
-  show({ upload, picture, note, alternatives, index: 0 });
+function follow() {
+  editor.update();
+  if (!shown?.reading) clear();
+  if (shown && !byId("pad").open && (pictured?.figure !== shown || pictured.reading !== shown.reading)) showPicture(shown);
+  changed(isTypingProgram() ? TYPING_MS : 0);
 }
 
-function show(solved) {
-  if (hasEdits(shown)) earlier = shown;
-  else if (solved === earlier) earlier = null;
-  shown = solved;
-  overlay = reviewed = null;
-  showInput();
-  byId("figure").removeAttribute("src");
-  byId("output").value = "";
-  byId("name").textContent = shown.upload.name;
-  say("back", earlier && `Back to your edits of ${earlier.upload.name}`);
-  say("note", sentence(shown.note));
-  for (const id of ["fit", "warning", "advice"]) say(id, null);
-  showAlternative();
-}
+byId("pad").addEventListener("close", follow);
 
-function step(by) {
-  if (!shown.alternatives[shown.index + by]) return;
-  shown.index += by;
-  showAlternative();
-}
-
-function revert() {
-  const alternative = current();
-  const reverted = isEdited(alternative) ? alternative.text : null;
-  Object.assign(alternative, { text: alternative.reverted ?? alternative.found, reverted });
-  showAlternative();
-}
-
-function showAlternative() {
-  const { index, alternatives } = shown;
-  byId("place").textContent = `Alternative ${index + 1} of ${alternatives.length}`;
-  // A disabled button would lose the keyboard's focus.
-  byId("previous").setAttribute("aria-disabled", index === 0);
-  byId("next").setAttribute("aria-disabled", index === alternatives.length - 1);
-  showProgram(current().text);
-  showRevert();
-  changed();
-}
-
-function showRevert() {
-  say("revert", isEdited(current()) ? "Revert" : current().reverted === null ? null : "Restore edits");
-}
-
-function showInput() {
-  const overlaid = byId("overlaid").checked && overlay;
-  Object.assign(byId("input"), { src: overlaid || shown.picture, alt: overlaid ? "The result over the input" : "The input" });
+async function showPicture(figure) {
+  const wanted = (pictured = { figure, reading: figure.reading });
+  try {
+    const input = await (setup.editor || (setup.part && !figure.reading) ? figure.photo() : figure.reading && figure.upload().read());
+    if (input && pictured === wanted) editor.showPicture(input);
+  } catch (error) {
+    if (pictured !== wanted) return;
+    pictured = null;
+    if (error.status !== 0) notify("failure", error.message, { kind: "error" });
+  }
 }
 
 function changed(waitMs = 0) {
   version++;
   byId("work").setAttribute("aria-busy", true);
-  clearTimeout(typing);
-  typing = setTimeout(settled, waitMs);
+  clearTimeout(waiting);
+  waiting = setTimeout(settled, waitMs);
 }
 
-/** Brings the panes up to date, with one request under way at a time. */
+/** Brings the export up to date, with one request under way at a time. */
 function settled() {
-  redrawing ??= catchUp().finally(() => (redrawing = null));
-  return redrawing;
+  writing ??= catchUp().finally(() => (writing = null));
+  return writing;
 }
 
 async function catchUp() {
-  while (drawnVersion !== version) {
+  while (writtenVersion !== version) {
     const wanted = version;
-    await redraw(() => wanted !== version);
-    drawnVersion = wanted;
+    const isStale = () => wanted !== version;
+    const isSound = shown?.reading && (await write(shown, isStale));
+    writtenVersion = wanted;
+    if (isStale()) continue;
+    if (isSound) setTimeout(() => isStale() || review(shown, isStale), REVIEW_MS);
+    else byId("work").setAttribute("aria-busy", false);
   }
-  byId("work").setAttribute("aria-busy", false);
 }
 
-async function redraw(isStale) {
-  const { upload } = shown;
-  const format = chosenFormat();
-  const draft = { text: current().text, options: { ...options }, partial: current().partial && !isEdited(current()) };
+function draftOf({ text, reading }) {
+  return { text, options: { ...options }, partial: reading.alternatives.some((found) => found.partial && found.text === text) };
+}
+
+/** Gives whether the program could be drawn. The program's own text needs no server, and may have a fault. */
+async function write(figure, isStale) {
+  const [upload, draft, format] = [figure.upload(), draftOf(figure), chosenFormat()];
+  const typed = `${programFile(draft.text, setup).replace(/\n$/, "")}\n`;
+  const written = format === "text" ? { blob: new Blob([typed]), text: typed } : await upload.write(draft, format).catch((refusal) => refusal);
+  if (isStale()) return false;
+  if (!(written instanceof Error)) showOutput(written, figure.stem, format);
+  else if (written.line || written.status === 0) withdrawOutput(`${written.line ? "Mend the program's fault first." : written.message} Program text can still be downloaded.`);
+  else withdrawOutput(written.message);
   try {
-    const figure = await imageUrl(await upload.write(draft, figureFormat));
-    if (isStale()) return;
-    byId("figure").src = figure;
+    const { blob } = format === setup.figure_format && written.blob ? written : await upload.write(draft, setup.figure_format);
+    // In an image, an SVG can run no script.
+    const src = await dataUrl(new Blob([blob], { type: setup.figure_format === "svg" ? "image/svg+xml" : "image/png" }));
+    if (isStale()) return false;
+    showFigure(src);
     showFault(null);
-
-    const written = await upload.write(draft, format).catch((refusal) => refusal);
-    if (isStale()) return;
-    if (written instanceof Error) withdrawOutput(written.message);
-    else showOutput(written, upload.name, format);
-
-    if (reviewed?.alternative === current() && reviewed.text === draft.text) return;
-    const review = await upload.review(draft);
-    if (isStale()) return;
-    overlay = review.overlay;
-    reviewed = { alternative: current(), text: draft.text };
-    showInput();
-    say("fit", `fit ${review.fit.toFixed(2)}`);
-    say("warning", sentence(review.warning));
-    say("advice", [...review.notes, review.advice].filter(Boolean).map(sentence).join(" "));
+    return true;
   } catch (refusal) {
-    if (isStale()) return;
-    showFault(refusal);
-    withdrawOutput();
+    if (!isStale()) showFault(refusal.line ? refusal : null);
+    return false;
   }
 }
 
-/** In an image, an SVG can run no script. */
-function imageUrl({ blob }) {
-  return new Promise((resolve) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result);
-    reader.readAsDataURL(new Blob([blob], { type: figureFormat === "svg" ? "image/svg+xml" : "image/png" }));
+async function review(figure, isStale) {
+  const { reading, text } = figure;
+  try {
+    if (reviewed?.reading !== reading || reviewed.text !== text) {
+      const [found, { note }] = await Promise.all([figure.upload().review(draftOf(figure)), figure.upload().read()]);
+      if (isStale()) return;
+      say("fit", `fit ${found.fit.toFixed(2)}`);
+      showRemarks(figure, [found.warning && { ...found.warning, kind: "warning" }, note && { text: sentence(note) }, ...pagesNote(figure), ...found.notes]);
+      await editor.reviewed(found);
+      reviewed = isStale() ? null : { reading, text };
+    }
+  } catch (refusal) {
+    if (refusal.status !== 0 && !isStale()) showRemarks(figure, [{ text: sentence(refusal.message), kind: "error" }]);
+  }
+  if (!isStale()) byId("work").setAttribute("aria-busy", false);
+}
+
+const pagesNote = ({ page, pages }) => (pages > 1 ? [{ text: `This is page ${page} of ${pages}.`, action: "pages" }] : []);
+
+function showRemarks(figure, remarks) {
+  const elements = remarks.filter((remark) => remark && !dismissed.has(figure.id + remark.text)).map(({ text, kind, action }) => {
+    const close = () => dismissed.add(figure.id + text) && element.remove();
+    const element = notice(text, { kind, action: actions[action], close });
+    return element;
   });
+  if (elements.map((element) => element.textContent).join("") !== byId("remarks").textContent) byId("remarks").replaceChildren(...elements);
 }
