@@ -3,6 +3,7 @@
 import secrets
 from collections import OrderedDict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event, Lock
 from typing import Any, NamedTuple
@@ -112,7 +113,10 @@ class Workbench:
         return solutions
 
     def parse(self, text: str) -> Program:
-        with self._parsing:  # Python 3.11 may fail if two threads build syntax trees at once
+        """Python 3.11 may fail if two threads build syntax trees at once, and a library's thread takes no lock."""
+        with self._parsing:
+            with suppress(SystemError):
+                return parse_text(text, self.language)
             return parse_text(text, self.language)
 
     def review(self, edited: EditedProgram) -> Review:

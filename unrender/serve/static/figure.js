@@ -19,14 +19,14 @@ export class Figure {
 
   /** `page` is null for a language that reads no pages. `paper` is the size of the pad, for a figure drawn on it. */
   constructor({ history, ...record }, file = null) {
-    const usual = { id: newId(), revision: 0, updated: Date.now(), page: null, pages: 1, paper: null, thumbnail: null };
+    const usual = { id: newId(), revision: 0, created: Date.now(), updated: Date.now(), page: null, pages: 1, paper: null, thumbnail: null };
     Object.assign(this, usual, record, { file });
     this.history = new History(history ?? { state: { text: "", strokes: [], reading: null } });
   }
 
   get record() {
-    const { id, revision, updated, language, name, page, pages, paper, thumbnail } = this;
-    return { id, revision, updated, language, name, page, pages, paper, thumbnail, history: { ...this.history } };
+    const { id, revision, created, updated, language, name, page, pages, paper, thumbnail } = this;
+    return { id, revision, created, updated, language, name, page, pages, paper, thumbnail, history: { ...this.history } };
   }
 
   get title() {

@@ -15,7 +15,7 @@ let storing = null;
 
 export let shown = null;
 
-export const listed = () => [...figures.values()].sort((a, b) => b.updated - a.updated);
+export const listed = () => [...figures.values()].sort((a, b) => b.created - a.created);
 
 export async function setUpLibrary(languageName) {
   language = languageName;

@@ -43,7 +43,7 @@ function showFrame(setup) {
   byId("work").hidden = !shown;
   for (const element of document.querySelectorAll("[data-with-figure]")) element.hidden = !shown;
   byId("crop").hidden = !shown || !setup.part || Boolean(shown.paper);
-  byId("crop-label").textContent = shown?.pages > 1 ? "Page and crop" : "Crop";
+  byId("crop-label").textContent = byId("progress-crop").textContent = shown?.pages > 1 ? "Page and crop" : "Crop";
   say("name", shown?.title);
 }
 

@@ -21,6 +21,7 @@ function update(figure) {
   say("progress-text", isBusy ? progressOf(figure) : stopped);
   say("cancel", isBusy ? "Cancel" : status && reading ? "Dismiss" : null);
   say("retry", isBusy || status?.status === 0 ? null : status ? "Try again" : "Read it");
+  byId("retry").classList.toggle("primary", !status);
   byId("cancel-all").hidden = !isBusy || !othersWaiting(figure).length;
   byId("progress-crop").hidden = isBusy || byId("crop").hidden || status?.status === 0;
 }

@@ -29,7 +29,7 @@ export function captionOf(part, field, figure) {
     const room = part.shape === "text" ? 2.3 : part.shape === "diamond" || part.shape === "triangle" ? 1.4 : isElliptical(part) ? 1.7 : 1.85;
     return fitted(field, lines, centreOf(part), room * w, room * h, figure);
   }
-  const caption = fitted(field, lines, point(0, 0), stored ? 1.3 * widthOf(stored) : Infinity, Infinity, figure);
+  const caption = fitted(field, lines, point(0, 0), stored ? 1.3 * widthOf(stored) : Infinity, stored && lines.length > 1 ? 1.1 * heightOf(stored) : Infinity, figure);
   const [width, height] = [widthOf(caption.box), heightOf(caption.box)];
   return { ...caption, box: boxAt(stored ? centreOf(stored) : usualPlace(part, field, width, height, figure), width, height), isFree: true };
 }

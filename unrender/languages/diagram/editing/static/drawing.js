@@ -37,7 +37,10 @@ function smoothed(line) {
 export function drawn(part, figure) {
   const body = part.kind === "node" ? nodeBody(part, figure) : part.kind === "edge" ? edgeBody(part, figure) : [];
   const doubt = part.doubtful && svg("path", { class: "doubt", d: traceOf(part, figure) });
-  const captions = captionsOf(part, figure).map((caption) => captionBody(caption, part));
+  const captions = captionsOf(part, figure).map((caption) => {
+    const [slant, centre] = [part.slant ?? figure.slant, centreOf(caption.isFree ? caption.box : part)];
+    return svg("g", { transform: slant !== 0 && `rotate(${slant} ${pair(centre)})` }, captionBody(caption, part));
+  });
   return svg("g", { class: `part ${part.kind}`, "data-key": part.key }, doubt, body, captions);
 }
 

@@ -1,7 +1,8 @@
 // Program text as a figure. A part is an object of a call's arguments with its `kind` and `key`, and is never changed.
 
-import { areaOf, centreOf, clamped, distance, heightOf, median, readBox } from "./geometry.js";
+import { areaOf, centreOf, clamped, distance, median, readBox } from "./geometry.js";
 import { fieldsOf, language } from "./language.js";
+import { frameOf } from "./outlines.js";
 import { scan } from "./scanner.js";
 
 const USUAL_NODE = 60;
@@ -12,12 +13,13 @@ export const nodeKey = (id) => `node ${JSON.stringify(id)}`;
 export const newPart = (kind, values) => ({ ...language.defaults[kind], ...values, kind });
 
 export class Figure {
-  /** `unit` is the usual size of a node, and `fontSize` that of the text. Both are measured unless they are given. */
+  /** `unit` and `slant` are those of a usual node, and `fontSize` of the text. They are measured unless they are given. */
   constructor(text, parts, calls, measures) {
     Object.assign(this, { text, parts, calls });
     [this.nodes, this.edges, this.labels] = ["node", "edge", "label"].map((kind) => [...parts.values()].filter((part) => part.kind === kind));
     this.unit = measures?.unit ?? unitOf(this.nodes.filter((node) => node.shape !== "plate"));
-    this.fontSize = measures?.fontSize ?? fontSizeOf([...parts.values()], this.unit);
+    this.slant = measures?.slant ?? median(this.nodes.map(({ slant }) => slant)) ?? 0;
+    this.fontSize = measures?.fontSize ?? fontSizeOf([...parts.values()], this.unit, this.slant);
   }
 
   /** Null if the text has a fault that keeps it from being drawn. The server names it, and finds any other. */
@@ -86,8 +88,8 @@ function unitOf(nodes) {
   return Math.round(size * (nodes.length > 1 ? clamped(median(gaps) / (2.5 * size), 1, 8) ** 0.6 : 1)) || 1;
 }
 
-function fontSizeOf(parts, unit) {
+function fontSizeOf(parts, unit, slant) {
   const written = parts.filter((part) => part.text && (part.kind === "label" || part.text_box));
-  const heights = written.map((part) => heightOf(part.kind === "label" ? part : readBox(part.text_box)) / part.text.split("\n").length);
+  const heights = written.map((part) => (2 * frameOf({ ...(part.kind === "label" ? part : readBox(part.text_box)), slant }).h) / part.text.split("\n").length);
   return Math.round(2 * clamped(heights.length ? 0.85 * median(heights) : 0.26 * unit, 0.08 * unit, 0.9 * unit)) / 2 || 1;
 }

@@ -105,7 +105,7 @@ export class Scene {
   }
 }
 
-function inputsOf(part, ends, { unit, fontSize }) {
+function inputsOf(part, ends, { unit, slant, fontSize }) {
   const pictured = TEXTS.flatMap((field) => part[field]?.split("\n") ?? []).map((line) => formulas.has(line));
-  return JSON.stringify([part, ends, unit, fontSize, pictured, part.route === "elbowed" && detours.get(detourKey(ends))]);
+  return JSON.stringify([part, ends, unit, slant, fontSize, pictured, part.route === "elbowed" && detours.get(detourKey(ends))]);
 }
