@@ -1,5 +1,6 @@
 """How a diagram is written to files and shown to a person."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
@@ -81,7 +82,7 @@ class DiagramPresenting(Presenting, Configurable):
             if length > limit - PAGE_MARGIN and ((given := getattr(self.options, name)) or form in _PAGE_FORMATS):
                 room = given or f"an article's {limit:.1f}cm"
                 yield (
-                    f"the figure is {length + PAGE_MARGIN:.1f}cm {adjective}, and cannot fit {room} "
+                    f"the figure is {math.ceil(10 * (length + PAGE_MARGIN)) / 10}cm {adjective}, and cannot fit {room} "
                     f"at {page.font_size:g}pt; give a smaller --font-size or a larger --{name}"
                 )
         if layout.collisions:
@@ -108,7 +109,7 @@ class DiagramPresenting(Presenting, Configurable):
         return "the nodes are bare text on a grid, so the option --tikz-cd can write TikZ as a commutative diagram"
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=32)
 def _cached_layout(program: Program, align: bool, colour: bool, page: Page) -> FigureLayout:
     """A command asks for an export and its warnings, and the page for several formats of one program."""
     return layout_of(straightened(Figure.of(program)), align, colour, page)

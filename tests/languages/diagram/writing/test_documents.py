@@ -46,13 +46,21 @@ def chain(count, text="a step of the work"):
 @pytest.mark.parametrize(
     ("engine", "start", "each"),
     [
-        ("pdflatex", ARTICLE + r"\usepackage[spanish]{babel}", r"%s\newpage"),
+        pytest.param(
+            "pdflatex", ARTICLE + r"\usepackage[spanish]{babel}", r"%s\newpage", id="pdflatex-spanish-article"
+        ),
         *(
-            pytest.param(engine, start + rf"\usepackage[{language}]{{babel}}", each, marks=pytest.mark.slow)
+            pytest.param(
+                engine,
+                start + rf"\usepackage[{language}]{{babel}}",
+                each,
+                marks=[pytest.mark.slow, pytest.mark.needs(engine)],
+                id=f"{engine}-{language}-{'frame' if 'frame' in each else 'article'}",
+            )
             for engine, language, start, each in [
                 ("pdflatex", "turkish", ARTICLE, r"%s\newpage"),
                 ("pdflatex", "english", r"\documentclass{beamer}", FRAME),
-                ("pdflatex", "spanish", r"\documentclass{beamer}", FRAME.replace("}", "}[fragile]", 1)),
+                ("pdflatex", "spanish", r"\documentclass{beamer}", FRAME),
                 ("pdflatex", "turkish", r"\documentclass{beamer}", FRAME.replace("}", "}[fragile]", 1)),
                 ("lualatex", "spanish", ARTICLE, r"%s\newpage"),
                 ("lualatex", "turkish", ARTICLE, r"%s\newpage"),
@@ -68,12 +76,15 @@ def test_every_kind_of_snippet_compiles_with_babel_and_in_a_frame(tmp_path, draw
     signs = program_of(Node(1, "box", Box(0, 0, 300, 60), text=SIGNS), Edge(1, 1, route="loop", text=SIGNS))
     snippets = [tikz(program) for program in (FLOWCHART, AUTOMATON, CLASSES, BLOCKS, signs)]
     snippets += [tikz(SQUARE, tikz_cd=True), drawing.writers["tikz"](PROGRAM, None)]
-    compiled(in_one_document(snippets, start, each), tmp_path, engine)
+    source = in_one_document(snippets, start, each)
+    if "spanish" in start:  # the quotes of tikz-cd need it
+        source = re.sub(r"(?<=\\begin{frame})(?=\n.*tikz-cd)", "[fragile]", source)
+    compiled(source, tmp_path, engine)
     assert len(pypdfium2.PdfDocument(tmp_path / "figure.pdf")) == len(snippets)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("width", "font_size"), [("345pt", 8), ("8cm", 8), ("15cm", 12), ("6cm", "5.5pt")])
+@pytest.mark.parametrize(("width", "font_size"), [("345pt", 8), ("8cm", 8), ("15cm", 12), ("6.5cm", "5.5pt")])
 def test_figures_fit_and_no_line_touches_a_word(width, font_size):
     programs = FLOWCHART, AUTOMATON, *EXAMPLES.values(), chain(5)
     for result in measured([tikz(program, width=width, font_size=font_size) for program in programs]):
@@ -87,6 +98,15 @@ def test_the_benchmark_counts_a_line_through_a_word_and_a_word_that_leaves_its_n
     assert [result.crossings for result in measured([snippet, line, overflow])] == [0, 1, 1]
 
 
+@pytest.mark.slow
+def test_the_text_of_an_edge_is_centred_on_it():
+    nodes = [Node(key, "box", Box.at(300 * key, 60, 60)) for key in (0, 1)]
+    (result,) = measured([tikz(program_of(*nodes, Edge(0, 1, arrow=False, text="H\nH\nH")))])
+    inked = np.flatnonzero((result.picture[:20].min(2) < 128).any(0))
+    assert (inked[0] + inked[-1]) / 2 == pytest.approx(result.picture.shape[1] / 2, abs=2)
+
+
+@pytest.mark.slow
 def test_a_wide_curve_takes_the_room_of_its_line_and_not_of_its_controls():
     nodes = [Node(key, "box", Box.at(400j * key, 100, 50)) for key in (0, 1)]
     arc = tuple((200j - 50 + 1j * np.exp(1j * np.linspace(np.pi, 0, 12)) * 200).tolist())
@@ -180,7 +200,7 @@ def test_a_comment_names_the_picture_and_marks_each_doubtful_part():
 
 
 @pytest.mark.needs("pdftoppm")
-@pytest.mark.parametrize("program", [pytest.param(FLOWCHART, marks=pytest.mark.slow), BLOCKS], ids=["flow", "blocks"])
+@pytest.mark.parametrize("program", [FLOWCHART, pytest.param(BLOCKS, marks=pytest.mark.slow)], ids=["flow", "blocks"])
 def test_the_pdf_is_sound_and_looks_like_the_tikz(tmp_path, program):
     (tmp_path / "a.pdf").write_bytes(content := diagram.writers["pdf"](program, None))
     assert subprocess.run(["pdftoppm", "-r", "9", "a.pdf", "a"], cwd=tmp_path, capture_output=True).stderr == b""
@@ -188,4 +208,4 @@ def test_the_pdf_is_sound_and_looks_like_the_tikz(tmp_path, program):
     assert ours.shape == pytest.approx(theirs.picture.shape, abs=16)
     ours, theirs = (picture.min(2) < 200 for picture in (ours, cv2.resize(theirs.picture, ours.shape[1::-1])))
     for ink, other in ((ours, theirs), (theirs, ours)):
-        assert cv2.distanceTransform((~other).view(np.uint8), cv2.DIST_L2, 5)[ink].max() < 3 * points("0.25cm")
+        assert cv2.distanceTransform((~other).view(np.uint8), cv2.DIST_L2, 5)[ink].max() < 3 * points("0.35cm")

@@ -40,8 +40,8 @@ class Plan(NamedTuple):
     """The size for nodes, tracks and reserved text. Curves and other text may reach past it."""
     tightness: int = 0
     """From 0 to 3: how hard text is wrapped. Above 0, nodes are as wide as their own text needs."""
-    reserved: frozenset[CaptionKey] = frozenset()
-    """The captions that found no clear place, so that nodes must make room for them."""
+    reserved: tuple[CaptionKey, ...] = ()
+    """The captions that found no clear place, so that nodes must make room for them. One may be there twice."""
 
 
 class Placement(NamedTuple):
@@ -58,7 +58,7 @@ class Placement(NamedTuple):
 class Arrangement(NamedTuple):
     layout: FigureLayout
     spacing: Spacing
-    unclear: frozenset[CaptionKey]
+    unclear: tuple[CaptionKey, ...]
     """The captions that found no clear place."""
     covering: int
     """How many of those lie on a node or on other text."""
@@ -113,7 +113,7 @@ def arranged(draft: Draft, plan: Plan, places: Placement) -> Arrangement:
     return Arrangement(
         FigureLayout(placed_nodes, routed, labels, font_size),
         spacing,
-        unclear=frozenset(key for key, found in captioning.placed.items() if not found.is_clear),
+        unclear=tuple(key for key, found in captioning.placed.items() if not found.is_clear),
         covering=sum(found.covers for found in captioning.placed.values()),
         blocked=sum(obstacles.blocks(edge, path) for edge, path in zip(drawn.edges, paths, strict=True) if edge.points),
     )

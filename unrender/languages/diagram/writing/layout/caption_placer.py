@@ -24,8 +24,9 @@ _END_DISTANCES = (0, 0.15, 0.3, 0.5)
 _NUDGES = (0.1, 0.2, 0.3, 0.45, 0.6)
 _SAMPLE_SPACING = 0.06
 """The distance between the points at which a line is tested against text."""
-_INSET = 0.025
-"""So much of a caption's padding may be crossed."""
+_INSET, _SOLID_INSET = 0.025, 0.005
+"""So much of a caption's padding may be crossed by a line, or covered by a node or another caption."""
+_INWARD = np.array([1, 1, -1, -1])
 _HEAD_CORNERS = np.array([-0.2 + 0.08j, -0.2 - 0.08j])
 _CELL_SIDE = 1.0
 _MAX_SEARCH_DISTANCE = 0.8
@@ -130,7 +131,7 @@ class CaptionPlacer:
 
         def best_of(options: list[Caption]) -> tuple[float, Placed]:
             boxes = box_array(option.box for option in options)
-            covered, crossed = self._collisions(boxes + _INSET * np.array([1, 1, -1, -1]))
+            covered, crossed = self._collisions(boxes)
             costs = abs((boxes[:, :2] + boxes[:, 2:]) @ np.array([0.5, 0.5j]) - wanted)
             costs += [_oddness(option, usual[0], prefers_simple) for option in options]
             costs += (covered > 0) * (_SOLID_COST + 10 * covered) + (crossed > 0) * (_LINE_COST + 0.05 * crossed)
@@ -146,20 +147,23 @@ class CaptionPlacer:
     def _collisions(self, boxes: Array) -> tuple[Array, Array]:
         """For each box, about the share of it that nodes and text cover, and how many points of lines lie in it."""
         extent = Box(*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
-        x1, y1, x2, y2 = boxes.T[..., None]
+        x1, y1, x2, y2 = (boxes + _INSET * _INWARD).T[..., None]
 
         def count(grid: PointGrid) -> Array:
             points = grid.near(extent)
             return ((points.real > x1) & (points.real < x2) & (points.imag > y1) & (points.imag < y2)).sum(1)
 
-        covered = overlaps(boxes, self._occupied.near(extent)).sum(1) / ((x2 - x1) * (y2 - y1))[:, 0]
+        covered = (
+            overlaps(boxes + _SOLID_INSET * _INWARD, self._occupied.near(extent)).sum(1) / ((x2 - x1) * (y2 - y1))[:, 0]
+        )
         return covered + 0.02 * count(self._rim_points), count(self._line_points)
 
 
 def _oddness(option: Caption, usual: Caption, prefers_simple: bool) -> float:
     """What it costs, as a distance, to be wrapped anew, shifted, or away from the middle of a leg or of a side."""
     is_simple = option.position % 1 == 0.5 and not option.side.real * option.side.imag
-    return 0.15 * (prefers_simple and not is_simple) + 0.2 * bool(option.shift) + 0.4 * (option.lines != usual.lines)
+    added_lines = len(option.lines) - len(usual.lines)
+    return 0.15 * (prefers_simple and not is_simple) + 0.2 * bool(option.shift) + 0.5 * added_lines
 
 
 def _nudged(options: Iterable[Caption], sides: Iterable[complex], distances: Iterable[float]) -> Iterator[Caption]:

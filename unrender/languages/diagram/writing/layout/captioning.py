@@ -1,5 +1,6 @@
 """Gives the nodes, edges and labels of a figure their captions. Lengths are in centimetres."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
@@ -36,8 +37,12 @@ def has_caption(node: Node) -> bool:
     return bool(node.text or node.text_box) and not has_text_inside(node)
 
 
-def reservations(drawn: Figure, wanted: frozenset[CaptionKey], font_size: float, tightness: int) -> list[Reservation]:
-    """Room for free labels, the titles of plates, and the captions whose keys in `Captioning.placed` are `wanted`."""
+def reservations(drawn: Figure, wanted: Sequence[CaptionKey], font_size: float, tightness: int) -> list[Reservation]:
+    """Room for free labels, the titles of plates, and the captions whose keys in `Captioning.placed` are `wanted`.
+
+    An edge's text that is wanted twice gets room on both sides of the edge.
+    """
+    counts = Counter(wanted)
 
     def size_of(text: str, box: Box | None) -> complex:
         return box_size(unplaced(text, box, font_size, _WRAP_COLUMNS[tightness]).box)
@@ -47,12 +52,13 @@ def reservations(drawn: Figure, wanted: frozenset[CaptionKey], font_size: float,
         if node.shape == "plate" and has_caption(node):
             corner = Box.at(node.box.corners[0] + _SPECK_DISTANCE * (1 + 1j), 0.02, 0.02)
             found.append(Reservation(node.text_box or corner, size_of(node.text, node.text_box)))
-        elif ("node", key) in wanted:
+        elif counts["node", key]:
             found.append(Reservation(_drawn_beside(node), size_of(node.text, None)))
     for index, edge in enumerate(drawn.edges):
-        for name in (name for name in _EDGE_TEXTS if (name, index) in wanted):
+        for name in (name for name in _EDGE_TEXTS if counts[name, index]):
             box = getattr(edge, f"{name}_box")
             size = size_of(getattr(edge, name), box if name == "text" else None) + _EDGE_MARGIN
+            size *= counts[name, index]
             found.append(Reservation(box if box and name != "text" else _at_stroke(edge, drawn, box), size))
     return found
 

@@ -4,6 +4,7 @@ import cmath
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,9 +68,15 @@ class EdgePoint(NamedTuple):
 
 def unplaced(text: str, drawn: Box | None, font_size: float, columns: int) -> Caption:
     """A caption of the right size at the origin. Long text that was drawn in a tall box is rotated."""
+    return _unplaced(text, bool(drawn and drawn.height > 2 * drawn.width), font_size, columns)
+
+
+@lru_cache(maxsize=4096)
+def _unplaced(text: str, is_tall: bool, font_size: float, columns: int) -> Caption:
     lines = evenly_wrapped(text, columns)
-    size, whole = (text_size(some or _PLACEHOLDER, font_size) for some in (lines, wrapped(text)))
-    rotated = bool(drawn and drawn.height > 2 * drawn.width and whole.real > 2 * whole.imag and lines)
+    size = text_size(lines or _PLACEHOLDER, font_size)
+    whole = text_size(wrapped(text), font_size) if is_tall else 0j
+    rotated = whole.real > 2 * whole.imag
     width, height = (size.imag, size.real) if rotated else (size.real, size.imag)
     return Caption(lines, Box(0, 0, width, height), rotated=rotated)
 

@@ -12,6 +12,10 @@ from unrender.languages.diagram.writing.layout.scaling import PAGE_MARGIN, Page,
 
 _MIN_ATTEMPTS, _MAX_ATTEMPTS, _MAX_PARTS = 2, 14, 450
 """How many plans to try, and about the most nodes, edges and labels to lay out in all of them together."""
+_MAX_SHORT_TEXT, _CHARACTERS_TO_A_PART = 200, 4
+"""A longer text is as much work as many parts."""
+_PATIENCE, _HOPELESS_SIZE = 4, 2
+"""The search ends after so many plans that gain nothing, or at a layout so many times as large as its page."""
 _MAX_TIGHTNESS = 3
 _LARGE_SLACK = 1.4
 """A large figure that cannot fit gets so many times the room that its nodes need."""
@@ -24,9 +28,16 @@ def fitted(draft: Draft, page: Page) -> FigureLayout:
     """The first layout with no fault, or else the one with the least."""
     limit = complex(page.width, page.height) - PAGE_MARGIN * (1 + 1j)
     parts = len(draft.figure.nodes) + len(draft.figure.edges) + len(draft.figure.labels)
+    parts += sum(len(text) // _CHARACTERS_TO_A_PART for text in draft.figure.texts if len(text) > _MAX_SHORT_TEXT)
     count = min(max(_MAX_PARTS // max(parts, 1), _MIN_ATTEMPTS), _MAX_ATTEMPTS)
-    attempts = islice(_attempts(draft, limit, is_large=count == _MIN_ATTEMPTS), count)
-    best = min(attempts, key=lambda tried: _cost(*tried, limit))[1]
+    costs: list[float] = []
+    for plan, attempt in islice(_attempts(draft, limit, is_large=count == _MIN_ATTEMPTS), count):
+        costs.append(_cost(plan, attempt, limit))
+        if costs.index(min(costs)) == len(costs) - 1:
+            best = attempt
+        is_hopeless = abs(attempt.layout.size) > _HOPELESS_SIZE * abs(limit)
+        if is_hopeless or len(costs) - costs.index(min(costs)) > _PATIENCE:
+            break
     return best.layout._replace(collisions=best.covering + best.blocked)
 
 
@@ -39,20 +50,26 @@ def _cost(plan: Plan, attempt: Arrangement, limit: complex) -> float:
 
 def _attempts(draft: Draft, limit: complex, is_large: bool) -> Iterator[tuple[Plan, Arrangement]]:
     plan, places = _first(draft, limit, is_large)
-    stretches = 0
+    stretches, last_that_fit = 0, None
     while True:
         yield plan, (attempt := arranged(draft, plan, places))
+        fits = attempt.layout.size.real <= limit.real
+        last_that_fit = plan if fits else last_that_fit
         if smaller := _smaller(plan, attempt, limit):
             plan = smaller
         elif is_large and not attempt.covering:
             return
-        elif unreserved := {key for key in attempt.unclear - plan.reserved if key[0] != "label"}:
-            plan = plan._replace(reserved=plan.reserved | unreserved)
+        elif needy := [key for key in attempt.unclear if key[0] != "label" and plan.reserved.count(key) < 2]:
+            plan = plan._replace(reserved=(*plan.reserved, *needy))
         elif (attempt.unclear or attempt.blocked) and stretches < _MAX_STRETCHES:
             plan, stretches = _looser(plan, attempt, limit, stretches), stretches + 1
         else:
-            return
+            break
         places = placed(draft, plan)
+    if last_that_fit and not fits:  # making room cost too much width, so height is tried in its place
+        for factor in (_STRETCH, _STRETCH**2):
+            plan = last_that_fit._replace(scale=complex(last_that_fit.scale.real, factor * last_that_fit.scale.imag))
+            yield plan, arranged(draft, plan, placed(draft, plan))
 
 
 def _first(draft: Draft, limit: complex, is_large: bool) -> tuple[Plan, Placement]:

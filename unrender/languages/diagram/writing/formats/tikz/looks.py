@@ -17,10 +17,16 @@ from unrender.languages.diagram.writing.marks import HILLS
 STYLE_PACKAGE = "unrender-styles"
 EVERY_DIAGRAM = "every diagram"
 DOT = TikzShape("dot", "circle, fill, inner sep=0pt")
-LIBRARIES = ("arrows.meta", "babel")
-"""Those that every picture needs. `babel` keeps a language's shorthands out of TikZ's code."""
+LIBRARIES = ("arrows.meta", "babel", "calc")
+"""Every picture asks for these, so that an edit to an edge changes no preamble.
+
+`babel` keeps a language's shorthands out of TikZ's code.
+"""
 OTHER_LOOKS = {
-    EVERY_DIAGRAM: "align=center, inner sep=2pt, semithick, >={Stealth[scale width=0.8]}, every loop/.style=",
+    EVERY_DIAGRAM: (
+        "align=center, inner sep=2pt, semithick, >={Stealth[scale width=0.8]}, every loop/.style=, "
+        "handle active characters in nodes=false"  # with it, `babel` ends the text of each edge with a space
+    ),
     "doubled": "double, double distance=1.2pt",
     "masked": "fill=white, inner sep=1pt, outer sep=1pt",
     "placeholder": (
@@ -53,7 +59,7 @@ def style_file() -> str:
     for head in HEADS:
         pens.tips((None, head))
     looks = OTHER_LOOKS | {shape.style: look_of(shape) for shape in shapes} | dict(sorted(pens.looks.items()))
-    libraries = [*LIBRARIES, "backgrounds", "calc", "fit", *filter(None, (shape.library for shape in shapes))]
+    libraries = [*LIBRARIES, "backgrounds", "fit", *filter(None, (shape.library for shape in shapes))]
     options = "".join(f"  {option},\n" for option in [*pens.tip_declarations, *declarations(looks, "style")])
     return (
         "% The look of the figures that Unrender writes with --shared-styles.\n"

@@ -52,7 +52,7 @@ def _picture(layout: FigureLayout) -> tuple[list[str], str]:
     blocks = [
         [_ICON_HINT] * ("placeholder" in styles.looks) + [_node_command(placed, styles, pens) for placed in others],
         _behind([_node_command(placed, styles, pens) for placed in plates]),
-        edges := draw_commands(layout, pens),
+        draw_commands(layout, pens),
         [
             _masked_command(placed, pens)
             for placed in layout.nodes.values()
@@ -71,7 +71,6 @@ def _picture(layout: FigureLayout) -> tuple[list[str], str]:
         used = {name: looks.OTHER_LOOKS[name] for name in names} | styles.looks | pens.looks
         options = [*pens.tip_declarations, *looks.declarations(used), *options]
         libraries = [*looks.LIBRARIES, *styles.libraries, *["backgrounds"] * bool(plates), *["fit"] * bool(styles.fits)]
-        libraries += ["calc"] * any("($" in command or r"let \p1" in command for command in edges)
         preamble.append(looks.load_libraries(libraries))
     head = "".join(f"    {option},\n" for option in options)
     body = indent("".join(f"{line}\n" for line in definitions(body)) + body, "  ")
