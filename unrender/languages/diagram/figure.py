@@ -222,7 +222,8 @@ class Figure(NamedTuple):
     @property
     def texts(self) -> list[str]:
         of_edges = [text for edge in self.edges for text in (edge.text, edge.tail_text, edge.head_text)]
-        return list(filter(None, [*(part.text for part in (*self.nodes.values(), *self.labels)), *of_edges]))
+        of_others = [node.text for node in self.nodes.values()] + [label.text for label in self.labels]
+        return list(filter(None, of_others + of_edges))
 
     @property
     def text_boxes(self) -> list[Box]:

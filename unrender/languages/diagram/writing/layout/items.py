@@ -81,7 +81,11 @@ def warped(drawn: Figure, printed: Mapping[Id, Box], warp: Warp) -> tuple[Figure
     shifts = {key: warp(box.centre) - box.centre for key, box in printed.items()}
 
     def node_box(node: Node, box: Box) -> Box:
-        return Box.around(map(warp, box.corners)) if node.shape == "plate" else _shifted(box, shifts[node.id])
+        return (
+            Box.around(warp(corner) for corner in box.corners)
+            if node.shape == "plate"
+            else _shifted(box, shifts[node.id])
+        )
 
     def text_box(box: Box) -> Box:
         return _shifted(box, warp(box.centre) - box.centre)

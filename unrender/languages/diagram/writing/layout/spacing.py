@@ -78,7 +78,8 @@ def spaced(items: Sequence[Item], room: complex) -> Spacing:
     if not items:
         return Spacing(Warp((np.zeros(1), np.zeros(1)), (np.zeros(1), np.zeros(1))), 0j, 0j)
     kinds, owners = np.array([item.kind for item in items]), np.array([item.owners for item in items])
-    drawn, knots, offsets = (box_array(item[field] for item in items) for field in (1, 2, 3))
+    drawn, knots = box_array(item.drawn for item in items), box_array(item.knots for item in items)
+    offsets = box_array(item.offsets for item in items)
     axes = [_Axis(knots[:, axis::2], offsets[:, axis::2], limit) for axis, limit in enumerate((room.real, room.imag))]
     for _ in range(_MAX_ROUNDS):
         printed = np.stack([axis.solve() for axis in axes], -1).reshape(-1, 4)

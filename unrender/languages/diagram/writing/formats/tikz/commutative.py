@@ -102,9 +102,9 @@ def _diagram(layout: FigureLayout) -> tuple[list[str], str]:
 
 def _doubts(layout: FigureLayout) -> list[str]:
     """A comment line for each doubtful part, since a row of the matrix holds several."""
-    parts = [("node", f"{key}", placed.node) for key, placed in layout.nodes.items()]
-    arrows = [("arrow", "{} to {}".format(*routed.edge.ends), routed.edge) for routed in layout.edges]
-    remarks = ((doubt_remark(kind, part.doubtful, part.text_doubtful), name) for kind, name, part in (*parts, *arrows))
+    nodes, edges = (placed.node for placed in layout.nodes.values()), (routed.edge for routed in layout.edges)
+    remarks = [(doubt_remark("node", node.doubtful, node.text_doubtful), node.id) for node in nodes]
+    remarks += [(doubt_remark("arrow", e.doubtful, e.text_doubtful), f"{e.source} to {e.target}") for e in edges]
     return [f"{remark.strip()}: {name}" for remark, name in remarks if remark]
 
 

@@ -46,7 +46,8 @@ def draw_commands(layout: FigureLayout, pens: Pens) -> list[str]:
     Captions that hide a line come after all the edges.
     """
     forks = _fork_names(layout)
-    commands, plain, masked, far_reaching = {}, {}, [], layout.far_reaching()
+    commands, plain, far_reaching = {}, {}, layout.far_reaching()
+    masked: list[str] = []
     for index, routed in enumerate(layout.edges):
         colour = pens.text(routed.text_paint)
         options = pens.tips(routed.heads) + pens.line(routed.edge, routed.paint) + colour
