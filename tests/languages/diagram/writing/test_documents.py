@@ -101,9 +101,11 @@ def test_the_benchmark_counts_a_line_through_a_word_and_a_word_that_leaves_its_n
 @pytest.mark.slow
 def test_the_text_of_an_edge_is_centred_on_it():
     nodes = [Node(key, "box", Box.at(300 * key, 60, 60)) for key in (0, 1)]
-    (result,) = measured([tikz(program_of(*nodes, Edge(0, 1, arrow=False, text="H\nH\nH")))])
-    inked = np.flatnonzero((result.picture[:20].min(2) < 128).any(0))
-    assert (inked[0] + inked[-1]) / 2 == pytest.approx(result.picture.shape[1] / 2, abs=2)
+    (result,) = measured([tikz(program_of(*nodes, Edge(0, 1, arrow=False, text="H")))])
+    rows, columns, _ = result.picture.shape
+    above_the_edge = result.picture[: rows // 2 - 4, columns // 3 : -(columns // 3)].min(2) < 128
+    inked = np.flatnonzero(above_the_edge.any(0))
+    assert (inked[0] + inked[-1] + 1) / 2 == pytest.approx(above_the_edge.shape[1] / 2, abs=2)
 
 
 @pytest.mark.slow
