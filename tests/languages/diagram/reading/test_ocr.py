@@ -1,6 +1,5 @@
-"""Reading a diagram's labels, with the `ocr` extra and without it."""
+"""Reading a diagram's labels, from the picture to the program."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -10,22 +9,25 @@ from unittest import mock
 
 import cv2
 import numpy as np
+import onnx
+import pypdfium2
 import pytest
 from PIL import Image, ImageDraw
 
+from tests.support.diagrams import figure, reading
 from unrender.cancellation import cancellable
 from unrender.contracts.problem import Problem
-from unrender.errors import CancelledError
+from unrender.errors import CancelledError, UnrenderError
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.reading import ocr
+from unrender.languages.diagram.reading.ocr.glyphs import plain
+from unrender.languages.diagram.reading.ocr.measuring import measured
+from unrender.languages.diagram.reading.ocr.recogniser import own_path, stock_path
 from unrender.languages.diagram.writing.formats.png import typeface
 from unrender.languages.registry import load_language
 
 DIAGRAM = load_language("diagram")
 TEXTS = ["Check the\norder", "7", "yes", "Customer"]
-needs_ocr = pytest.mark.skipif(
-    not ocr.is_installed() and not os.environ.get("UNRENDER_NO_SKIPS"), reason="the ocr extra is not installed"
-)
 
 
 def scene():
@@ -52,7 +54,6 @@ def texts(program):
     return [part.text for part in (*figure.nodes_and_edges, *figure.labels)]
 
 
-@needs_ocr
 @pytest.mark.parametrize("is_dark", [False, True])
 def test_blocks_lone_digits_and_upright_text_are_read_with_no_network(is_dark):
     page, program = scene()
@@ -62,7 +63,6 @@ def test_blocks_lone_digits_and_upright_text_are_read_with_no_network(is_dark):
     assert DIAGRAM.advice(program) is None
 
 
-@needs_ocr
 def test_a_label_is_the_same_if_another_thread_reads_between_its_steps(monkeypatch):
     page, program = scene()
     block, digit, *_ = Figure.of(program).text_boxes
@@ -84,7 +84,6 @@ def test_a_label_is_the_same_if_another_thread_reads_between_its_steps(monkeypat
     assert len(others) > 2 and set(others) == {TEXTS[1]}
 
 
-@needs_ocr
 def test_reading_and_writing_need_no_sampler_and_no_heavy_library():
     script = """
 import io, sys
@@ -103,7 +102,6 @@ print(ocr.read(greys, Box(0, 0, *greys.shape[::-1])), "rapidocr" in sys.modules)
     assert done.stdout == "Order False\n", done.stderr
 
 
-@needs_ocr
 @pytest.mark.parametrize(
     "box", [Box(0, 200, 500, 290), Box(-50, -50, -9, -9), Box(900, 0, 990, 50), Box(40, 110, 41, 111)]
 )
@@ -112,8 +110,7 @@ def test_a_box_with_nothing_to_read_stays_empty(box):
 
 
 def test_a_box_is_read_once_for_each_problem_and_written_text_is_kept(monkeypatch):
-    monkeypatch.setattr(ocr, "is_installed", lambda: True)
-    monkeypatch.setattr(ocr, "read", read := mock.Mock(return_value="read"))
+    monkeypatch.setattr(ocr, "read_lines", read := mock.Mock(side_effect=reading("read")))
     page, program = scene()
     program, problem = (*program, Label(Box(0, 0, 9, 9), "typed").call()), Problem(page)
     for _ in range(3):
@@ -126,18 +123,144 @@ def test_a_box_is_read_once_for_each_problem_and_written_text_is_kept(monkeypatc
 
 def test_reading_stops_at_the_next_box_once_it_is_cancelled(monkeypatch):
     cancel, (page, program) = Event(), scene()
-    monkeypatch.setattr(ocr, "is_installed", lambda: True)
-    monkeypatch.setattr(ocr, "read", read := mock.Mock(side_effect=lambda *_: cancel.set() or "read"))
+    monkeypatch.setattr(ocr, "read_lines", read := mock.Mock(side_effect=lambda *_: cancel.set() or []))
     with cancellable(cancel), pytest.raises(CancelledError):
         DIAGRAM.annotate(Problem(page), program)
     assert read.call_count == 1
 
 
-def test_without_the_extra_the_slots_stay_empty_and_the_advice_says_how_to_fill_them(monkeypatch):
-    monkeypatch.setattr(ocr, "is_installed", lambda: False)
-    page, program = scene()
-    assert DIAGRAM.annotate(Problem(page), program) == program
-    assert "pip install" in DIAGRAM.advice(program)
-    assert "[ocr]" in DIAGRAM.advice(program)
-    assert DIAGRAM.advice((Node(1, "box", Box(0, 0, 9, 9)).call(),)) is None
-    assert DIAGRAM.with_options(ocr=False).advice(program) is None
+def boxed(text, size=26):
+    """A picture of a box that fits its text tightly, and its node, whose text box cuts both ends off."""
+    page, font = Image.new("L", (460, 200), 255), typeface(size)
+    pen = ImageDraw.Draw(page)
+    box = Box(*pen.textbbox((230, 100), text, font, "mm"))
+    pen.text((230, 100), text, 0, font, "mm")
+    pen.rectangle(box.grown(7), outline=0, width=2)
+    return np.asarray(page), Node(1, "box", box.grown(7), text_box=Box.at(box.centre, 0.6 * box.width, box.height))
+
+
+def read_node(page, node, language=DIAGRAM):
+    return Figure.of(language.annotate(Problem(page), (node.call(),))).nodes[1]
+
+
+@pytest.mark.parametrize("text", ["Read the file", "Größe prüfen", "Zażółć gęślą", "$3 or $40", "first\nsecond\nthird"])
+def test_a_line_is_read_whole_though_its_box_cuts_it_short(text):
+    page, node = boxed(text)
+    found = read_node(page, node)
+    assert (found.text, found.text_doubtful) == (text, False)
+    assert found.text_box.width > 0.85 * node.box.grown(-7).width
+
+
+@pytest.mark.parametrize("text", ["q0", "q1", "q12", "p3"])
+def test_a_number_on_the_baseline_is_no_script_of_a_letter_with_a_tail(text):
+    assert read_node(*boxed(text, 16)).text == text
+
+
+@pytest.mark.parametrize(("y", "text"), [(38, "user-name"), (48, "user_name")])
+def test_a_dash_at_the_foot_of_its_neighbours_is_an_underscore(y, text):
+    line = Image.new("L", (200, 70), 255)
+    pen = ImageDraw.Draw(line)
+    pen.text((80, 48), "user", 0, typeface(32), "rs")
+    pen.text((100, 48), "name", 0, typeface(32), "ls")
+    pen.line((83, y, 97, y), 0, 2)
+    assert measured([tuple(plain("user-name"))], np.asarray(line)) == [tuple(plain(text))]
+
+
+def test_text_in_which_the_network_saw_none_is_found_in_its_node():
+    page, node = boxed("Archive")
+    assert read_node(page, node._replace(text_box=None)).text == "Archive"
+
+
+@pytest.mark.parametrize("degrees", [-90, -40, 15, 35, 60])
+def test_turned_text_is_read_without_the_edge_that_it_follows(degrees):
+    page = Image.new("L", (400, 400), 255)
+    ImageDraw.Draw(page).text((200, 200), "timeout", 0, typeface(28), "mm")
+    box = Box(*Image.eval(page.rotate(degrees, fillcolor=255), lambda grey: 255 - grey).getbbox())
+    ImageDraw.Draw(page).line((0, 220, 400, 220), 0, 2)
+    assert ocr.read(np.asarray(page.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255)), box) == "timeout"
+
+
+def test_a_scribbled_fill_gets_no_label():
+    page = cv2.circle(np.full((200, 200), 255, np.uint8), (100, 100), 60, 0, 2)
+    zigzag = [(55 + 5 * step, 100 + (-1) ** step * (40 - 3 * abs(step - 9))) for step in range(19)]
+    cv2.polylines(page, [np.array(zigzag)], False, 0, 2, cv2.LINE_AA)
+    found = read_node(page, Node(1, "ellipse", Box(40, 40, 160, 160), text_box=Box(60, 70, 140, 130)))
+    assert (found.text, found.text_doubtful) == ("", False)
+
+
+def test_a_script_that_the_reader_lacks_gives_a_note_and_a_doubt():
+    page, node = boxed("\u0412\u0432\u043e\u0434 \u0434\u0430\u043d\u043d\u044b\u0445")
+    program = DIAGRAM.annotate(problem := Problem(page), (node.call(),))
+    assert texts(program) == [""]
+    (note,) = DIAGRAM.notes_about(problem, program)
+    assert "script that the reader lacks" in note and "--recogniser" in note
+    assert DIAGRAM.doubts_about(problem, program) == [(0, "the text of this node may be misread")]
+
+
+def test_blurred_text_is_marked_as_doubtful():
+    page, node = boxed("Xq7 kilim", 14)
+    assert read_node(cv2.GaussianBlur(page, (0, 0), 1.6), node).text_doubtful
+
+
+def test_a_second_line_joins_the_text_of_its_edge():
+    page = Image.new("L", (500, 200), 255)
+    pen, font = ImageDraw.Draw(page), typeface(22)
+    boxes = [Box(*pen.textbbox((250, y), text, font, "mm")) for y, text in ((55, "coin"), (82, "unlock"))]
+    pen.text((250, 55), "coin", 0, font, "mm")
+    pen.text((250, 82), "unlock", 0, font, "mm")
+    ends = Node(1, "box", Box(10, 70, 90, 130)), Node(2, "box", Box(410, 70, 490, 130))
+    drawn = figure(*ends, Edge(1, 2, text_box=boxes[1]), Label(boxes[0]))
+    found = Figure.of(DIAGRAM.annotate(Problem(np.asarray(page)), drawn.calls()))
+    assert (found.edges[0].text, found.labels) == ("coin\nunlock", [])
+
+
+@pytest.mark.needs("pdflatex")
+@pytest.mark.slow
+def test_formulas_set_by_tex_are_read_as_their_source(tmp_path):
+    sources = [
+        *("$q_0$", "$x_{t+1}$", "$a_1^{(2)}$", "$e^{-x}$", "$\\hat{y}$", "$f'(x)$", "$\\alpha \\leq \\beta$"),
+        *("$\\mathbf{h}_t$", "$p_{\\theta}(z)$", "$\\frac{1}{s+2}$", "loss $L(\\theta)$"),
+    ]
+    body = "\\newpage ".join(f"\\noindent\\everymath{{\\displaystyle}}{source}" for source in sources)
+    (tmp_path / "a.tex").write_text(
+        rf"\documentclass{{article}}\pagestyle{{empty}}\begin{{document}}{body}\end{{document}}"
+    )
+    subprocess.run(["pdflatex", "-interaction=batchmode", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
+    pages = [page.render(3).to_pil().convert("L") for page in pypdfium2.PdfDocument(tmp_path / "a.pdf")]
+    boxes = [Box(*Image.eval(page, lambda grey: 255 - grey).getbbox()) for page in pages]
+    assert [ocr.read(np.asarray(page), box) for page, box in zip(pages, boxes, strict=True)] == sources
+
+
+@pytest.mark.slow
+def test_a_users_recogniser_reads_in_place_of_ours(tmp_path):
+    """It is the stock file, with the letter e called by a Cyrillic name."""
+    model = onnx.load(stock_path())
+    (characters,) = model.metadata_props
+    characters.value = characters.value.replace("\ne\n", "\n\u044d\n")
+    onnx.save(model, tmp_path / "other.onnx")
+    language = DIAGRAM.with_options(recogniser=str(tmp_path / "other.onnx"))
+    assert read_node(*boxed("Read"), language).text == "R\u044dad"
+
+
+def changed_metadata(**changes):
+    model = onnx.load(own_path())
+    metadata = {entry.key: entry.value for entry in model.metadata_props} | changes
+    onnx.helper.set_model_props(model, {key: value for key, value in metadata.items() if value})
+    return model.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "is not a file"),
+        (lambda: b"not a model", "cannot be read as an ONNX file"),
+        (lambda: changed_metadata(character=""), "lists no characters"),
+        (lambda: changed_metadata(character="a\nb"), "classes, but 4 characters"),
+        (lambda: changed_metadata(unrender_format="2"), "has format 2; upgrade"),
+    ],
+)
+def test_a_bad_recogniser_file_is_refused_with_the_cause(tmp_path, content, message):
+    if content:
+        (tmp_path / "bad.onnx").write_bytes(content())
+    with pytest.raises(UnrenderError, match=f"bad.onnx.* {message}"):
+        read_node(*boxed("Read"), DIAGRAM.with_options(recogniser=tmp_path / "bad.onnx"))

@@ -10,6 +10,8 @@ from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.grammar import DIRECTIONS, GRAMMAR, HEADS, MAX_COORDINATE, ROUTES, SHAPES, STYLES
 from unrender.languages.diagram.reading import ocr
+from unrender.languages.diagram.reading.ocr.glyphs import Glyph
+from unrender.languages.diagram.reading.ocr.line_reader import Guess, LineGuesses
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 
@@ -65,8 +67,7 @@ def drawn_shapes(figure):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seeds", [range(30), pytest.param(range(30, 500), marks=pytest.mark.slow)], ids=str)
 def test_any_figure_keeps_its_nodes_and_edges_and_stays_valid(monkeypatch, seeds):
-    monkeypatch.setattr(ocr, "is_installed", lambda: True)
-    monkeypatch.setattr(ocr, "read", lambda *_: "x")
+    monkeypatch.setattr(ocr, "read_line", lambda *_: LineGuesses([Guess((Glyph("x"),), 1)], 1))
     for rng in map(random.Random, seeds):
         drawn, problem = random_figure(rng), random_problem(rng)
         program = diagram.annotate(problem, diagram.tidy(diagram.refine(problem, drawn.calls())))

@@ -1,20 +1,19 @@
 """Which boxes OCR is given, and where its readings go."""
 
-from unittest import mock
-
 import cv2
 import numpy as np
 import pytest
 
-from tests.support.diagrams import A, B, figure
+from tests.support.diagrams import A, B, figure, reading
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Figure, Node
 from unrender.languages.diagram.reading import ocr
-from unrender.languages.diagram.refining.text import empty_text_boxes, with_text_read
+from unrender.languages.diagram.refining.agreement import agreed
+from unrender.languages.diagram.refining.text import with_text_read
 
 
 def test_bare_text_and_all_three_texts_of_an_edge_are_read(monkeypatch):
-    monkeypatch.setattr(ocr, "read", lambda _, box: f"at {box.x1:g}")
+    monkeypatch.setattr(ocr, "read_lines", reading("at {box.x1:g}"))
     boxes = {
         "tail_text_box": Box(152, 55, 160, 65),
         "text_box": Box(170, 55, 180, 65),
@@ -24,21 +23,20 @@ def test_bare_text_and_all_three_texts_of_an_edge_are_read(monkeypatch):
     found = Figure.of(with_text_read(Problem(np.zeros((9, 9), np.uint8)), empty.calls()))
     (edge,) = found.edges
     assert (edge.tail_text, edge.text, edge.head_text, found.nodes[2].text) == ("at 152", "at 170", "at 190", "at 200")
-    assert (len(empty_text_boxes(empty)), empty_text_boxes(found)) == (4, [])
 
 
-def test_each_compartment_with_room_for_text_is_read_by_itself_without_its_frame(monkeypatch):
-    monkeypatch.setattr(ocr, "read", read := mock.Mock(side_effect=["Order", "date\ntotal", ""]))
+def test_each_line_goes_to_its_compartment_and_the_frame_is_not_read():
+    page = cv2.rectangle(np.full((250, 300), 255, np.uint8), (30, 20), (270, 230), 0, 2)
     node = Node(1, "box", Box(30, 20, 270, 230), text_box=Box(36, 90, 150, 170), dividers=(70, 80, 190))
-    found = Figure.of(with_text_read(Problem(np.zeros((9, 9), np.uint8)), (node.call(),)))
+    for y in node.dividers:
+        cv2.line(page, (30, y), (270, y), 0, 2)
+    for word, corner in (("Order", (110, 55)), ("date", (37, 120)), ("total", (37, 160))):
+        cv2.putText(page, word, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.8, 0, 2, cv2.LINE_AA)
+    found = Figure.of(with_text_read(Problem(page), (node.call(),)))
     assert found.nodes[1].text.split("\n\n") == ["Order", "", "date\ntotal", ""]
-    for call, (top, bottom) in zip(read.call_args_list, ((20, 70), (80, 190), (190, 230)), strict=True):
-        x1, y1, x2, y2 = call.args[1]
-        assert x1 == 36 and 240 < x2 < 265 and top + 3 < y1 < top + 15 and bottom - 15 < y2 < bottom - 3
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not ocr.is_installed(), reason="needs the ocr extra")
 def test_the_tight_rows_of_a_table_on_squared_paper_are_read():
     page, words = np.full((280, 300), 255, np.uint8), ["Order", "date", "total", "price", "name", "city", "code", "sum"]
     page[::13] = page[:, ::13] = 205
@@ -47,3 +45,22 @@ def test_the_tight_rows_of_a_table_on_squared_paper_are_read():
         cv2.putText(page, word, (60, 41 + 30 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.7, 0, 2)
     node = Node(1, "box", Box(30, 20, 270, 260), dividers=tuple(range(50, 260, 30)))
     assert Figure.of(with_text_read(Problem(page), (node.call(),))).nodes[1].text.split("\n\n") == words
+
+
+def settled(*choices):
+    lines = [[ocr.Line(texts if isinstance(texts, dict) else {texts: 1}, A.box, 1, 2)] for texts in choices]
+    return [line.text for (line,) in agreed(lines, [Node] * len(lines))]
+
+
+def test_a_series_settles_its_doubtful_member_but_not_a_sure_exception():
+    assert settled("$q_0$", "$q_1$", {"93": 0.7, "$q_3$": 0.3}, {"92": 0.999, "$q_2$": 0.001})[2:] == ["$q_3$", "92"]
+
+
+def test_a_word_that_is_clear_elsewhere_settles_a_doubtful_one():
+    assert settled("Round Start", {"Rand End": 0.6, "Round End": 0.4})[1] == "Round End"
+    assert settled("Game Start", {"Rand End": 0.6, "Round End": 0.4})[1] == "Rand End"
+
+
+def test_a_lone_letter_is_a_variable_only_among_formulas():
+    assert settled("$x_1$", "y") == ["$x_1$", "$y$"]
+    assert settled("Start", "y") == ["Start", "y"]

@@ -2,11 +2,12 @@
 labels, measures colours and lines, and reads the text.
 """
 
+from unrender.contracts.answer import Doubt
 from unrender.contracts.language import Configurable, Refining
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
-from unrender.languages.diagram.reading import colours_of, ocr
+from unrender.languages.diagram.reading import colours_of
 from unrender.languages.diagram.refining.dots import with_starting_dots
 from unrender.languages.diagram.refining.heads import with_heads_agreed
 from unrender.languages.diagram.refining.hollow_heads import with_hollow_heads
@@ -15,7 +16,7 @@ from unrender.languages.diagram.refining.looks import with_looks
 from unrender.languages.diagram.refining.numbering import renumbered
 from unrender.languages.diagram.refining.refiner import refined
 from unrender.languages.diagram.refining.shapes import has_choice_of_outline, with_outlines_fitted
-from unrender.languages.diagram.refining.text import with_text_read
+from unrender.languages.diagram.refining.text import unread_count, with_text_read
 from unrender.languages.diagram.searching import MAX_NODES
 from unrender.program.statements import Program
 
@@ -40,7 +41,7 @@ class DiagramRefining(Refining, Configurable):
         measured = with_looks(with_hollow_heads(figure, problem.target), problem.target, colours_of(problem))
         if measured != figure:
             program = measured.calls()
-        return with_text_read(problem, program) if self.options.ocr and ocr.is_installed() else program
+        return with_text_read(problem, program, self.options.recogniser) if self.options.ocr else program
 
     def cut_to_length(self, problem: Problem, program: Program, max_statements: int) -> Program:
         """Drops the last calls, since an edge refers to nodes that come before it."""
@@ -48,6 +49,21 @@ class DiagramRefining(Refining, Configurable):
 
     def notes_about(self, problem: Problem, program: Program) -> list[str]:
         """Nearly as many nodes as the limit count as reaching it, since a few of the candidates are always false."""
-        if sum(node.shape != "plate" for node in Figure.of(program).nodes.values()) < 0.97 * MAX_NODES:
-            return []
-        return [f"at most {MAX_NODES} nodes are read from one picture; if it holds more, solve it in parts"]
+        notes = []
+        if sum(node.shape != "plate" for node in Figure.of(program).nodes.values()) >= 0.97 * MAX_NODES:
+            notes.append(f"at most {MAX_NODES} nodes are read from one picture; if it holds more, solve it in parts")
+        if count := unread_count(problem):
+            notes.append(
+                f"{count} {'line of text seems' if count == 1 else 'lines of text seem'} to be in a script that the "
+                "reader lacks, such as Cyrillic, and stayed empty; --recogniser names a file that reads another script"
+            )
+        return notes
+
+    def doubts_about(self, problem: Problem, program: Program) -> list[Doubt]:
+        """Adds the doubtful texts to the doubts about the figure's parts."""
+        doubts = list(super().doubts_about(problem, program))
+        for index, call in enumerate(self.grammar.unroll(program)):
+            figure = Figure.of([call])
+            if any(part.text_doubtful for part in (*figure.nodes_and_edges, *figure.labels)):
+                doubts.append(Doubt(index, f"the text of this {call.function} may be misread"))
+        return sorted(doubts)

@@ -51,7 +51,9 @@ def joined(labels: Sequence[Label]) -> Label:
         rows[-1].append(label)
     lines = (" ".join(label.text for label in sorted(row, key=lambda label: label.box) if label.text) for row in rows)
     box = Box.around(corner for label in labels for corner in label.box.corners)
-    return Label(box, "\n".join(filter(None, lines)), labels[0].text_colour)
+    return Label(
+        box, "\n".join(filter(None, lines)), labels[0].text_colour, any(label.text_doubtful for label in labels)
+    )
 
 
 def _is_part_of_drawing(box: Box, node: Node) -> bool:
@@ -72,6 +74,7 @@ def _with_labels(node: Node, labels: list[Label]) -> Node:
     box = Box.around([*new.box.corners, *(node.text_box or new.box).corners])
     text = _by_compartment(node, labels) if node.dividers and new.text and not node.text else new.text
     text = "\n".join(filter(None, (node.text, text)))
+    node = node._replace(text_doubtful=node.text_doubtful or new.text_doubtful)
     return node._replace(text=text, text_box=box, text_colour=node.text_colour or new.text_colour)
 
 

@@ -5,9 +5,13 @@ from typing import Any
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.grammar import ARROWHEADS
+from unrender.languages.diagram.outlines import inside, resampled
 from unrender.languages.diagram.refining.inner_labels import joined, with_inner_labels_attached
 from unrender.languages.diagram.refining.label_places import Place, Places
+from unrender.languages.diagram.routes import stroke_of
 
+_MAX_LINE_GAP = 1.0
+"""In lines of text."""
 _NO_EDGE_TEXTS: dict[str, Any] = {"head_text": "", "head_text_box": None, "tail_text": "", "tail_text_box": None}
 
 
@@ -50,6 +54,37 @@ def with_labels_attached(figure: Figure) -> Figure:
     return Figure(attempt.nodes, attempt.edges, list(attempt.free.values()))
 
 
+def with_further_lines_joined(figure: Figure) -> Figure:
+    """The figure with each label that stands right above or below an edge's text as a further line of that text."""
+    edges, labels = list(figure.edges), []
+    for label in sorted(figure.labels, key=lambda label: -label.box.width):
+        texts = {at: Label(edge.text_box, edge.text) for at, edge in enumerate(edges) if edge.text and edge.text_box}
+        near = [at for at, text in texts.items() if label.text and _are_stacked(label, text)]
+        if (index := min(near, key=lambda at: texts[at].box.gap(label.box), default=None)) is None:
+            labels.append(label)
+            continue
+        edge, own = edges[index], texts[index].box
+        whole = joined([label, texts[index]])
+        is_crossed = inside(resampled(stroke_of(edge, figure), 2), whole.box).any()
+        is_doubtful = edge.text_doubtful or label.text_doubtful
+        # A text stays on one side of its edge, so its box then grows away from the label.
+        grown = (
+            own._replace(y1=own.y1 - label.box.height)
+            if own.y1 < label.box.y1
+            else own._replace(y2=own.y2 + label.box.height)
+        )
+        edges[index] = edge._replace(
+            text=whole.text, text_box=grown if is_crossed else whole.box, text_doubtful=is_doubtful
+        )
+    return Figure(figure.nodes, edges, [label for label in figure.labels if label in labels])
+
+
+def _are_stacked(first: Label, second: Label) -> bool:
+    line = min(label.box.height / (1 + label.text.count("\n")) for label in (first, second))
+    offset = abs(first.box.centre.real - second.box.centre.real)
+    return first.box.gap(second.box) < _MAX_LINE_GAP * line and offset < 0.25 * max(first.box.width, second.box.width)
+
+
 def _is_class_diagram(figure: Figure) -> bool:
     """Whether it has compartments, diamonds or crow's feet. A hollow triangle is also how some draw any arrow."""
     kinds = {kind for edge in figure.edges for kind in edge.drawn_heads()}
@@ -71,6 +106,7 @@ class _Attaching:
                 label = self._with_further_lines(label, line_height)
             changes: dict[str, Any] = {place.field: label.text, f"{place.field}_box": label.box}
             changes["text_colour"] = owner.text_colour or label.text_colour
+            changes["text_doubtful"] = owner.text_doubtful or label.text_doubtful
             if isinstance(owner, Edge):
                 self.edges[place.edge_index] = owner._replace(**changes)
             else:
