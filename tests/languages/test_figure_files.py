@@ -13,7 +13,7 @@ from unrender.evaluation.data_sets import open_data_set
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.language import Diagram
 from unrender.languages.diagram.sampling.real_examples import RealExamples
-from unrender.languages.figure_files import read_figure
+from unrender.languages.figure_files import figure_of, read_figure
 from unrender.languages.input_files import only_problem
 from unrender.languages.labelled_folders import check_labels
 
@@ -53,6 +53,7 @@ def test_only_its_crop_is_read_and_its_own_picture_may_lie_beside_it(tmp_path):
         ({"format_version": 2}, "figure format 2 is newer than this release reads"),
         ({"language": "drawing"}, "the figure is in the drawing language, not in diagram"),
         ({"text": "node("}, "line 1, column 5"),
+        ({"text": "# unrender diagram program, format 2\n", "alternatives": []}, "it was saved before it was read"),
         ({"input": {"name": "a.png", "content": "!"}}, "the figure file is damaged: input.content"),
         ({"input": {"name": "a.png", "content": "d29yZHM="}}, "not a PNG"),
         ({"pad": {"size": [1, 10**6], "strokes": []}}, "the figure file is damaged: pad.size.1"),
@@ -69,3 +70,7 @@ def test_a_file_that_is_cut_short_is_refused(tmp_path, content):
     (path := tmp_path / "a.unrender").write_text(content)
     with pytest.raises(UnrenderError, match="not a figure file"):
         read_figure(path)
+
+
+def test_the_page_takes_one_that_an_editor_gave_a_byte_order_mark():
+    assert figure_of(STORED.read_text().encode("utf-8-sig")) == read_figure(STORED)

@@ -1,5 +1,7 @@
 """The server of `unrender serve`, through HTTP and as a command."""
 
+import ast
+import gc
 import io
 import json
 import re
@@ -234,6 +236,22 @@ def test_it_outlives_a_failure_in_the_language(policy):
         draft = {"key": upload(url).json["key"], "text": CIRCLE}
         assert "no such ink" in ask(url, "/api/review", draft).json["error"]
         assert ask(url, "/api/write/tikz", draft).status == 200
+
+
+def test_a_program_is_parsed_though_another_tree_is_built_meanwhile(url):
+    """A garbage collection runs code in the middle of `ast.parse`, which is how another thread gets in."""
+    interruptions = []
+
+    def interrupt(_phase, _info):
+        if not interruptions and sys._getframe(1).f_code is ast.parse.__code__:
+            interruptions.append(ast.parse("0"))
+
+    gc.callbacks.append(interrupt)
+    try:
+        reply = ask(url, "/api/check", {"text": f"{CIRCLE}\n" * 500})
+    finally:
+        gc.callbacks.remove(interrupt)
+    assert (reply.json, len(interruptions)) == ({}, 1)
 
 
 def test_a_file_of_several_problems_gives_the_first():

@@ -13,9 +13,11 @@ from unrender.program.parser import MAX_CHARACTERS
 SUFFIX = ".unrender"
 FORMAT, FORMAT_VERSION = "unrender-figure", 1
 MAX_BYTES = 256 << 20
-_MAX_ALTERNATIVES, _MAX_PAPER_SIDE = 100, 4000
+MAX_ALTERNATIVES = 100
+_MAX_PAPER_SIDE = 4000
 
 _Side = Annotated[int, Field(ge=1, le=_MAX_PAPER_SIDE)]
+_Strokes = list[Annotated[list[tuple[float, float]], Field(min_length=1)]]
 
 
 class _Record(BaseModel):
@@ -43,10 +45,11 @@ class SavedAlternative(_Record):
 
 
 class SavedPad(_Record):
-    """The paper's width and height, and the points of each stroke."""
+    """The paper's width and height, and the points of each stroke. `read_strokes` are those of the input, if others."""
 
     size: tuple[_Side, _Side]
-    strokes: list[Annotated[list[tuple[float, float]], Field(min_length=1)]]
+    strokes: _Strokes
+    read_strokes: _Strokes | None = None
 
 
 class SavedFigure(_Record):
@@ -57,7 +60,7 @@ class SavedFigure(_Record):
     language: str
     text: str
     input: SavedInput
-    alternatives: Annotated[list[SavedAlternative], Field(max_length=_MAX_ALTERNATIVES)] = []
+    alternatives: Annotated[list[SavedAlternative], Field(max_length=MAX_ALTERNATIVES)] = []
     pad: SavedPad | None = None
 
     def require_language(self, name: str) -> None:
@@ -77,14 +80,15 @@ def read_figure(path: Path) -> SavedFigure:
 
 def figure_of(content: str | bytes) -> SavedFigure:
     try:
-        document = json.loads(content)
+        text = content.decode("utf-8-sig") if isinstance(content, bytes) else content
+        document = json.loads(text)
     except (ValueError, RecursionError):
         raise UnrenderError("not a figure file, or one that is cut short") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise UnrenderError("not a figure file that the page has saved")
     check_version("figure", document.get("format_version"), FORMAT_VERSION)
     try:
-        return SavedFigure.model_validate_json(content)
+        return SavedFigure.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         raise UnrenderError(f"the figure file is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -124,9 +124,11 @@ def _is_label_of(language: Language, path: Path) -> bool:
 def _label_of(language: Language, path: Path) -> Program:
     if not is_figure_file(path):
         return label_beside(language, path)
-    text = read_figure(path).text
+    saved = read_figure(path)
     with naming(path):
-        return parse_text(text, language)
+        if not (program := parse_text(saved.text, language)) and not saved.alternatives:
+            raise UnrenderError("it was saved before it was read, so it has no label; open it in the page")
+        return program
 
 
 def _checked_label(language: Language, path: Path) -> Program:

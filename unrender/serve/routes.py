@@ -137,7 +137,12 @@ def _setup(workbench: Workbench) -> dict[str, object]:
         "figure_format": "svg" if "svg" in language.writers else "png",
         "controls": [control._asdict() for control in workbench.controls],
         "part": {name: getattr(language.options, name) for name in _PART} if workbench.can_crop else None,
-        "saved": {"suffix": figure_files.SUFFIX, "format": figure_files.FORMAT, "version": figure_files.FORMAT_VERSION},
+        "saved": {
+            "suffix": figure_files.SUFFIX,
+            "format": figure_files.FORMAT,
+            "version": figure_files.FORMAT_VERSION,
+            "max_alternatives": figure_files.MAX_ALTERNATIVES,
+        },
         "editor": workbench.editing and workbench.editing.editor_setup,
     }
 

@@ -81,7 +81,7 @@ class Workbench:
         self.controls = controls_of(language)
         self.can_crop = isinstance(language.options, PictureOptions)
         self._inputs: OrderedDict[str, _Input] = OrderedDict()
-        self._lock, self._parsing = Lock(), Lock()
+        self._lock = Lock()
 
     def photo(self, name: str, content: bytes, page: int) -> Photo:
         return photo_of(name, content, page, self.editing.paper_behind if self.editing else lambda _: _WHITE)
@@ -113,11 +113,10 @@ class Workbench:
         return solutions
 
     def parse(self, text: str) -> Program:
-        """Python 3.11 may fail if two threads build syntax trees at once, and a library's thread takes no lock."""
-        with self._parsing:
-            with suppress(SystemError):
-                return parse_text(text, self.language)
+        """Older Pythons may fail if another thread builds a syntax tree meanwhile (CPython issue 106905)."""
+        with suppress(SystemError):
             return parse_text(text, self.language)
+        return parse_text(text, self.language)
 
     def review(self, edited: EditedProgram) -> Review:
         result = self._result(edited, self.parse(edited.text))

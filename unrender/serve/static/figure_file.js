@@ -14,8 +14,8 @@ export async function saveFigureFile(figure, setup) {
     format_version: setup.saved.version,
     language: setup.language,
     text: programFile(text, setup),
-    alternatives: reading?.alternatives ?? [],
-    pad: paper && { size: paper, strokes },
+    alternatives: reading?.alternatives.slice(0, setup.saved.max_alternatives) ?? [],
+    pad: paper && { size: paper, strokes, read_strokes: reading?.strokes === strokes ? undefined : reading?.strokes },
     input: { name, page, crop: reading?.crop ?? null, content: (await dataUrl(await figure.content())).split(",")[1] },
   };
   download(`${JSON.stringify(saved)}\n`, figure.stem + setup.saved.suffix);
@@ -27,7 +27,7 @@ export async function openFigureFile(fileName, file, setup) {
   const binary = atob(input.content.replaceAll("-", "+").replaceAll("_", "/"));
   const content = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   const strokes = pad?.strokes ?? [];
-  const reading = text || alternatives.length ? { ...(pad ? { strokes } : { crop: input.crop }), alternatives, found: alternatives[0]?.text ?? text } : null;
+  const reading = text || alternatives.length ? { ...(pad ? { strokes: pad.read_strokes ?? strokes } : { crop: input.crop }), alternatives, found: alternatives[0]?.text ?? text } : null;
   const record = { name: input.name, page: setup.part && (input.page ?? 1), paper: pad?.size ?? null };
   const figure = newFigure({ ...record, history: { state: { text, strokes, reading } } }, pad ? null : new Blob([content]));
   try {

@@ -10,6 +10,7 @@ const THUMBNAIL_SIDE = 320;
 
 const figures = new Map();
 const unstored = new Set();
+const refused = new Set(); // those that the browser would not store at the last try
 let language;
 let storing = null;
 
@@ -21,7 +22,7 @@ export async function setUpLibrary(languageName) {
   language = languageName;
   await refresh();
   on("changed", keep);
-  addEventListener("beforeunload", (event) => (unstored.size || storing) && event.preventDefault());
+  addEventListener("beforeunload", (event) => (storing || refused.size) && event.preventDefault());
   addEventListener("hashchange", showFromAddress);
 }
 
@@ -30,7 +31,7 @@ export async function refresh() {
   await storing;
   const records = await storedRecords().catch(warnOfStorage);
   if (!records) return;
-  const isIdle = (figure) => figure !== shown && !unstored.has(figure) && typeof figure.status !== "string";
+  const isIdle = (figure) => figure !== shown && !unstored.has(figure) && !refused.has(figure) && typeof figure.status !== "string";
   const stored = new Map(records.filter((record) => record.language === language).map((record) => [record.id, record]));
   for (const [id, figure] of figures) {
     if (isIdle(figure) && figure.revision && figure.revision !== stored.get(id)?.revision) figures.delete(id);
@@ -63,7 +64,9 @@ export async function remove(figure) {
   unstored.delete(figure);
   if (figure === shown) show(null);
   await storing;
+  if (refused.delete(figure) && !refused.size) dismiss("storage");
   await discard(figure.id).catch(warnOfStorage);
+  refused.forEach(keep); // there may be room now
   emit("listed");
   const restore = () => add(Object.assign(figure, { revision: 0 }));
   notify("deleted", `${figure.title} was deleted.`, { action: ["Undo", restore] });
@@ -94,10 +97,11 @@ async function storeAll() {
         await branch(figure);
       }
       figure.revision++;
-      dismiss("storage");
+      refused.delete(figure);
+      if (!refused.size) dismiss("storage");
     } catch (error) {
-      unstored.add(figure);
-      return warnOfStorage(error);
+      refused.add(figure);
+      warnOfStorage(error);
     }
   }
 }

@@ -34,6 +34,7 @@ async function loadEditor(setup) {
     faultOf,
     markText,
     notify: (text) => notify("editor", text, { brief: true }),
+    explain: (text) => (text ? notify("explanation", text) : dismiss("explanation")),
   });
 }
 

@@ -7,6 +7,10 @@ const BRIEF_MS = 2500;
 
 const floating = new Map();
 
+for (const place of document.querySelectorAll("dialog .notices")) {
+  place.closest("dialog").addEventListener("close", () => byId("notices").append(...place.children));
+}
+
 /** `action` is a label and a function. `close` is called for either button. */
 export function notice(text, { kind = "", action, close }) {
   const act = action && html("button", { onclick: () => (close(), action[1]()) }, action[0]);

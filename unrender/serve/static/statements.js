@@ -9,7 +9,7 @@ function lacking(statements, others) {
 }
 
 /** The statements that go and those that come, on the way from one program to another. */
-export function statementChanges(from, to) {
+function statementChanges(from, to) {
   const [before, after] = [from, to].map(statementsOf);
   return { removed: lacking(before, after), added: lacking(after, before) };
 }
@@ -20,12 +20,22 @@ export function withChanges(text, from, to) {
   const { removed, added } = statementChanges(from, to);
   const [statements, order] = [text.split(/\n(?![ \t])/), statementsOf(to)];
   const placeOf = (wanted) => statements.findIndex((statement) => withoutComments(statement) === wanted);
-  for (const index of removed.map(placeOf).filter((index) => index >= 0).sort((a, b) => b - a)) {
-    statements.splice(index, 1, ...(statements[index].match(/#[^'"\n]*$/gm) ?? []));
+  for (const statement of removed) {
+    const index = placeOf(statement);
+    if (index >= 0) statements.splice(index, 1, ...(statements[index].match(/#[^'"\n]*$/gm) ?? []));
   }
   for (const statement of added.filter((statement) => placeOf(statement) < 0)) {
     const next = order.slice(order.indexOf(statement) + 1).map(placeOf).find((index) => index >= 0);
     statements.splice(next ?? statements.length, 0, statement);
   }
   return statements.join("\n");
+}
+
+/** The ways from the text to the other answers. They start at the answer nearest to it, so that two are never mixed. */
+export function alternativesTo(text, found, answers) {
+  const plain = withoutComments(text);
+  const distance = (answer) => (answer === text ? -1 : Object.values(statementChanges(answer, plain)).flat().length);
+  const from = answers.reduce((nearest, answer) => (distance(answer) < distance(nearest) ? answer : nearest), found);
+  const ways = answers.map((answer, index) => ({ index, text: withChanges(text, from, answer), ...statementChanges(from, answer) }));
+  return ways.filter((way) => way.text !== text);
 }

@@ -10,9 +10,10 @@
 //   faultOf(text)                what the parser says against a program, or null
 //   markText(ranges)             shows which stretches of the text are selected
 //   notify(text)                 shows a brief message
+//   explain(text)                shows a message that stays, or takes it away for null
 
 import { html } from "./dom.js";
-import { statementChanges, withChanges } from "./statements.js";
+import { alternativesTo, withChanges } from "./statements.js";
 import { zoomablePicture } from "./zoomable.js";
 
 export function createEditor(host) {
@@ -46,12 +47,9 @@ export function createEditor(host) {
     review: null,
     /** Each has a `label`, an `element` that shows it, `applied()` for the text with it, and perhaps `point(isOn)`. */
     differences(found, alternatives, text) {
-      return alternatives.flatMap((alternative, index) => {
-        const applied = () => withChanges(text, found, alternative);
-        if (alternative === found || applied() === text) return [];
-        const { removed, added } = statementChanges(found, alternative);
+      return alternativesTo(text, found, alternatives).map(({ index, text: taken, removed, added }) => {
         const lines = [...removed.map((line) => html("del", {}, line)), ...added.map((line) => html("ins", {}, line))];
-        return [{ label: `Alternative ${index + 1}`, element: html("div", { class: "lines" }, lines), applied }];
+        return { label: `Alternative ${index + 1}`, element: html("div", { class: "lines" }, lines), applied: () => taken };
       });
     },
     /** The input was read again, as `next`. Gives what now counts as `found` and the `text` with its edits, or null. */

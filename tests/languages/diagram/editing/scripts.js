@@ -13,7 +13,7 @@ import { fieldsOf, setLanguage } from "./editor/language.js";
 import { innerLinesOf, outlineOf } from "./editor/outlines.js";
 import { rewritten } from "./editor/rewriting.js";
 import { History } from "./static/history.js";
-import { withChanges } from "./static/statements.js";
+import { alternativesTo, withChanges } from "./static/statements.js";
 
 const TEXTS = ["a", "it's", 'say "no"', "'\"", "two\nlines", "a\nu", "$\\nu_0$", "back\\slash", "# no comment", "é→😀", "\t", ""];
 
@@ -58,6 +58,7 @@ const callsOf = (figure) => [...figure.parts.values()].map(({ key, kind, ...valu
 const tasks = {
   setLanguage,
   withChanges,
+  alternativesTo: (...given) => Object.fromEntries(alternativesTo(...given).map(({ index, text }) => [index, text])),
   calls: (text) => Figure.of(text) && callsOf(Figure.of(text)),
   lines: (text) => Figure.of(text).nodes.map((node) => [outlineOf(node), ...innerLinesOf(node)]),
   merged: (...texts) => merged(...texts.map((text) => Figure.of(text))),

@@ -2,17 +2,12 @@
 
 import io
 import json
-import shutil
-import subprocess
 import tokenize
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.support.helpers import ROOT
-from unrender.languages.diagram.editing.description import described
 from unrender.languages.diagram.figure import Box, Figure, Label, Node
 from unrender.languages.diagram.grammar import DIRECTIONS, GRAMMAR, SHAPES
 from unrender.languages.diagram.outlines import distances, inner_lines, outline
@@ -39,24 +34,6 @@ PAIR = """\
 node(id=1, shape='box', x1=0, y1=0, x2=100, y2=50, text='a')
 node(id=2, shape='box', x1=300, y1=0, x2=400, y2=50, text='b')"""
 JOINED = f"{PAIR}\nedge(source=1, target=2, points='100,25 300,25')"
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("scripts")
-    shutil.copytree(ROOT / "unrender/serve/static", folder / "static")
-    shutil.copytree(ROOT / "unrender/languages/diagram/editing/static", folder / "editor")
-    shutil.copy(Path(__file__).with_name("scripts.js"), folder)
-    (folder / "package.json").write_text('{"type": "module"}')
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen(["node", folder / "scripts.js"], **pipes) as process:
-
-        def run(*task):
-            print(json.dumps(task), file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())
-
-        run("setLanguage", described())
-        yield run
 
 
 def calls(text):
@@ -196,3 +173,17 @@ def test_other_languages_take_an_alternative_by_its_statements(run):
     found, other = "a(x=1)\nb(x=2)\nc(x=3)", "a(x=1)\nfor i in range(3):\n    d(x=i)\nc(x=3)"
     taken = run("withChanges", "a(x=9)\nb(x=2)  # why\nc(x=3)", found, other)
     assert taken == "a(x=9)\n# why\nfor i in range(3):\n    d(x=i)\nc(x=3)"
+
+
+def test_other_languages_go_from_one_alternative_to_another_and_do_not_mix_them(run):
+    first, second, third = answers = [f"a(x=1)\nb(x={x})" for x in (1, 2, 3)]
+    assert run("alternativesTo", first, first, answers) == {"1": second, "2": third}
+    edited = second.replace("a(x=1)", "a(x=9)")
+    assert run("alternativesTo", edited, first, answers) == {"0": "a(x=9)\nb(x=1)", "2": "a(x=9)\nb(x=3)"}
+    turned = "b(x=1)\na(x=1)"
+    assert run("alternativesTo", turned, first, [first, turned]) == {"0": first}
+
+
+def test_other_languages_lose_no_other_statement_with_a_repeated_one(run):
+    assert run("withChanges", "a(x=1)\na(x=1)\nb(x=2)\nc(x=9)", "a(x=1)\na(x=1)\nb(x=2)", "b(x=2)") == "b(x=2)\nc(x=9)"
+    assert run("withChanges", "a(x=1)\nb(x=2)\na(x=1)  # why", "a(x=1)\nb(x=2)\na(x=1)", "b(x=2)") == "b(x=2)\n# why"

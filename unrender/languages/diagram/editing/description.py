@@ -11,6 +11,7 @@ from unrender.program.parameters import Category, Field, Real, Reference
 
 def described() -> dict[str, object]:
     return {
+        "format_version": GRAMMAR.format_version,
         "functions": {name: _fields(function) for name, function in GRAMMAR.functions.items()},
         "colours": {name: _paints(name) for name in COLOURS},
         "arrowheads": ARROWHEADS,

@@ -1,8 +1,14 @@
 // The state that the parts of the editor share: the figure, the selection and the tool. Every edit goes through here.
 
 import { Figure, idSource } from "./figure.js";
+import { language } from "./language.js";
 import { forgetShapes } from "./picking.js";
 import { rewritten } from "./rewriting.js";
+
+const HEADER = /^\s*# unrender \S+ program, format (\d+)/m;
+const OLDER_FORMAT = "This program is in an older format, in which dollars are text. To edit it on the figure, delete its header line.";
+
+const isOlder = (text) => Number(text?.match(HEADER)?.[1]) < language.format_version;
 
 export class Editor extends EventTarget {
   /** The last text that could be drawn, as a figure. While `isLocked`, the text is another. */
@@ -40,7 +46,7 @@ export class Editor extends EventTarget {
   }
 
   read(text) {
-    return Figure.of(text, (source) => this.#literal(source));
+    return isOlder(text) ? null : Figure.of(text, (source) => this.#literal(source));
   }
 
   /** An edge or a label is known by its number, so it is let go if those may have shifted. */
@@ -48,6 +54,7 @@ export class Editor extends EventTarget {
     const [text, before] = [this.host.text(), this.figure];
     const figure = this.read(text ?? "");
     this.isLocked = text === null || !figure;
+    this.host.explain(isOlder(text) ? OLDER_FORMAT : null);
     this.figure = figure ?? before;
     const hasShifted = (kind) => kind !== "node" && this.figure[`${kind}s`].length !== before[`${kind}s`].length;
     this.selection = this.selection.filter((key) => this.figure.parts.has(key) && !hasShifted(this.figure.parts.get(key).kind));
