@@ -6,6 +6,7 @@ import pypdfium2
 import pytest
 
 import unrender
+from unrender.api.saving import save
 
 TEXT = """node(id=1, shape='box', x1=0, y1=0, x2=100, y2=50, text='qo # not a comment')
 node(id=2, shape='box', x1=300, y1=0, x2=400, y2=50)
@@ -70,3 +71,22 @@ def test_a_figure_that_the_page_saved_is_loaded_with_the_name_of_its_picture(tmp
     (tmp_path / "a.unrender").write_text(json.dumps(saved | {"input": {"name": "b.png", "content": ""}}))
     program = unrender.load(tmp_path / "a.unrender")
     assert (len(program.calls), program.input) == (3, "b.png")
+
+
+@pytest.mark.parametrize(("name", "form"), [("b.txt", "text"), ("b.json", "json")])
+def test_corrections_are_kept_from_a_later_solve_but_not_from_a_later_save(path, name, form):
+    program, file = unrender.load(path), path.with_name(name)
+    for text in ("first", "second"):
+        program.calls[0]["text"] = text
+        program.save(file)
+    with pytest.raises(unrender.UnrenderError, match="is kept"):
+        save(file, b"a new result", form, force=False)
+    assert unrender.load(file).calls[0]["text"] == "second"
+
+
+@pytest.mark.parametrize(("space", "line_end"), [("\xa0", "\n"), (" ", "\r"), (" ", " \r\n")])
+def test_the_version_and_the_input_are_read_through_any_spaces_and_line_ends(path, space, line_end):
+    head = "# mine\n# unrender diagram program, format 1\n# a.jpg: fit 0.900\n".replace(" ", space)
+    path.write_bytes((head + TEXT.replace("qo", "$x$")).replace("\n", line_end).encode())
+    program = unrender.load(path)
+    assert (program.input, program.calls[0]["text"][:5]) == ("a.jpg", r"\$x\$")

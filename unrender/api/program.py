@@ -10,7 +10,7 @@ from typing import Any
 
 from unrender.api.checksums import normalised
 from unrender.api.exporting import exported, save_shared_files, warn_caller
-from unrender.api.formats import choose_format, encoded
+from unrender.api.formats import LISTINGS, choose_format, encoded
 from unrender.api.reading import loaded
 from unrender.api.saving import save, stored
 from unrender.contracts.language import Language
@@ -76,7 +76,9 @@ class Program:
         language, file = apply_options(self._language, options), Path(path)
         form = choose_format(language, None, file)
         content = encoded(self._written(language, form))
-        save(file, content, form, force or (form == "text" and self._supersedes(file)), flag="force=True")
+        replaces = force or (form == "text" and self._supersedes(file))
+        # A program is the user's work. With a checksum, `solve` would take it for a result and replace it.
+        save(file, content, None if form in LISTINGS else form, replaces, flag="force=True")
         save_shared_files(language, form, file)
 
     def _written(self, language: Language, form: str) -> str | bytes:

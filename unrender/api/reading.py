@@ -16,7 +16,7 @@ from unrender.program.statements import Program
 
 PROGRAM_SUFFIXES = (".txt", ".py", ".json", ".jsonl", figure_files.SUFFIX)
 """Those of the files in a folder that are taken for programs."""
-_INPUT_COMMENT = re.compile(r"^# unrender .*\n# (?:(.+): fit [0-9.]+(?:, \w+)?|input: (.+?))\r?$", re.MULTILINE)
+_INPUT_COMMENT = re.compile(r"^#\sunrender\s.*\n#\s(?:(.+):\sfit\s[0-9.]+(?:,\s\w+)?|input:\s(.+))$", re.MULTILINE)
 
 
 class Loaded(NamedTuple):
@@ -43,4 +43,5 @@ def _named_input(text: str) -> str:
     if text.lstrip().startswith("{"):
         with suppress(ValueError, RecursionError):
             return name if isinstance(name := json.loads(text).get("input"), str) else ""
-    return found[1] or found[2] if (found := _INPUT_COMMENT.search(text)) else ""
+    found = _INPUT_COMMENT.search("\n".join(line.strip() for line in text.splitlines()))
+    return found[1] or found[2] if found else ""

@@ -17,7 +17,8 @@ from unrender.program.statements import Call, Program
 
 _Language = TypeVar("_Language", bound=Core)
 
-_HEADER = re.compile(r"^\s*# unrender (\S+) program, format (\d{1,9})\b", re.MULTILINE)
+_HEADER = re.compile(r"(?<![^\r\n]) *# *unrender +(\S+) +program, +format +(\d{1,9})\b".replace(" ", r"[^\S\r\n]"))
+"""Any spaces and line ends will do, since a header that is missed changes what the program means."""
 _STATEMENT = re.compile(r"^[ \t]*(for\s|\w+[ \t]*\()", re.MULTILINE)
 _LABEL_SUFFIXES = tuple(map("".join, itertools.product(".", "jJ", "sS", "oO", "nN")))
 _RESULT_START = b'{"input": '

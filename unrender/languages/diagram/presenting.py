@@ -14,12 +14,13 @@ from unrender.languages.diagram.mathematics.spans import faults
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.perspective import straightened
 from unrender.languages.diagram.writing import views
-from unrender.languages.diagram.writing.formats import FORMATS, TIKZ_CD_FORMATS, tikz
+from unrender.languages.diagram.writing.formats import FORMATS, TIKZ_CD_FORMATS, png, text_lines, tikz
 from unrender.languages.diagram.writing.formats.tikz import commutative
 from unrender.languages.diagram.writing.formats.tikz.latex_text import unset_characters
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.records import FigureLayout
 from unrender.languages.diagram.writing.layout.scaling import PAGE_MARGIN, Page
+from unrender.languages.diagram.writing.layout.text import cleaned
 from unrender.languages.diagram.writing.options import centimetres, points
 from unrender.program.statements import Call, Program
 
@@ -27,7 +28,14 @@ _TIKZ_FORMATS = ("tikz", "tex")
 _PAGE_FORMATS = (*_TIKZ_FORMATS, "pdf")
 """These are held to an article's page even if the user names no size."""
 _DRAWN_FORMATS = (*_PAGE_FORMATS, "svg", "png")
-_MAX_NAMED_FAULTS = 5
+_MAX_NAMED_FAULTS, _MAX_NAMED_CHARACTERS = 5, 20
+_MISSING_CHARACTERS: Mapping[str, Callable[[str], str]] = {
+    **dict.fromkeys(_TIKZ_FORMATS, unset_characters),
+    "pdf": text_lines.missing_from_outlines,
+    "png": png.missing_characters,
+    "svg": text_lines.missing_from_formulas,
+}
+"""By format: the characters of a label that it has no font for."""
 
 
 class DiagramPresenting(Presenting, Configurable):
@@ -68,8 +76,7 @@ class DiagramPresenting(Presenting, Configurable):
             return ()
         texts = Figure.of(program).texts
         found = list(dict.fromkeys(fault for text in texts for fault in faults(text)))[:_MAX_NAMED_FAULTS]
-        if form in _TIKZ_FORMATS and (unset := "".join(dict.fromkeys("".join(map(unset_characters, texts))))):
-            found.append(f"LaTeX's usual fonts lack {unset[:20]!r}, so the document must load one that has it")
+        found += _font_warnings(texts, form)
         if form in _TIKZ_FORMATS and self.options.tikz_cd:
             is_sized = self.given_options.keys() & {"width", "height", "font_size"}
             return found + ["tikz-cd takes its size from the document, and not from these options"] * bool(is_sized)
@@ -107,6 +114,16 @@ class DiagramPresenting(Presenting, Configurable):
         if commutative.obstacle(self._layout(program)):
             return None
         return "the nodes are bare text on a grid, so the option --tikz-cd can write TikZ as a commutative diagram"
+
+
+def _font_warnings(texts: Sequence[str], form: str) -> Iterator[str]:
+    characters = "".join(map(_MISSING_CHARACTERS[form], map(cleaned, texts))) if form in _MISSING_CHARACTERS else ""
+    if not (missing := "".join(dict.fromkeys(characters))[:_MAX_NAMED_CHARACTERS]):
+        return
+    if form in _TIKZ_FORMATS:
+        yield f"LaTeX's usual fonts lack {missing!r}, so the document must load one that has it"
+    else:
+        yield f"the font lacks {missing!r}, which shows as boxes; SVG uses the viewer's fonts outside dollars"
 
 
 @lru_cache(maxsize=32)

@@ -102,3 +102,14 @@ def test_only_drawing_a_formula_imports_the_typesetter():
             print(int("ziamath" in sys.modules), end="")
     """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "00001"
+
+
+def test_pasted_scripts_are_typeset_in_a_pdf():
+    pasted, typed = (diagram.writers["pdf"](boxes_with([label]), None) for label in ("xₜ₊₁", "$x_{t+1}$"))
+    assert pasted == typed
+
+
+@pytest.mark.parametrize(("form", "missing"), [("pdf", "中א文"), ("png", "中文"), ("svg", "文")])
+def test_a_warning_names_the_characters_that_the_font_lacks(form, missing):
+    (warning,) = diagram.export_warnings(boxes_with([r"中 א Жé xₜ $ŷₜ \text{文ж}$"]), form)
+    assert f"lacks {missing!r}" in warning

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.diagrams import diagram
 from tests.support.formulas import EVERY_SYMBOL, USUAL, boxes_with, random_formulas
+from tests.support.latex import compiled as log_of
 from tools.font_metrics import measured
 from unrender.languages.diagram.mathematics.commands import NAMES, PACKAGES
 from unrender.languages.diagram.mathematics.formula import parse_formula
@@ -42,17 +43,8 @@ def compiled(body, folder, engine="pdflatex", preamble=""):
     return log_of("\n".join(lines), folder, engine)
 
 
-def log_of(source, folder, engine):
-    (folder / "text.tex").write_text(source)
-    command = [engine, "-halt-on-error", "-no-shell-escape", "text.tex"]
-    done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, timeout=300)
-    log = (folder / "text.log").read_text(errors="replace")
-    assert done.returncode == 0, log[-1500:]
-    return log
-
-
 def text_of(folder):
-    read = subprocess.check_output(["pdftotext", "text.pdf", "-"], cwd=folder, text=True)
+    read = subprocess.check_output(["pdftotext", "figure.pdf", "-"], cwd=folder, text=True)
     return unicodedata.normalize("NFC", read).replace(" ", "")
 
 

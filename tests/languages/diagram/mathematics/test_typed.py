@@ -45,6 +45,8 @@ def read(path):
         (r"'$\nabla$\n$\\beta\,\upsilon$'", "$\\nabla$\n$\\beta\\,\\upsilon$"),
         (r"'$\textcolor{red}{x}$'", r"$\textcolor{red}{x}$"),
         (r"'a\nb'", "a\nb"),
+        (r"'File\nexists?'", "File\nexists?"),
+        (r"'\nexists x'", r"$\nexists$ x"),
         (r"'d\ne\ni\nu\nnext\tone'", "d\ne\ni\nu\nnext\tone"),
         (r"'$5\nor $6'", "$5\nor $6"),
         (r"'\\theta C:\users\files'", r"\theta C:\users\files"),

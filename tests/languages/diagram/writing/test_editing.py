@@ -9,7 +9,7 @@ import pytest
 from tests.support.diagram_programs import AUTOMATON, BLOCKS, FLOWCHART, TREE, random_program
 from tests.support.diagrams import diagram
 from unrender.languages.diagram.detours import course_of
-from unrender.languages.diagram.figure import Box, Edge, Figure, Node
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
 from unrender.languages.diagram.outlines import inside, resampled
 from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.layout.scaling import Page
@@ -80,6 +80,21 @@ def test_a_pinned_name_outlasts_a_correction_and_is_never_taken_by_another_node(
             Node(2, "box", Box(200, 0, 290, 50), text=text, name="enc"),
         )
         assert r"  \draw[->] (enc_1) -- (enc);" in tikz(figure_of(*nodes, Edge(1, 2)))
+
+
+@pytest.mark.parametrize("name", ["Label1", "Start1", "End2", "classDef", "linkStyle", "accTitle"])
+def test_a_pinned_name_is_none_that_mermaid_or_its_writer_uses(name):
+    node = Node(1, "box", Box(0, 0, 90, 50), text="mine", name=name)
+    figure = figure_of(node, Edge(None, 1), Edge(1, None), Label(Box(0, 90, 50, 110), "free"))
+    assert f'    {name}_node["mine"]\n' in diagram.writers["mmd"](figure.calls(), None)
+
+
+def test_a_title_that_is_typed_for_a_plate_does_not_widen_it():
+    node, plate = Node(1, "box", Box(20, 20, 220, 80)), Node(2, "plate", Box(0, 0, 240, 100))
+    bare, titled = (layout_of(figure_of(node, plate._replace(text=text, name="p"))) for text in ("", "a long title"))
+    assert titled.nodes["p"].node.box.width == pytest.approx(bare.nodes["p"].node.box.width)
+    title = titled.nodes["p"].caption.box
+    assert titled.nodes["p"].node.box.contains(title.centre) and not title.overlap(titled.nodes["n1"].node.box)
 
 
 @pytest.mark.parametrize(

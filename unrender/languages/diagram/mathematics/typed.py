@@ -9,8 +9,8 @@ _PYTHON = "\0"
 """Stands for a backslash that keeps its meaning in Python. No program holds a NUL."""
 _BETWEEN_DOLLARS = re.compile(r"((?<![\\\0])\$(?:[^$\n]|(?<=[\\\0])\$)+(?<![\\\0])\$)")
 _ESCAPE = re.compile(r"\\(?:(?P<code>x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{)|[A-Za-z]+|.)", re.DOTALL)
-_SHORT_LINES = frozenset([r"\ne", r"\neg", r"\neq", r"\ni", r"\nmid", r"\not", r"\nu"])
-"""Commands that could as well be a line break and a short line."""
+_SHORT_LINES = frozenset([r"\ne", r"\neg", r"\neq", r"\nexists", r"\ni", r"\nmid", r"\not", r"\nu"])
+"""Commands that could as well be a line break and a short line, or a word."""
 _AFTER_COMMAND = re.compile(r"\\[A-Za-mo-z][A-Za-z]*$")
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _BARE = re.compile(

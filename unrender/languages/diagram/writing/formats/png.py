@@ -10,9 +10,10 @@ from PIL import Image, ImageDraw, ImageFont
 from unrender.arrays import Array
 from unrender.languages.diagram.executor import polygon, polylines
 from unrender.languages.diagram.figure import Edge, Node
+from unrender.languages.diagram.mathematics.spans import split
 from unrender.languages.diagram.mathematics.typesetting import path_data
 from unrender.languages.diagram.outlines import inner_lines, outline
-from unrender.languages.diagram.writing.formats.text_lines import arranged
+from unrender.languages.diagram.writing.formats.text_lines import IN_NO_FONT, arranged, missing_from_formulas
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, WHITE, Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
@@ -45,6 +46,17 @@ def document(layout: FigureLayout) -> bytes:
         if caption.lines:
             canvas.draw_text(page, caption, layout.font_size)
     return to_png(np.asarray(page.reduce(_OVERSAMPLING)))
+
+
+def missing_characters(label: str) -> str:
+    """Those that its fonts lack."""
+
+    def shape(character: str) -> bytes:
+        return bytes(typeface(12).getmask(character))
+
+    prose = dict.fromkeys("".join(span.text for span in split(label) if not span.is_formula))
+    missing = (character for character in prose if not character.isascii() and shape(character) == shape(IN_NO_FONT))
+    return "".join(missing) + missing_from_formulas(label)
 
 
 class _Canvas:

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from unrender.languages.diagram.mathematics.formula import Words, parse_formula
 from unrender.languages.diagram.mathematics.measuring import extent_of
-from unrender.languages.diagram.mathematics.spans import Span, split
+from unrender.languages.diagram.mathematics.pasted import LETTER
+from unrender.languages.diagram.mathematics.spans import Span, fault_of, split, with_pasted_scripts
 from unrender.languages.diagram.mathematics.typesetting import Drawing, Segment, typeset
 from unrender.languages.diagram.writing.layout.text import LINE_SPACING, Lines
 
 _ABOVE_BASELINE, _BELOW_BASELINE = LINE_SPACING / 2 + 0.3, LINE_SPACING / 2 - 0.3
 """The room that a line takes, unless a formula needs more."""
 _CLEARANCE = 0.05
+IN_NO_FONT = "\U0010fffd"
+"""A character that shows as a font's sign for a missing one."""
 
 
 class Piece(NamedTuple):
@@ -35,10 +38,16 @@ class Block(NamedTuple):
     height: float
 
 
-def arranged(lines: Lines, font_size: float, left_aligned: bool, width_of: Callable[[str], float]) -> Block:
+def arranged(
+    lines: Lines,
+    font_size: float,
+    left_aligned: bool,
+    width_of: Callable[[str], float],
+    spans_of: Callable[[str], tuple[Span, ...]] = split,
+) -> Block:
     """`width_of` measures text in the format's own font."""
     rows, y, widest = [], 0.0, 0.0
-    for spans in map(split, lines):
+    for spans in map(spans_of, lines):
         drawings = [_drawing(span, font_size) for span in spans]
         widths = [each.width if each else width_of(span.text) for span, each in zip(spans, drawings, strict=True)]
         y += max([_ABOVE_BASELINE, *(each.height + _CLEARANCE for each in drawings if each)])
@@ -54,15 +63,31 @@ def arranged(lines: Lines, font_size: float, left_aligned: bool, width_of: Calla
 
 def text_outlines(lines: Lines, font_size: float, left_aligned: bool) -> list[Segment]:
     """The lines as outlines alone, placed as in a `Block`, in points. Text is in the serif font of the formulas."""
-
-    def prose(text: str) -> Drawing:
-        return typeset((Words(r"\text", text),))
-
     segments: list[Segment] = []
-    for line in arranged(lines, font_size, left_aligned, lambda text: prose(text).width).lines:
+    for line in arranged(lines, font_size, left_aligned, lambda text: _prose(text).width, with_pasted_scripts).lines:
         for piece in line:
-            segments += piece._replace(drawing=piece.drawing or prose(piece.text)).outline(font_size)
+            segments += piece._replace(drawing=piece.drawing or _prose(piece.text)).outline(font_size)
     return segments
+
+
+def missing_from_formulas(label: str) -> str:
+    """The characters of its formulas' `\\text` that their font lacks."""
+    letters = (letter for span in split(label) if span.is_formula for letter in LETTER.findall(span.text))
+    return _missing("".join(letter for letter in letters if not letter.isascii() and fault_of(letter)))
+
+
+def missing_from_outlines(label: str) -> str:
+    """The characters that `text_outlines` cannot draw."""
+    prose = "".join(span.text for span in with_pasted_scripts(label) if not span.is_formula)
+    return _missing(prose) + missing_from_formulas(label)
+
+
+def _missing(text: str) -> str:
+    return "".join(sign for sign in dict.fromkeys(text) if not sign.isascii() and _prose(sign) == _prose(IN_NO_FONT))
+
+
+def _prose(text: str) -> Drawing:
+    return typeset((Words(r"\text", text),))
 
 
 def _drawing(span: Span, font_size: float) -> Drawing | None:

@@ -50,8 +50,8 @@ def reservations(drawn: Figure, wanted: Sequence[CaptionKey], font_size: float, 
     found = [Reservation(label.box, size_of(label.text, label.box)) for label in drawn.labels]
     for key, node in drawn.nodes.items():
         if node.shape == "plate" and has_caption(node):
-            corner = Box.at(node.box.corners[0] + _SPECK_DISTANCE * (1 + 1j), 0.02, 0.02)
-            found.append(Reservation(node.text_box or corner, size_of(node.text, node.text_box)))
+            top = Box.at(complex(node.box.centre.real, node.box.y1 + _SPECK_DISTANCE), 0.9 * node.box.width, 0.02)
+            found.append(Reservation(node.text_box or top, size_of(node.text, node.text_box)))
         elif counts["node", key]:
             found.append(Reservation(_drawn_beside(node), size_of(node.text, None)))
     for index, edge in enumerate(drawn.edges):

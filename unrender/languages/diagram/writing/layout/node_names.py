@@ -15,6 +15,8 @@ _KEYWORDS = re.compile(
     "current|intersection|node|edge|graph|digraph|subgraph|strict|end|flowchart|style|class|click|call|href|default"
     "|direction|interpolate|constructor"
 )
+_CAPITALISED_KEYWORDS = re.compile(r"classDef|linkStyle|accTitle|accDescr|(Label|Start|End)\d+")
+"""Mermaid's, and the names that its writer gives to free labels and loose ends. Only a pinned name can be one."""
 
 
 def node_names(nodes: Iterable[Node]) -> dict[Id, str]:
@@ -41,7 +43,7 @@ def node_names(nodes: Iterable[Node]) -> dict[Id, str]:
 
 
 def _pinned(name: str) -> str:
-    return f"{name}_node" if _KEYWORDS.fullmatch(name.lower()) else name
+    return f"{name}_node" if _KEYWORDS.fullmatch(name.lower()) or _CAPITALISED_KEYWORDS.fullmatch(name) else name
 
 
 def _greek_name(letter: str) -> str:
