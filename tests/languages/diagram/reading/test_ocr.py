@@ -219,7 +219,7 @@ def test_a_second_line_joins_the_text_of_its_edge():
 def test_formulas_set_by_tex_are_read_as_their_source(tmp_path):
     sources = [
         *("$q_0$", "$x_{t+1}$", "$a_1^{(2)}$", "$e^{-x}$", "$\\hat{y}$", "$f'(x)$", "$\\alpha \\leq \\beta$"),
-        *("$\\mathbf{h}_t$", "$p_{\\theta}(z)$", "$\\frac{1}{s+2}$", "loss $L(\\theta)$"),
+        *("$\\mathbf{h}_t$", "$p_{\\theta}(z)$", "$\\frac{1}{s + 2}$", "loss $L(\\theta)$"),
     ]
     body = "\\newpage ".join(f"\\noindent\\everymath{{\\displaystyle}}{source}" for source in sources)
     (tmp_path / "a.tex").write_text(
