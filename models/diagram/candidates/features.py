@@ -66,6 +66,7 @@ NODE_FEATURES = FeatureLayout(
     later_shape=len(LATER_SHAPES),
     oval=1,
     aimed_ends=2,
+    unclaimed_ends=3,
 )
 
 END_FEATURES = FeatureLayout(

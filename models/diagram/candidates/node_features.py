@@ -36,6 +36,7 @@ class NodeFeatures:
         self._areas = box_sizes(boxes).prod(1)
         self._intersections = intersection_areas(boxes, boxes) * (1 - np.eye(len(boxes)))
         no_evidence = [[0.0] * len(NODE_FEATURES.columns["plate_evidence"])] * (len(nodes) - len(plates))
+        end_gaps = np.array([gaps_to_node(connector_ends, node) for node in nodes])
         self._from_picture = NODE_FEATURES.write(
             NODE_FEATURES.allocate(len(nodes)),
             confidence=[confidences, scaled_logit(confidences)],
@@ -46,13 +47,14 @@ class NodeFeatures:
             plate_evidence=np.array(no_evidence + [plate.evidence for plate in plates]).T,
             among_sure_nodes=self._among_sure_nodes(boxes, shapes, confidences),
             text_overlap=self._text_overlap(boxes, texts),
-            connector_ends=_connector_ends(maps, nodes, connector_ends),
+            connector_ends=_connector_ends(maps, connector_ends, end_gaps),
             body=np.array([_body(maps, node.box) for node in nodes]).T,
             outline=np.array([_outline(maps, node) for node in nodes]).T,
             outside_picture=[[_share_outside_picture(maps, node.box) for node in nodes]],
             centre=_centre(maps, nodes),
             oval=[[node.oval for node in nodes]],
             aimed_ends=_aimed_ends(maps, nodes, connector_ends),
+            unclaimed_ends=self._unclaimed_ends(maps, confidences, connector_ends, end_gaps),
         )
 
     def given(self, chosen: Sequence[int]) -> Array:
@@ -84,6 +86,19 @@ class NodeFeatures:
             np.log(neighbour_distance / NODE_SIZE),
         ]
 
+    def _unclaimed_ends(self, maps: Maps, confidences: Array, ends: Array, gaps: Array) -> list[Array]:
+        """Of the ends near a node that no surer node is near: the strongest tip and plain end, and the sum of all.
+
+        `gaps` is [node, end]. Such an end is what makes a word a node, and not a label.
+        """
+        nearness = np.exp(-((gaps / 20) ** 2))
+        order = np.argsort(-confidences, kind="stable")
+        claims = np.maximum.accumulate((nearness * ((confidences > _SURE) & ~self._is_plate)[:, None])[order])
+        claimed = np.empty_like(claims)
+        claimed[order] = np.pad(claims[:-1], ((1, 0), (0, 0)))
+        strengths = (nearness * (1 - claimed))[..., None] * maps.at(ends)[:, channels.ENDS]
+        return [*2 * strengths.max(1, initial=0).T, np.log1p(2 * (strengths**2).sum((1, 2)))]
+
     def _text_overlap(self, boxes: Array, texts: Sequence[DetectedText]) -> list[Array]:
         """Whether the node lies in a text, a text lies in the node, or the two are one, by the text's confidence."""
         text_boxes = np.array([text.box for text in texts]).reshape(-1, 4)
@@ -97,10 +112,9 @@ class NodeFeatures:
         return [(common / area).max(1, initial=0) for area in (own, other, own + other - common)]
 
 
-def _connector_ends(maps: Maps, nodes: Sequence[Node], ends: Array) -> Array:
-    """The three strongest connector ends at the node's outline, in ascending order."""
-    confidences = maps.end_confidences(ends)
-    strengths = [confidences * np.exp(-((gaps_to_node(ends, node) / 8) ** 2)) for node in nodes]
+def _connector_ends(maps: Maps, ends: Array, gaps: Array) -> Array:
+    """The three strongest connector ends at the node's outline, in ascending order. `gaps` is [node, end]."""
+    strengths = maps.end_confidences(ends) * np.exp(-((gaps / 8) ** 2))
     return np.array([np.sort(np.append(row, [0, 0, 0]))[-3:] for row in strengths]).T
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.cancellation import raise_if_cancelled
 from unrender.languages.diagram.figure import Node
+from unrender.languages.diagram.outlines import inside
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.chords import find_chords
 from unrender.models.diagram.candidates.geometry import Polylines, gaps_to_node
@@ -25,6 +26,8 @@ from unrender.models.diagram.maps import FINE_CELL, Maps
 
 OWN_CELL = 4
 """The column of `CandidateStrokes.footprints` that holds the cell under the point itself."""
+_STEPS_AHEAD, _GAPS_AHEAD = np.array([24, 31, 38, 45]), np.array([18, 18.5, 19, 19.5])
+"""Pixels past an end, and the gap that stands for a node there."""
 _NODES_AT_ONCE = 64
 """Bounds the memory that comparing every point with every node takes."""
 
@@ -108,9 +111,18 @@ def _footprints(samples: PathSamples) -> Array:
 
 
 def _node_gaps(samples: PathSamples, nodes: Sequence[Node]) -> Array:
-    """They are measured from a little past each end, which favours the node that the stroke points at."""
-    aims = (samples.end_points + 2.5 * samples.outward).ravel()
-    return np.array([gaps_to_node(aims, node) for node in nodes]).T.reshape(len(samples.lines), 2, -1)
+    """They are measured from a little past each end, which favours the node that the stroke points at.
+
+    A hand may stop well short of its node. So one that lies straight ahead is just near enough to attach to.
+    """
+    points, outward = samples.end_points.ravel(), samples.outward.ravel()
+    ahead, gaps = points[:, None] + outward[:, None] * _STEPS_AHEAD, []
+    for node in nodes:
+        gap = gaps_to_node(points + 2.5 * outward, node)
+        if node.shape != "plate":
+            gap = np.minimum(gap, np.where(inside(ahead, node.box.grown(2)), _GAPS_AHEAD, np.inf).min(1))
+        gaps.append(gap)
+    return np.array(gaps).T.reshape(len(samples.lines), 2, -1)
 
 
 def _encounters(samples: PathSamples, nodes: Sequence[Node]) -> tuple[Array, Array]:

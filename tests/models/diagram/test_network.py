@@ -1,4 +1,4 @@
-"""That each of the three modules learns, and the two stages of training."""
+"""That each of the four modules learns, and the two stages of training."""
 
 from dataclasses import replace
 
@@ -104,6 +104,11 @@ def test_the_node_classifier_learns(map_stage_scores, head):
     before, after = (scores[head] for scores in map_stage_scores)
     assert after.loss < before.loss / 3
     assert accuracy(before) < 0.7 and accuracy(after) > 0.9
+
+
+def test_the_end_classifier_learns(map_stage_scores):
+    before, after = (scores["look.end"] for scores in map_stage_scores)
+    assert after.loss < before.loss / 5 and accuracy(after) > 0.95
 
 
 def with_new_chooser(shipped):

@@ -2,6 +2,7 @@
 
 from tests.support.diagrams import A, B, C, diagram, figure
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.refining.refiner import refined
 
 
 def test_a_dot_between_two_arrows_is_the_head_of_the_first_if_it_is_doubtful_or_at_a_corner():
@@ -36,3 +37,11 @@ def test_bare_text_that_no_edge_joins_is_a_label():
     assert list(found.nodes) == [1, 2] and found.labels == [Label(C.box)]
     labelled = figure(A, other, Label(C.box.grown(1)))
     assert Figure.of(diagram.refine(None, labelled.calls())).labels == labelled.labels
+
+
+def test_an_arrow_into_nothing_runs_on_in_one_that_starts_there():
+    first = Edge(1, None, points=(125 + 90j, 125 + 196j))
+    second = Edge(None, 3, points=(121 + 204j, 325 + 200j, 325 + 90j))
+    assert [edge.ends for edge in refined(figure(A, C, second, first)).edges] == [(1, 3)]
+    apart = figure(A, C, first, second._replace(points=(170 + 200j, *second.points[1:])))
+    assert refined(apart) == apart

@@ -1,6 +1,7 @@
 """The candidates that perfect maps give."""
 
 import numpy as np
+import pytest
 
 from tests.support.diagram_maps import BUSY, perfect_maps
 from tests.support.diagrams import A, B, figure
@@ -45,3 +46,10 @@ def test_a_stroke_with_a_free_end_can_only_be_an_arrow():
     (path,) = edges.remaining([])
     assert set(edges.end_nodes[path]) == {0, FREE_END}
     assert np.flatnonzero(edges.allowed[path]).tolist() == [NO_EDGE, FORWARD, BACKWARD]
+
+
+@pytest.mark.parametrize(("tip", "is_attached"), [(165 + 70j, True), (145 + 70j, False), (165 + 30j, False)])
+def test_an_end_attaches_to_a_node_that_is_some_way_straight_ahead(tip, is_attached):
+    maps = perfect_maps(figure(B, Edge(None, None, points=(tip - 60, tip))))
+    nodes = NodeCandidates(maps)
+    assert (0 in EdgeCandidates(find_strokes(maps, nodes), nodes, [0]).end_nodes) == is_attached

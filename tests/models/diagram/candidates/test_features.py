@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 from tests.support.diagram_maps import BUSY, FLOWCHART, perfect_maps
+from tests.support.diagrams import A, B, figure
+from unrender.languages.diagram.figure import Box, Edge, Node
+from unrender.languages.diagram.grammar import SHAPES
+from unrender.models.diagram import channels
 from unrender.models.diagram.candidates.edge_kinds import FORWARD, ChosenEdge
 from unrender.models.diagram.candidates.edges import EdgeCandidates
 from unrender.models.diagram.candidates.features import END_FEATURES, NODE_FEATURES, FeatureLayout
@@ -34,8 +38,8 @@ def test_every_declared_feature_is_computed():
     nodes, edges = candidates_of(BUSY)
     rows = edges.remaining([])
     node_features, edge_features = nodes.features([0], np.arange(5)), edges.features([], rows)
-    assert node_features.shape == (5, 59) and np.isfinite(node_features).all()
-    assert edge_features.shape == (len(rows), 2, 151) and np.isfinite(edge_features).all()
+    assert node_features.shape == (5, 62) and np.isfinite(node_features).all()
+    assert edge_features.shape == (len(rows), 2, 171) and np.isfinite(edge_features).all()
 
 
 def test_a_node_inside_a_chosen_plate_is_told_so():
@@ -57,3 +61,17 @@ def test_a_chosen_arrow_counts_at_its_own_two_nodes():
     assert source != target
     np.testing.assert_array_equal(tails, edges.end_nodes[rows] == source)
     np.testing.assert_array_equal(heads, edges.end_nodes[rows] == target)
+
+
+def test_an_end_counts_for_a_word_only_if_no_surer_node_is_there():
+    word, remark = Node(3, "text", Box(105, 160, 145, 172)), Node(4, "text", Box(160, 76, 190, 88))
+    maps = perfect_maps(
+        figure(
+            A, B, word, remark, Edge(1, 2, points=(150 + 70j, 199 + 70j)), Edge(1, 3, points=(125 + 90j, 125 + 153j))
+        )
+    )
+    maps.coarse[..., channels.NODE_CENTRE] *= 1 - 0.7 * maps.coarse[..., channels.SHAPE][..., SHAPES.index("text")]
+    nodes = NodeCandidates(maps)
+    tips = nodes.features([], np.arange(len(nodes)))[:, NODE_FEATURES.columns["unclaimed_ends"][0]]
+    at_word, at_remark = (tips[np.argmax([node.box.iou(text.box) for node in nodes.nodes])] for text in (word, remark))
+    assert at_word > 1.5 and at_remark < 0.1

@@ -1,8 +1,8 @@
-"""Removes the nodes that the rest of a figure shows to be false."""
+"""Removes the nodes and the loose ends that the rest of a figure shows to be false."""
 
 import numpy as np
 
-from unrender.languages.diagram.figure import Figure, Label
+from unrender.languages.diagram.figure import Edge, Figure, Label
 from unrender.languages.diagram.outlines import resampled
 from unrender.languages.diagram.routes import route_of, stroke_of
 from unrender.languages.diagram.scale import usual_node_size
@@ -11,10 +11,12 @@ _MAX_ARROWHEAD_SIZE = 0.3
 """In usual node sizes. A larger node is never taken for an arrowhead."""
 _MIN_CORNER = 1.0
 """Radians."""
+_MAX_BREAK = 0.4
+"""In usual node sizes: the widest gap between two arrows of a chain."""
 
 
 def refined(figure: Figure) -> Figure:
-    return _without_isolated_nodes(_without_lone_texts(_without_arrowhead_nodes(figure)))
+    return _without_isolated_nodes(_without_lone_texts(_with_chains_joined(_without_arrowhead_nodes(figure))))
 
 
 def _without_lone_texts(figure: Figure) -> Figure:
@@ -60,10 +62,26 @@ def _without_arrowhead_nodes(figure: Figure) -> Figure:
         is_blot = (dot.shape, dot.style) == ("ellipse", "filled")
         if not ((is_corner and (is_blot or dot.doubtful)) or (dot.doubtful and dot.shape != "text")):
             continue
-        route, points = route_of(resampled(np.concatenate([before, after]), 0.1 * unit), unit)
-        merged = first._replace(target=second.target, head=second.head, route=route, points=points, doubtful=True)
         figure = figure._replace(
             nodes={node_id: node for node_id, node in figure.nodes.items() if node_id != dot.id},
-            edges=[*(edge for edge in figure.edges if dot.id not in edge.ends), merged],
+            edges=[*(edge for edge in figure.edges if dot.id not in edge.ends), _joined(first, second, figure, unit)],
         )
     return figure
+
+
+def _with_chains_joined(figure: Figure) -> Figure:
+    """An arrow that ends in nothing, just where another starts from nothing, is the first leg of one edge."""
+    edges, unit = list(figure.edges), usual_node_size(figure)
+    for first in (edge for edge in figure.edges if edge.target is None and edge.points):
+        starts = [edge for edge in edges if edge.source is None and edge.points and edge.target != first.source]
+        second = min(starts, key=lambda edge: abs(edge.points[0] - first.points[-1]), default=None)
+        if second and abs(second.points[0] - first.points[-1]) < _MAX_BREAK * unit:
+            edges[edges.index(first)] = _joined(first, second, figure, unit)
+            edges.remove(second)
+    return figure._replace(edges=edges)
+
+
+def _joined(first: Edge, second: Edge, figure: Figure, unit: float) -> Edge:
+    stroke = np.concatenate([stroke_of(first, figure), stroke_of(second, figure)])
+    route, points = route_of(resampled(stroke, 0.1 * unit), unit)
+    return first._replace(target=second.target, head=second.head, route=route, points=points, doubtful=True)

@@ -13,6 +13,8 @@ from unrender.languages.diagram.sampling.inking.pen import Pen
 from unrender.languages.diagram.sampling.inking.text import ink_text
 
 _ROUND_CORNER_POINTS = 7
+_FAR_SHORT_SHARE = 0.025
+"""Of the edges that a hand draws, those that stop far short of their targets."""
 
 
 def ink_edge(pen: Pen, edge: Edge) -> Edge:
@@ -75,6 +77,8 @@ def _path(pen: Pen, edge: Edge) -> Array:
     tail_gap, head_gap = (
         min(round(style.edge_gap * (random.uniform(0, 1.3) if style.by_hand else 1)), len(path) // 6) for _ in range(2)
     )
+    if style.by_hand and random.chance(_FAR_SHORT_SHARE):
+        head_gap = min(random.integer(10, 32), len(path) // 3)
     return path[tail_gap : len(path) - head_gap]
 
 
