@@ -17,6 +17,8 @@ _NECK = 14
 _RARE_WEIGHTS = {"triangle": 2, "diamond": 8, "filled_diamond": 8, "crow": 4}
 """Such an end gives this many times as many rows as another."""
 _NO_END_SHARE = 0.12
+_SHRUNK_SHARE = 0.18
+"""Samples are drawn at the maps' scale, so only a patch that is shrunk shows a head that is tiny and sharp."""
 _CLEARANCE = 10
 """A place that stands for no end is at least this far from every true one."""
 
@@ -51,7 +53,8 @@ def end_rows(greys: Array, figure: Figure, count: int, rng: np.random.Generator)
     points, outward = np.array([end[:2] for end in drawn]).T
     along, across, turn, zoom = rng.normal(0, 1, (4, len(drawn)))
     points = points + outward * rng.uniform(0.3, 1.3, len(drawn)) * (2.2 * along + 1.4j * across - 0.5)
-    pixels = EndCutter(greys, scale).patches(points, outward * np.exp(0.2 * zoom + 0.17j * turn))
+    zoom = 0.2 * zoom + 0.55 * (rng.random(len(drawn)) < _SHRUNK_SHARE)
+    pixels = EndCutter(greys, scale).patches(points, outward * np.exp(zoom + 0.17j * turn))
     pixels[::2] = pixels[::2, ::-1]
     return {"end_patches": pixels, "end_classes": np.array([class_mask(end.classes) for end in drawn])}
 
