@@ -185,7 +185,9 @@ class Launch:
                 self.language, plan, run_dir, start, schedule, prepared.data_sets, backend, recorder
             )
             step = supervisor.run(lambda: interrupts.signal is not None, show)
-            if interrupts.signal:
+            if interrupts.signal and not step:
+                _log.info("Stopped before the first step. The same command starts anew.")
+            elif interrupts.signal:
                 _log.info("Stopped, with step %d saved. The same command resumes.", step)
             else:
                 _log.info("Saved step %d. Next: unrender export %s -o model.safetensors", step, self.run_dir)

@@ -1,4 +1,4 @@
-# The second of three runs for the shipped `diagram` weights. It trains the maps further, at a rate that falls to 0.
+# The second of four runs for the shipped `diagram` weights. It trains the maps further, at a rate that falls to 0.
 # Give `--set explorers.data=HDBPMN`, and `--init` the export of the run before.
 
 language: diagram

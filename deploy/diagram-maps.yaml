@@ -1,4 +1,4 @@
-# The first of three runs for the shipped `diagram` weights. It trains the dense maps and the node classifier.
+# The first of four runs for the shipped `diagram` weights. It trains the dense maps and the node classifier.
 # Give `--set explorers.data=HDBPMN`, and with `--init` also `--set model.blocks=2`, or the weights keep their size.
 # models/weights/diagram.md is the model card.
 

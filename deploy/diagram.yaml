@@ -1,8 +1,8 @@
-# The last of three runs for the shipped `diagram` weights. It trains the chooser and its value, on maps that stay fixed.
+# The last of four runs for the shipped `diagram` weights. It trains the chooser and its value, on maps that stay fixed.
 # Give `--set explorers.data=HDBPMN`, and `--init` the export of the run before.
 
 language: diagram
-seed: 1
+seed: 2
 
 model:
   trains: choices
@@ -19,12 +19,12 @@ learner:
   max_gradient_norm: 10
 
 schedule:
-  steps: 6000
+  steps: 8000
   decay_share: 0.6
 
 replay:
-  capacity_mib: 96  # all of the run's 3,650 traces
-  min_traces: 2900  # most come first, so that each is seen about 14 times; more often, and the chooser overfits
+  capacity_mib: 192  # all of the run's 6,000 traces
+  min_traces: 5000  # most come first, so that each is seen about 12 times; more often, and the chooser overfits
   samples_per_insert: 64
 
 explorers:
@@ -32,7 +32,7 @@ explorers:
   traces_per_call: 8
   simulations: 1
   network_share: 0
-  data_share: 0.22
+  data_share: 0.25
 
 evaluator:
   problems: 0
