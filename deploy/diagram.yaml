@@ -19,12 +19,12 @@ learner:
   max_gradient_norm: 10
 
 schedule:
-  steps: 8000
+  steps: 5000
   decay_share: 0.6
 
 replay:
-  capacity_mib: 192  # all of the run's 6,000 traces
-  min_traces: 5000  # most come first, so that each is seen about 12 times; more often, and the chooser overfits
+  capacity_mib: 96  # all of the run's 3,800 traces
+  min_traces: 3200  # most come first, so that each is seen about 12 times; more often, and the chooser overfits
   samples_per_insert: 64
 
 explorers:

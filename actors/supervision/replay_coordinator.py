@@ -131,7 +131,7 @@ class ReplayCoordinator:
     def _held(self, table: str) -> TableStats:
         return total_of([stats.tables[table] for stats in self._stats.values()])
 
-    def _traces_held(self) -> int:
+    def traces_held(self) -> int:
         return sum(stats.records for stats in self._stats.values())
 
     def _poll(self, slot: Slot[Shard]) -> None:
@@ -143,7 +143,7 @@ class ReplayCoordinator:
         self._recorder.record_shard(index, stats, self._config.shard_bytes)
         self._record_tables()
         if self._poll_error and len(self._stats) == len(self.slots):
-            _log.info("the replay buffer is back, with %d traces", self._traces_held())
+            _log.info("the replay buffer is back, with %d traces", self.traces_held())
             self._poll_error = ""
 
     def _on_unavailable(self, slot: Slot[Shard], error: ShardUnavailableError) -> None:

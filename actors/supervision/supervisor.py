@@ -78,6 +78,7 @@ class Supervisor:
         self._progress = learner.progress
         self._trained_seconds_at_start = start.progress.trained_seconds
         self._has_stepped = False  # in this launch
+        self._most_traces = 0  # while the replay buffer fills for the first step, the run has not stalled
         self._bottleneck: Bottleneck | None = None
         self._has_reported_a_step = False
         self._step_at_last_tick = self._step_at_last_wait = self._furthest_step = start.progress.step
@@ -156,7 +157,10 @@ class Supervisor:
         now, step, learner = time.monotonic(), self._progress.step, self._learner
         elapsed, self._last_tick_at = min(now - self._last_tick_at, _MAX_TICK_SECONDS), now
         stepped, self._step_at_last_tick = step > self._step_at_last_tick, step
-        self._seconds_since_step = 0.0 if stepped else self._seconds_since_step + elapsed
+        traces = self._replay.traces_held()
+        is_filling, self._most_traces = traces > self._most_traces, max(traces, self._most_traces)
+        has_advanced = stepped or (is_filling and not self._has_stepped)
+        self._seconds_since_step = 0.0 if has_advanced else self._seconds_since_step + elapsed
         self._seconds_since_report += elapsed
         if self._has_stepped:
             self._seconds_since_save += elapsed

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from functools import wraps
 from pathlib import Path
 from typing import NamedTuple
@@ -334,3 +335,11 @@ def test_a_run_that_cannot_go_on_saves_and_says_what_it_waited_for(drawing, tmp_
         launch.run(lambda status: status.step > 8 and redis_server.kill())
     assert newest_checkpoint(tmp_path / "run").progress.step > 8
     assert not any(redis_server.password in path.read_text() for path in (tmp_path / "run").glob("*.*"))
+
+
+def test_a_replay_buffer_that_fills_slowly_is_no_stall(drawing, tmp_path, monkeypatch):
+    sample = Drawing.sample
+    monkeypatch.setattr(Drawing, "sample", lambda *arguments: time.sleep(0.05) or sample(*arguments))
+    settings = "replay.min_traces=60", "explorers.traces_per_call=2", "faults.stall_seconds=2", "schedule.steps=1"
+    serial(drawing, tmp_path / "run", *settings).run()
+    assert newest_checkpoint(tmp_path / "run").progress.step == 1
