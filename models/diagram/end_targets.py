@@ -66,6 +66,6 @@ def _false_ends(figure: Figure, true_points: Array, count: int, rng: np.random.G
     lines += [np.array(box.corners) for box in figure.text_boxes[::2]]
     for index in rng.integers(len(lines), size=count):
         line = resampled(lines[index], 2)[:: rng.choice((1, -1))]
-        step = rng.integers(len(line))
+        step = int(rng.integers(len(line)))
         if step and abs(true_points - line[step]).min() > _CLEARANCE:
             yield TrueEnd(line[step], np.exp(1j * np.angle(line[step] - line[max(step - 7, 0)])), ("no_end",))

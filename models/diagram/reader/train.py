@@ -70,7 +70,7 @@ def losses(logits: Logits, lines: list[Line]) -> Tensor:
 def _ctc(log_probabilities: Tensor, wanted: tuple[list[int], ...]) -> Tensor:
     count, steps, _ = log_probabilities.shape
     classes = torch.tensor([index for line in wanted for index in line], dtype=torch.long)
-    lengths = (steps,) * count, tuple(map(len, wanted))
+    lengths = torch.full((count,), steps), torch.tensor(list(map(len, wanted)))
     by_step = log_probabilities.transpose(0, 1)
     return functional.ctc_loss(by_step, classes, *lengths, reduction="sum", zero_infinity=True) / count
 

@@ -21,7 +21,7 @@ from unrender.languages.diagram.reading.ocr.glyphs import (
 from unrender.models.diagram.reader.fonts import CAP_HEIGHT, Bitmap, Font
 
 _BASELINE, _PAGE_HEIGHT = 70, 112
-_ACCENT_STROKES = {
+_ACCENT_STROKES: dict[str, list[list[tuple[float, float]]]] = {
     HAT: [[(-0.7, 0), (0, -1), (0.7, 0)]],
     TILDE: [[(-0.9, 0), (-0.4, -0.7), (0.4, -0.1), (0.9, -0.8)]],
     BAR: [[(-1, -0.2), (1, -0.2)]],
@@ -48,7 +48,8 @@ class Typesetter:
     def set(self, glyphs: list[Glyph]) -> tuple[Array, list[Glyph]]:
         """The ink, from 0 to 255, and the glyphs that it shows: without those that no font has."""
         page = np.zeros((_PAGE_HEIGHT, 60 * len(glyphs) + 60), np.uint8)
-        pens, shown = dict.fromkeys(("base", "sub", "super"), 20.0), []
+        pens = dict.fromkeys(("base", "sub", "super"), 20.0)
+        shown: list[Glyph] = []
         is_stacked = {"sub", "super"} <= {glyph.level for glyph in glyphs}
         for glyph in glyphs:
             glyph = glyph if self._is_tex else glyph._replace(typeface="")
@@ -101,9 +102,7 @@ class Typesetter:
         gauss, uneven = self._rng.gauss, self._unevenness
         if character == " ":
             return max(bitmap.advance, 0.36 * CAP_HEIGHT) * self._rng.uniform(0.9, 1.2 + uneven) + 2 * self._tracking
-        linear = scale * (
-            np.eye(2) * (1 + gauss(0, 0.06 * uneven)) + [[gauss(0, 0.07 * uneven) for _ in "xy"]] * np.eye(2)
-        )
+        linear = scale * (np.eye(2) * (1 + gauss(0, 0.06 * uneven)) + np.diag([gauss(0, 0.07 * uneven) for _ in "xy"]))
         linear += scale * np.array([[0, gauss(0, 0.1 * uneven)], [gauss(0, 0.06 * uneven), 0]])
         left = max(int(x) - 20, 0)
         window = page[:, left : left + 100]

@@ -36,7 +36,7 @@ class Wear:
         if rng.random() < (0.5 if is_written else 0.15):
             ink = self._with_pen_changed(np.pad(ink, 2), may_thin=is_written)
         ink = trimmed(ink)
-        height = max(len(ink), 18)
+        height: float = max(len(ink), 18)
         top, bottom = (round(height * rng.uniform(0.02, 0.22) + (height - len(ink)) / 2) for _ in range(2))
         left, right = (round(height * rng.uniform(0.03, 0.35)) for _ in range(2))
         ink = np.pad(ink, ((top, bottom), (left, right)))
@@ -76,7 +76,7 @@ class Wear:
         return cv2.remap(ink, from_xs, from_ys, cv2.INTER_LINEAR)
 
     def _with_pen_changed(self, ink: Array, *, may_thin: bool = True) -> Array:
-        kernel = np.ones((2, 2), np.uint8)
+        kernel: Array = np.ones((2, 2), np.uint8)
         if may_thin and self._rng.random() < 0.5:
             thin = cv2.erode(ink, kernel)
             return thin if thin.sum() > 0.55 * ink.sum() else ink
@@ -109,7 +109,7 @@ class Wear:
         if height < len(ink):
             size = max(round(ink.shape[1] * height / len(ink)), 2), round(height)
             ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
-        greys = 255 - 255 * (ink / np.float32(255)) ** rng.uniform(0.7, 1.4)
+        greys: Array = 255 - 255 * (ink / np.float32(255)) ** rng.uniform(0.7, 1.4)
         if not is_noisy:
             return greys.astype(np.uint8)
         greys = cv2.GaussianBlur(greys, (0, 0), rng.uniform(0.3, 0.3 + len(ink) / 50))

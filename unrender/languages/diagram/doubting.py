@@ -29,5 +29,6 @@ class DiagramDoubting(Refining, Presenting):
             return "this is not a diagram: it looks like a photograph of a scene; if it shows one, --crop to that"
         if answer.partial or answer.fit < self.min_fit or not is_unlikely:
             return None
-        marked = f", and {len(answer.doubts)} parts are marked as doubtful" if len(answer.doubts) > 1 else ""
+        count = sum(part.doubtful for part in figure.nodes_and_edges)
+        marked = f", and {count} parts are marked as doubtful" if count > 1 else ""
         return f"the figure is doubtful: some nodes or edges are probably wrong or missing{marked}; see --overlay"

@@ -74,12 +74,12 @@ def _traced(leftovers: Leftovers, pixel: complex) -> Connector | None:
     costs = np.where(is_ink, np.maximum(150 / np.maximum(leftovers.darkness, 1), 1) ** 3, _PAPER_COST)
     costs[leftovers.edges] *= _EXPLAINED_COST
     is_at_node = cv2.dilate((leftovers.nodes > 0).view(np.uint8), disc(_GAP_AT_NODE))
-    costs[(cv2.dilate(is_ink.view(np.uint8), disc(_GAP)) | is_at_node) == 0] = 0
+    costs[cv2.bitwise_or(cv2.dilate(is_ink.view(np.uint8), disc(_GAP)), is_at_node) == 0] = 0
     if (back := _cheapest_way(leftovers, costs, pixel)).node is None:
         return None
     taken = np.zeros(costs.shape, np.uint8)
     polylines(taken, [back.line], 1, 13)
-    rows, columns = np.indices(costs.shape, sparse=True)
+    rows, columns = np.arange(len(costs))[:, None], np.arange(costs.shape[1])
     way = back.line[:9][-1] - pixel
     offsets = columns + 0.5 + 1j * (rows + 0.5) - pixel
     taken[(np.abs(offsets) < 9) & ((offsets * way.conjugate()).real < 0.5 * abs(way) * np.abs(offsets))] = 0

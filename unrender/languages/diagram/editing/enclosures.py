@@ -29,7 +29,7 @@ def enclosure_at(leftovers: Leftovers, pixel: complex) -> Node | None:
         cv2.drawContours(filled, _contours(filled), -1, 1, cv2.FILLED)
         core = disc(round(_MIN_SIDE * leftovers.unit / 2) + radius)
         solid = cv2.erode(cv2.morphologyEx(filled, cv2.MORPH_OPEN, core), disc(radius))
-        solid = cv2.dilate(solid, disc(4)) & cv2.erode(filled, disc(radius))  # its corners come back
+        solid = cv2.bitwise_and(cv2.dilate(solid, disc(4)), cv2.erode(filled, disc(radius)))  # its corners come back
         for contour in _contours(solid):
             if cv2.pointPolygonTest(contour, (pixel.real, pixel.imag), True) < -3 or not _is_outline(contour, ink):
                 continue

@@ -72,7 +72,7 @@ class Questions:
         calls = []
         for part in parts:
             figure = Figure.of([part.call()]).moved(lambda point: point / leftovers.scale)
-            [part] = [*figure.nodes_and_edges, *figure.labels]
+            part = figure.labels[0] if figure.labels else figure.nodes_and_edges[0]
             if not isinstance(part, Edge) and (box := _writing_area(part)) and self._options.ocr:
                 texts[box] = texts.get(box) or ocr.read(problem.target, box, self._options.recogniser)
                 part = part._replace(text=texts[box])

@@ -8,7 +8,7 @@ from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.options import DiagramOptions
 from unrender.languages.diagram.reading import colours_of
-from unrender.languages.diagram.refining.dots import with_starting_dots
+from unrender.languages.diagram.refining.dots import may_be_a_blot, with_blots_doubted, with_starting_dots
 from unrender.languages.diagram.refining.heads import with_heads_agreed
 from unrender.languages.diagram.refining.hollow_heads import with_hollow_heads
 from unrender.languages.diagram.refining.labels import with_labels_attached
@@ -26,7 +26,8 @@ class DiagramRefining(Refining, Configurable):
 
     def refine(self, problem: Problem, program: Program) -> Program:
         figure = Figure.of(program)
-        better = with_heads_agreed(refined(figure))
+        has_blots = any(map(may_be_a_blot, figure.nodes.values()))
+        better = with_heads_agreed(refined(with_blots_doubted(figure, problem.target) if has_blots else figure))
         if any(edge.source is None for edge in better.edges):
             better = with_starting_dots(better, problem.target)
         if any(map(has_choice_of_outline, better.nodes.values())):

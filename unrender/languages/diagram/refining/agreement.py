@@ -19,7 +19,7 @@ def agreed(texts: Sequence[Sequence[Line]], roles: Sequence[Hashable]) -> list[l
     pairs = [(line, role) for lines, role in zip(texts, roles, strict=True) for line in lines]
     everyone: Counter[Hashable] = Counter()
     for line, role in pairs:
-        everyone.update(_votes(line, role))  # type: ignore[arg-type]
+        everyone.update(_votes(line, role))
 
     def weighed(line: Line, role: Hashable) -> Line:
         own = _votes(line, role)

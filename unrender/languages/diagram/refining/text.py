@@ -64,7 +64,7 @@ def with_text_read(problem: Problem, program: Program, recogniser: Path | None =
         slots.append(slot)
         readings.append([line for line in memory[key] if is_asked or line.legibility > _MIN_UNASKED_LEGIBILITY])
     parts: dict[int, Part] = {}
-    for slot, lines in zip(slots, agreed(readings, [type(slot.part) for slot in slots]), strict=True):
+    for slot, lines in zip(slots, agreed(readings, [type(slot.part).__name__ for slot in slots]), strict=True):
         if lines:
             parts[slot.statement] = _with_lines(parts.get(slot.statement, slot.part), slot, lines)
     filled = tuple(

@@ -11,7 +11,7 @@ class Blots:
 
     def __init__(self, mask: Array) -> None:
         _, ids, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=8)
-        self.ids = ids
+        self.ids: Array = ids
         """[row, column]: 0 for paper, or else 1 more than the blot's index."""
         self.x1, self.y1, self.width, self.height, self.area = stats[1:].T
         self.x2, self.y2 = self.x1 + self.width, self.y1 + self.height
@@ -39,14 +39,14 @@ class Blots:
     def are_broad(self, among: Array, breadth: float) -> Array:
         """Those of `among` that fit into no narrower strip, at any angle, as a piece of a line or an arc would."""
         found = np.zeros(len(self), bool)
-        for index in np.flatnonzero(among):
+        for index in np.flatnonzero(among).tolist():
             found[index] = min(cv2.minAreaRect(np.argwhere(self._own(index)).astype(np.int32))[1]) > breadth
         return found
 
     def are_thin(self, among: Array, depth: float, percentile: float) -> Array:
         """Those of `among` whose columns are no deeper than that, up to that percentile."""
         found = np.zeros(len(self), bool)
-        for index in np.flatnonzero(among):
+        for index in np.flatnonzero(among).tolist():
             own = self._own(index)
             found[index] = np.percentile(len(own) - own[::-1].argmax(0) - own.argmax(0), percentile) < depth
         return found

@@ -131,7 +131,7 @@ def _run_as_latex(run: Sequence[Glyph], *, is_script: bool) -> str:
 def _glyph_as_latex(glyph: Glyph) -> str:
     character = glyph.character
     latex = _SPELLINGS.get(character) or (SYMBOLS[character].latex if character in SYMBOLS else character)
-    letter, *accent = unicodedata.normalize("NFD", character)
+    letter, *accent = list(unicodedata.normalize("NFD", character))
     if accent and accent[0] in _COMMANDS:  # ŷ in a formula is y with a hat
         latex, glyph = letter, glyph._replace(accent=accent[0])
     if glyph.typeface == marks.BOLD and not letter.isascii():

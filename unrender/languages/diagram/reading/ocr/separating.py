@@ -118,7 +118,7 @@ def _without_ring(blots: Blots, chosen: Array) -> Array:
 
 def _straight_runs(mask: Array, length: int) -> Array:
     thick = cv2.dilate(mask.view(np.uint8), np.ones((2, 2), np.uint8))
-    runs = np.zeros_like(thick)
+    runs: Array = np.zeros_like(thick)
     for kernel in _line_kernels(min(length, 80) | 1):
         runs |= cv2.morphologyEx(thick, cv2.MORPH_OPEN, kernel, borderValue=0)
     return runs.view(bool)
