@@ -27,6 +27,8 @@ _MAX_PIXELS = 3_500_000
 _DIVIDED_SIZE_FACTOR = 0.65
 """For a figure of boxes with compartments. They are trained on at about that factor, but the maps give them 1."""
 _MAX_RESCALINGS = 3
+_CLEAR_FIGURE = 8.0
+"""The `_sure_node_count` of a view whose own estimate of the scale is trusted."""
 _SAME_SCALE = 0.12
 """Two scales count as one if their logarithms differ by less than this."""
 _MIRRORS = (Mirror(x=False, y=False), Mirror(x=True, y=True), Mirror(x=True, y=False), Mirror(x=False, y=True))
@@ -69,11 +71,17 @@ def _max_scale(greys: Array) -> float:
 
 
 def _converged_view(inference: DiagramInference, greys: Array, scale: float, known: Sequence[ScaledView]) -> ScaledView:
-    """Rescales the picture until its nodes have the right size, or it comes back to a scale that it has seen."""
+    """Rescales the picture until its nodes have the right size, or it comes back to a scale that it has seen.
+
+    Enlarging a figure that was clear turns letters and squared paper into small nodes, which then ask for more of it.
+    """
     max_scale = _max_scale(greys)
     views = [ScaledView(inference, greys, min(scale, max_scale))]
     for _ in range(_MAX_RESCALINGS):
         scale = min(views[-1].scale / _oversize(views[-1].maps()), max_scale)
+        has_run_away = len(views) > 1 and scale > 1.4 * views[-1].scale > 2 * views[-2].scale
+        if has_run_away and _sure_node_count(views[-2].maps()) >= _CLEAR_FIGURE:
+            break
         for view in (*known, *views):
             if abs(math.log(scale / view.scale)) < _SAME_SCALE:
                 return view

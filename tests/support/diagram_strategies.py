@@ -24,6 +24,7 @@ nodes = st.builds(
     dividers=st.lists(places, max_size=2).map(sorted).map(tuple),
     solid=st.booleans(),
     fill=colours,
+    name=st.sampled_from(["", "q0", "first_step"]),
     slant=st.just(0),  # Hypothesis would fill in any float
     lean=st.just(0),
     **pens,

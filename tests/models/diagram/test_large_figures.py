@@ -9,6 +9,7 @@ import pytest
 from tests.support.diagram_maps import perfect_maps
 from tests.support.diagrams import diagram, figure
 from unrender import solve
+from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import Box, Edge, Node
 from unrender.models.diagram import channels
 from unrender.models.diagram.candidates import peaks
@@ -33,8 +34,8 @@ def test_many_clear_nodes_raise_the_limits_on_candidates_unless_no_connector_is_
 
 
 def test_a_note_says_when_the_nodes_reach_their_limit():
-    assert not diagram.notes_about(None, lattice(300).calls())
-    (note,) = diagram.notes_about(None, lattice(400).calls())
+    assert not diagram.notes_about(Problem(np.zeros((9, 9), np.uint8)), lattice(300).calls())
+    (note,) = diagram.notes_about(Problem(np.zeros((9, 9), np.uint8)), lattice(400).calls())
     assert "at most 400 nodes" in note
 
 

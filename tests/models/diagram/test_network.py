@@ -143,7 +143,7 @@ def sample_traces(shipped):
 def assert_learns_edges(shipped, training, unseen):
     before, after = (scores["transition.edge"] for scores in chooser_scores(shipped, training, unseen, 100))
     assert after.loss < before.loss / 2.5
-    assert accuracy(before) < 0.6 and accuracy(after) > 0.75  # the commonest class has half of the rows
+    assert accuracy(after) > max(0.75, accuracy(before) + 0.2)  # the commonest class has over half of the rows
 
 
 def test_the_chooser_learns_which_edges_to_take(shipped, sample_traces):
@@ -228,7 +228,7 @@ def launch(cluster_file, run_dir, *settings, **options):
 
 def test_the_second_stage_adds_a_chooser_to_the_maps_of_the_first(tmp_path):
     maps = launch("diagram-maps.yaml", tmp_path / "maps", "model={trains: maps, width: 8, crop: 64}")
-    assert {name.partition(".")[0] for name in maps.weights} == {"mapper", "looker"}
+    assert {name.partition(".")[0] for name in maps.weights} == {"mapper", "looker", "end_classifier"}
     save_model(tmp_path / "maps.safetensors", maps)
     whole = launch("diagram.yaml", tmp_path / "choices", init=tmp_path / "maps.safetensors")
     assert whole.config == {"width": 8, "blocks": 2, "crop": 224, "trains": "choices"}
@@ -239,9 +239,9 @@ def test_the_second_stage_adds_a_chooser_to_the_maps_of_the_first(tmp_path):
 @pytest.mark.parametrize(
     ("cluster_file", "network_share", "modules"),
     [
-        ("diagram-maps-more.yaml", 0, {"mapper", "looker"}),
+        ("diagram-maps-more.yaml", 0, {"mapper", "looker", "end_classifier"}),
         ("diagram.yaml", 0, {"chooser"}),
-        ("diagram-all.yaml", 1, {"mapper", "looker", "chooser"}),
+        ("diagram-all.yaml", 1, {"mapper", "looker", "end_classifier", "chooser"}),
     ],
 )
 def test_a_stage_changes_every_weight_of_its_own_modules_and_no_other(

@@ -19,7 +19,7 @@ POINTED_SHAPES = ("triangle", "trapezium")
 """The shapes that `pointing` turns."""
 UNOUTLINED_SHAPES = ("text", "icon")
 """The shapes whose box only says where they stand."""
-_EDGE_TEXT_BOXES = ("text_box", "head_text_box", "tail_text_box")
+_EDGE_TEXT_BOXES = ("text_box", "tail_text_box", "head_text_box")
 _DEFAULTS = {
     name: tuple(function.defaults.get(parameter.name) for parameter in function.parameters)
     for name, function in GRAMMAR.functions.items()
