@@ -34,6 +34,7 @@ def test_options_are_set_on_a_copy():
     diagram = load_language("diagram")
     changed = apply_options(apply_options(diagram, {"align": False}), {"ocr": False})
     others = {"page": None, "crop": None, "straighten": True, "colour": True, "tikz_cd": False}
+    others |= {"width": None, "height": None, "font_size": "8pt", "shared_styles": False, "recogniser": None}
     assert (dict(changed.options), dict(diagram.options)) == (
         {"align": False, "ocr": False, **others},
         {"align": True, "ocr": True, **others},
@@ -44,9 +45,8 @@ def test_another_languages_option_is_ignored_only_if_it_asks_for_nothing(drawing
     assert apply_options(drawing, {"up": None, "align": False, "ocr": True}) is drawing
     with pytest.raises(UnrenderError, match="drawing language has no option `up`; it is for shape"):
         apply_options(drawing, {"up": "z"})
-    with pytest.raises(
-        UnrenderError, match=r"no option `aling`; its options are: page, crop, straighten, align, colour, tikz_cd, ocr"
-    ):
+    options = "page, crop, width, height, font_size, shared_styles, straighten, align, colour, tikz_cd, ocr, recogniser"
+    with pytest.raises(UnrenderError, match=f"no option `aling`; its options are: {options}"):
         apply_options(load_language("diagram"), {"aling": False})
 
 

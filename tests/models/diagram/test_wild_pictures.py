@@ -38,6 +38,14 @@ def test_a_class_keeps_its_compartments_and_its_hollow_triangle(tmp_path):
 
 
 @pytest.mark.needs("dot")
+def test_a_diamond_is_no_arrowhead(tmp_path):
+    source = """digraph {node [shape=box]; edge [dir=both, arrowhead=vee, arrowsize=1.3, minlen=2];
+        Car -> Wheel [arrowtail=diamond]; Car -> Driver [arrowtail=odiamond]}"""
+    _, edges = drawn_by_graphviz(tmp_path, source)
+    assert sorted((edge["tail"], edge["two_way"]) for edge in edges) == [("diamond", False), ("filled_diamond", False)]
+
+
+@pytest.mark.needs("dot")
 def test_fully_connected_layers_keep_every_edge(tmp_path):
     links = "".join(f"{a}{i} -- {b}{j};" for a, b in ("ab", "bc") for i, j in product(range(4), repeat=2))
     source = f'graph {{rankdir=LR; splines=line; ranksep=1.3; node [shape=circle, label=""]; {links}}}'
@@ -50,7 +58,8 @@ def test_fully_connected_layers_keep_every_edge(tmp_path):
     ("name", "nodes", "edges"),
     [
         ("../faults/tilt20.jpg", 8, 8),
-        pytest.param("../faults/tilt20_squared.jpg", 15, 14, marks=pytest.mark.xfail(reason="a ruled line is an edge")),
+        ("../faults/tilt20_squared.jpg", 15, 14),
+        ("../faults/page_of_text.jpg", 6, 6),
         ("../faults/tilt5_phantom.jpg", 6, 6),
         ("../faults/dark_theme.png", 5, 4),
         ("pictures/clean_plate.png", 5, 4),

@@ -7,10 +7,9 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.scenes import looks_like_scene
 from unrender.program.statements import Program
 
-_MIN_VALUE = -0.85
+_MIN_VALUE = -0.7
 """For each root of the number of nodes, since a large figure gathers many small doubts. The learned value is the
-log-probability that no node has a fault. At this limit, about as many bad results of hdBPMN's val writers go without a
-warning as whole ones get one.
+log-probability that no node has a fault. At this limit, four in five bad results of hdBPMN's val writers get a warning.
 """
 
 
