@@ -75,6 +75,8 @@ def test_direct_edits_the_text_the_clipboard_and_undo(visit, editor_url):
     page.keyboard.press("Enter")
     assert figure(page).nodes[1].text == f"$q_0$\n{MARKUP}"
     expect(page.locator("#parts text").get_by_text(MARKUP)).to_have_count(1)
+    settle(page)
+    assert "&lt;img" in base64.b64decode(page.get_attribute("#figure", "src").partition(",")[2]).decode()
 
     drag(page, STOP, (1120, 418))  # which snaps to the row of "Halve n"
     assert figure(page).nodes[5].box.centre == pytest.approx(1121 + 388j, abs=1)
@@ -256,6 +258,7 @@ def test_a_diagram_is_drawn_corrected_and_added_to_on_a_phone(visit, editor_url)
     button(page, "Use this drawing").tap()
     settle(page)
     assert ends(page) == [(1, 2)]
+    assert (program(page).count("node("), page.input_value("#output").count("\\node")) == (2, 2)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
     top = page.locator("#parts .node").first
