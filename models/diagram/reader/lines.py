@@ -40,12 +40,12 @@ class Lines:
         # A few words make up most of hdBPMN. Drawn as often as they occur, they would be read into everything.
         self._hdbpmn_weights = list(accumulate(counts[text.lower()] ** -0.35 for _, text in self._hdbpmn))
         self._shares = {
-            self._hdbpmn_words: 30,
+            self._hdbpmn_words: 27,
             self._dhsd_name: 8,
-            self._written_prose: 18,
-            self._printed_prose: 13,
-            self._printed_formula: 19,
-            self._written_formula: 7,
+            self._written_prose: 20,
+            self._printed_prose: 10,
+            self._printed_formula: 18,
+            self._written_formula: 12,
             self._foreign: 2.5,
             self._scribble: 2.5,
         }

@@ -27,6 +27,8 @@ class Wear:
         ink = self._with_pen_changed(ink) if rng.random() < 0.25 else ink
         top, bottom, left, right = (max(rng.randint(-4, 5), 0) for _ in range(4))
         ink = np.pad(ink, ((top, bottom), (left, right)))
+        if rng.random() < 0.12:
+            self._add_outline(ink)
         return self._photographed(ink, rng.uniform(18, 60), is_noisy=rng.random() < 0.3)
 
     def of_synthetic(self, ink: Array, *, is_written: bool) -> Array:
@@ -42,6 +44,8 @@ class Wear:
         ink = np.pad(ink, ((top, bottom), (left, right)))
         if rng.random() < 0.25:
             self._add_clutter(ink)
+        elif rng.random() < 0.14 and ink.shape[1] > 1.5 * len(ink):
+            self._add_outline(ink)
         height = rng.uniform(18, 50) if is_written else rng.uniform(9, 22) if rng.random() < 0.5 else 48
         return self._photographed(ink, height * max(len(ink) / 50, 1), is_noisy=rng.random() < 0.2 + 0.3 * is_written)
 
@@ -103,6 +107,16 @@ class Wear:
             pitch = rng.randint(16, 45)
             layer[rng.randrange(pitch) :: pitch] = layer[:, rng.randrange(pitch) :: pitch] = rng.randint(40, 130)
         np.maximum(ink, layer, out=ink)
+
+    def _add_outline(self, ink: Array) -> None:
+        """A line from top to bottom that touches the first or last letter, or the gap where it was painted out."""
+        rng, (height, width) = self._rng, ink.shape
+        x, lean, bulge = height * rng.uniform(0.05, 0.45), rng.gauss(0, 0.25), rng.uniform(0, 0.5)
+        downs = np.linspace(-0.6, 0.6, 9)
+        xs = x + height * (lean * downs + bulge * downs**2)
+        points = np.column_stack([xs if rng.random() < 0.5 else width - xs, height * (downs + 0.5)])
+        thickness = max(round(height * rng.uniform(0.03, 0.08)), 1)
+        cv2.polylines(ink, [points.round().astype(np.int32)], False, rng.choice((0, 255)), thickness, cv2.LINE_AA)
 
     def _photographed(self, ink: Array, height: float, *, is_noisy: bool) -> Array:
         rng = self._rng

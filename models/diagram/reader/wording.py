@@ -24,6 +24,7 @@ _FUNCTIONS = ("log", "exp", "sin", "cos", "tanh", "max", "min", "id", "Hom", "ke
 _PATTERNS = (
     *("{w}()", "+ {w}()", "-{w}: {w}", "+{w} {w}", "# {w}", "{w}_{w}", "{w}_{w}", "{w}.{w}", "{w}-{w}", "{w}/{w}"),
     *("{w}?", "{w}?", "{w}!", "{w}:", "{w},", "{w}.", "({w})", "[{w}]", "{{{w}}}", '"{w}"', "'{w}'", "«{w}»", "<{w}>"),
+    *("{w}()", "{w}.{w}", "{w}:{w}", "{w} {d}", "{d} {w}", "{w} ({w})", "{w} {C}", "{C} {w}", "{w}, {w}"),
     *("<<{w}>>", "{w} & {w}", "{w}({c})", "{w} {n}", "{w} {n}", "{w}{n}", "{n}. {w}", "{c} = {n}", "{c} > {n}"),
     *(
         "{c} <= {c}",
@@ -44,6 +45,7 @@ _SHORT_PATTERNS = (
     *("{C}{C}", "{C}{C}{C}", "{c}{c}", "{d}.{n}", "{n}%", "${n}", "-{n}", "+{n}", "{n}/{n}", "{d}..*", "{d}..{d}"),
     *("{c},{c}", "{d}, {d}", "{d}/{d}", "{c}, {C}/{C}{C}", "{d}→{c},{C}", "({n}, {d})", "{n}×{n}", "{C}:{C}", "{s}"),
     *("{c}{s}{d}", "{s}{C} {s}", "{d};{s},{C}", "'{c}'", "*", "+", "{c}|{c}"),
+    *("{d}{d}", "{d}", "{c}", "{C}", "{s}", "{c}{s}{c}", "{C}{s}{C}{s}{C}", "{d},{d}", "{c}/{d}", "{d} {s} {d}"),
 )
 _LATIN_LOOKALIKES = dict(zip("аеорсухАВЕКМНОРСТХ", "aeopcyxABEKMHOPCTX", strict=True))
 _SCRIPTS = (
@@ -160,7 +162,7 @@ class Wording:
         rng, letter = self._rng, self._letter()
         accent = rng.choice((*ACCENTS, HAT, VECTOR)) if rng.random() < 0.12 else ""
         typeface = BOLD if rng.random() < 0.14 else ""
-        if letter in string.ascii_uppercase and rng.random() < 0.16:
+        if letter in string.ascii_uppercase and rng.random() < 0.3:
             typeface = rng.choice((CALLIGRAPHIC, CALLIGRAPHIC, BLACKBOARD))
         glyphs = [Glyph(letter, "base", accent, typeface, is_variable=True)]
         if rng.random() < 0.08:
@@ -178,7 +180,7 @@ class Wording:
         pools = {"i": index, "d": digit, "g": "αβγθλμπτφ", "+": "+-", "!": "*+-⊤†T"}
         shapes = ["d"] * 8 + ["i"] * 7 + ["dd", "ii", "i+d", "i+d", "g"]
         if level == "sub":
-            shapes += ["d", "d", "d,d", "i,i", "iii", "w", "w", "i'", "d:i", "i+i", "id"]
+            shapes += ["d", "d", "d,d", "i,i", "iii", "w", "w", "w", "i'", "d:i", "i+i", "id", "i+d,i", "ddd"]
         else:
             shapes += ["(d)", "(d)", "(i)", "(i)", "(i+d)", "[i]", "-d", "-d", "!", "!", "!"]
         shape = rng.choice(shapes)
