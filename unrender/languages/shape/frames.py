@@ -4,14 +4,28 @@ Seen from the front, the grid's z runs to the right, so it is left-handed where 
 """
 
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Problem
 
-UP_BY_FORMAT = {"obj": "y", "glb": "y", "ply": "y", "binvox": "y", "stl": "z", "off": "z", "scad": "z"}
+UP_BY_FORMAT = {
+    **dict.fromkeys(("obj", "glb", "gltf", "ply", "binvox"), "y"),
+    **dict.fromkeys(("stl", "off", "3mf", "scad"), "z"),
+}
 """The axis that usually points up in each format that has coordinates, both for reading and for writing."""
+
+
+@dataclass(frozen=True, eq=False)
+class SourceMesh:
+    """The `data` of a mesh's `Source`."""
+
+    triangles: Array
+    """float [triangle, corner, axis], in the file's coordinates. In a problem, a floor is no longer among them."""
+    unit_mm: float | None = None
+    """The length of the file's unit in millimetres, if its format says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +33,10 @@ class Frame:
     """The transform of a shape's `Source`, taken apart into a turn or reflection, a shift and a scale."""
 
     axes: Array
-    """int [3, 3]. Its columns are the directions of the grid's x, y and z, and each lies along an axis of the file."""
+    """[3, 3], orthogonal. Its columns are the directions of the grid's x, y and z in the file.
+
+    They lie along the file's axes, as integers, unless the model was turned and has been straightened.
+    """
     centre: Array = field(default_factory=lambda: np.zeros(3))
     """Where the centre of the grid lies in the file."""
     cell_size: float = 1.0
@@ -32,9 +49,12 @@ class Frame:
 
     @classmethod
     def of_transform(cls, transform: Array) -> "Frame":
-        """The inverse of `transform`. Nothing is lost to rounding, since each entry is 0 or plus or minus the scale."""
+        """The inverse of `transform`. If the grid lies along the file's axes, nothing is lost to rounding."""
         linear = transform[:3, :3]
-        return cls(np.sign(linear).astype(int), transform[:3, 3], float(np.abs(linear).max()))
+        if np.count_nonzero(linear) == 3:
+            return cls(np.sign(linear).astype(int), transform[:3, 3], float(np.abs(linear).max()))
+        cell_size = float(np.linalg.norm(linear[:, 0]))
+        return cls(linear / cell_size, transform[:3, 3], cell_size)
 
 
 def output_frame(problem: Problem | None, file_format: str) -> Frame:
@@ -56,7 +76,13 @@ def upright_array_axes(up: str) -> Array:
     return upright_axes(up) * (1, 1, -1)
 
 
+def nearest_axes(axes: Array) -> Array:
+    """The axes, int [3, 3], that lie along the file's and are closest to `axes`."""
+    rows = list(max(permutations(range(3)), key=lambda rows: np.abs(axes[rows, range(3)]).sum()))
+    return np.eye(3, dtype=int)[:, rows] * np.where(axes[rows, range(3)] < 0, -1, 1)
+
+
 def reoriented(cells: Array, axes: Array) -> Array:
-    """The same cells, indexed along the columns of `axes`."""
+    """The same cells, indexed along the columns of `axes`, which lie along the axes of `cells`."""
     transposed = cells.transpose(np.abs(axes).argmax(0))
     return np.ascontiguousarray(np.flip(transposed, tuple(np.flatnonzero(axes.sum(0) < 0).tolist())))

@@ -47,7 +47,7 @@ def test_the_source_of_a_mesh_holds_its_triangles_and_locates_cells_on_them(up):
     turn = trimesh.transformations.rotation_matrix(np.pi / 2, upright_axes(up)[:, 0])
     mesh = chair_mesh(up).apply_transform(turn).apply_scale(230).apply_translation((900, -40, 5))
     problem = Shape().with_options(up=up).convert(mesh)
-    assert np.array_equal(problem.source.data, mesh.triangles)
+    assert np.array_equal(problem.source.data.triangles, mesh.triangles)
     boxes, points = mesh.vertices.reshape(len(CHAIR_BOXES), -1, 3), located_cells(problem)[:, None]
     distances = np.maximum(boxes.min(1) - points, points - boxes.max(1)).max(2)  # [cell, box]; negative inside
     half_a_cell = 5.01

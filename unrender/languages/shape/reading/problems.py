@@ -8,7 +8,7 @@ import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Problem, Source
-from unrender.languages.shape.frames import Frame, reoriented, upright_array_axes, upright_axes
+from unrender.languages.shape.frames import Frame, SourceMesh, reoriented, upright_array_axes, upright_axes
 from unrender.languages.shape.grammar import CENTRE, SIZE
 from unrender.languages.shape.reading.arrays import occupancy
 from unrender.languages.shape.reading.orientation import front_facing_axes
@@ -20,7 +20,8 @@ def problem_of_mesh(triangles: Array, up: str) -> Problem:
 
     cells, centre, cell_size = voxelised(triangles)
     axes = front_facing_axes(cells, upright_axes(up))
-    return Problem(reoriented(cells, axes), source=Source(Frame(axes, centre, cell_size).transform, triangles))
+    source = Source(Frame(axes, centre, cell_size).transform, SourceMesh(triangles))
+    return Problem(reoriented(cells, axes), source=source)
 
 
 def problem_of_array(grid: Array, up: str | None, name: str = "") -> Problem:
