@@ -32,6 +32,7 @@ class Shape(ShapeSearching, ShapeLearning, ShapeRefining, ShapeScoring, ShapeRea
         return [iou(target, drawn_bits(program)) for program in programs]
 
     def sample(self, rng: np.random.Generator) -> Example:
-        from unrender.languages.shape.sampling.sampler import sample  # SciPy is slow to import
+        from unrender.languages.shape.refining.tuner import adjusted  # Numba is slow to import
 
-        return sample(rng)
+        problem, design = self.sample_for_test(rng)
+        return Example(problem, adjusted(problem.target, design))

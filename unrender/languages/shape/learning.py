@@ -15,6 +15,12 @@ _MIN_SHARE_OF_LARGEST = 0.4
 class ShapeLearning(Learning):
     network = "unrender.models.shape.network:ShapeNetwork"
 
+    def sample_for_test(self, rng: np.random.Generator) -> Example:
+        """Its program is the design itself. For training, `sample` fits that to the roughened voxels."""
+        from unrender.languages.shape.sampling.sampler import sample_design  # SciPy is slow to import
+
+        return sample_design(rng)
+
     def augmented(self, example: Example, rng: np.random.Generator) -> Example:
         return varied(example, rng)
 

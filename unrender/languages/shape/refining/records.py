@@ -17,6 +17,7 @@ from unrender.languages.shape.parts import (
     VoxelBox,
     box_of,
     call_in,
+    can_fill,
     numbers,
     repeated,
     tilt_of,
@@ -143,6 +144,15 @@ class UnnamedPart(NamedTuple):
         repeats = [Repeat(int(loop.times), tuple(loop.step.tolist())) for loop in part.loops if loop.times > 1]
         repeats.sort(key=lambda repeat: [not step for step in repeat.step])  # along x first, then y, then z
         return cls(int(part.form), box, int(part.tilt), int(part.radius), int(part.arms), tuple(repeats))
+
+    def can_be(self, function: str) -> bool:
+        """Whether a call of the function can draw the part."""
+        form = LINE if function == "line" else CROSS if function == "spoke" else DISC if function in ROUNDS else BLOCK
+        return (
+            self.form == form
+            and (form == LINE or can_fill(function, self.box))
+            and (function == "back" or not self.tilt)
+        )
 
     def statement(self, function: str) -> Statement:
         if self.form == LINE:

@@ -40,6 +40,10 @@ _FOR_READABILITY = Penalties(
 )
 _FOR_THIN_LEGS = _FOR_READABILITY._replace(slender_bonus=2.5)
 """For a second run, if the result of the first does not reach the floor."""
+_FOR_DESIGNS = _FOR_READABILITY._replace(
+    distinct=0.004, added=0.02, drift=0.0003, loop=0.01, irregular_loop=1.0, renaming=0.04, slender_bonus=0.3
+)
+_SPARE_IN_DESIGN, _STEPS_PER_DESIGNED_PART = 2, 40
 _FOR_FIT = Penalties(
     distinct=0.0001,
     found=0.0003,
@@ -73,6 +77,24 @@ def tuned(target: Array, program: Program, max_statements: int | None = None, st
     names = choose_names(unnamed, given_names, bounds, top_height(target) - CENTRE)
     statements = (part.statement(name) for part, name in zip(unnamed, names, strict=True))
     return tuple(sorted(statements, key=lambda statement: -drawn_bits([statement]).bit_count()))
+
+
+def adjusted(target: Array, design: Program) -> Program:
+    """Quickly fits a sampled design to its changed voxels, so that the network learns to write what is there.
+
+    The parts keep their names where they can, and a few may be added. Loops run along an axis, as the network's do.
+    """
+    if drawn_bits(design) == bits_of(target):
+        return design
+    originals = records_of(design, len(design) + _SPARE_IN_DESIGN)
+    originals["provenance"][: len(design)] = DISTINCT
+    steps, temperature = _STEPS_PER_DESIGNED_PART * len(originals), 1 / int(np.count_nonzero(target))
+    _, unnamed, given_names = _decoded(Annealer(target).anneal(originals, _FOR_DESIGNS, steps, temperature), design)
+    names = choose_names(unnamed, given_names, bounds_of(target), top_height(target) - CENTRE)
+    return tuple(
+        part.statement(given if given and part.can_be(given) else name)
+        for part, given, name in zip(unnamed, given_names, names, strict=True)
+    )
 
 
 def _tuned_for_readability(target: Array, program: Program, originals: Array, steps: int) -> Array:

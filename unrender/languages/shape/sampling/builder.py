@@ -40,6 +40,11 @@ class DesignBuilder(RandomSource):
         super().__init__(seed)
         self.statements: list[Statement] = []
 
+    def centred(self, shortest: int, longest: int) -> Span:
+        """A span around 0 with a random even length."""
+        half = self.integer(shortest // 2, longest // 2)
+        return -half, half
+
     def add(self, function: str, x: Span, y: Span, z: Span, *repeats: Repeat, tilt: int = 0) -> None:
         """Adds a part with these bounds, if the function can fill them. A loop whose copies would touch is left out."""
         box = VoxelBox(x, y, z)

@@ -1,9 +1,9 @@
-"""Random designs of furniture. Each adds its parts to a builder. `size` is the longest side in cells, and is even."""
+"""Random designs of tables, sofas, beds and cabinets. `size` is the longest side in cells, and is even."""
 
-from unrender.languages.shape.grammar import X, Y, Z
-from unrender.languages.shape.parts import Repeat, Span, VoxelBox
+from unrender.languages.shape.grammar import X, Y
+from unrender.languages.shape.parts import VoxelBox
 from unrender.languages.shape.sampling import stands
-from unrender.languages.shape.sampling.builder import DesignBuilder, first, inset, last, middle, spread
+from unrender.languages.shape.sampling.builder import DesignBuilder, first, inset, last, spread
 
 # The stands that each kind of furniture may have, with their relative frequencies.
 _TABLE_STANDS = {
@@ -17,28 +17,13 @@ _TABLE_STANDS = {
     stands.drawers: 2,
     stands.plinth: 0.4,
 }
-_CHAIR_STANDS = {
-    stands.legs: 8,
-    stands.slanted_legs: 5,
-    stands.pedestal: 5,
-    stands.runners: 2.5,
-    stands.panels: 0.8,
-    stands.trestles: 0.4,
-    stands.plinth: 0.4,
-}
-
-
-def _centred(builder: DesignBuilder, shortest: int, longest: int) -> Span:
-    """A span around 0 with a random even length."""
-    half = builder.integer(shortest // 2, longest // 2)
-    return -half, half
 
 
 def table(builder: DesignBuilder, size: int) -> None:
     is_round = builder.chance(0.15)
     height = size if builder.chance(0.1) else builder.integer(7, size - 4)
-    z = _centred(builder, 12 if height == size else size, size)
-    y = z if is_round or builder.chance(0.15) else _centred(builder, 8, z[1] * 2)
+    z = builder.centred(12 if height == size else size, size)
+    y = z if is_round or builder.chance(0.15) else builder.centred(8, z[1] * 2)
     underside = height - builder.choice(1, 1, 2, 2, 2, 3, 3, 4)
     builder.add("round_top" if is_round else "rect_top", (underside, height), y, z)
     overhang = z[1] // 3 if is_round else builder.choice(0, 0, 0, 1, 1, 2)
@@ -48,92 +33,10 @@ def table(builder: DesignBuilder, size: int) -> None:
     (stands.pedestal if is_round and builder.chance(0.6) else builder.weighted(_TABLE_STANDS))(builder, space)
 
 
-def chair(builder: DesignBuilder, size: int) -> None:
-    z, y = _centred(builder, 10, size - 4), _centred(builder, 10, size - 6)
-    is_round = builder.chance(0.15)
-    top = builder.integer(size // 3, size * 3 // 5) if builder.chance(0.9) else builder.integer(size * 3 // 5, size - 4)
-    seat = VoxelBox((top - builder.choice(1, 2, 2, 3, 3, 4, 5), top), z if is_round else y, z)
-    builder.add("round_top" if is_round else "rect_top", *seat)
-    overhang = z[1] // 4 if is_round else builder.choice(0, 0, 0, 1)
-    builder.weighted(_CHAIR_STANDS)(builder, VoxelBox((0, seat.x[0]), inset(seat.y, overhang), inset(z, overhang)))
-    if builder.chance(0.97):
-        rear = _backrest(builder, seat._replace(z=inset(z, max(overhang, builder.choice(0, 0, 0, 1, 2)))), size)
-        if builder.chance(0.5):
-            _arms(builder, seat, rear, size)
-
-
-def bench(builder: DesignBuilder, size: int) -> None:
-    top = builder.integer(4, 8)
-    seat = VoxelBox((top - builder.integer(1, 2), top), _centred(builder, 6, 12), _centred(builder, size, size))
-    if builder.chance(0.25):
-        builder.add("bar", seat.x, first(seat.y, 2), seat.z, Repeat.along(Y, (seat.sizes[Y] + 1) // 3, 3))
-    else:
-        builder.add("rect_top", *seat)
-    stand = builder.choice(stands.legs, stands.legs, stands.panels, stands.trestles, stands.runners)
-    stand(builder, VoxelBox((0, seat.x[0]), seat.y, inset(seat.z, builder.integer(0, 2))))
-    if builder.chance(0.7):
-        height = top + builder.integer(5, 9)
-        rear = _backrest(builder, seat, height)
-        if builder.chance(0.5):
-            _arms(builder, seat, rear, height)
-
-
-def _backrest(builder: DesignBuilder, seat: VoxelBox, height: int) -> int:
-    """Adds a back from the seat up to `height`, and returns the y of its front face."""
-    thickness, tilt = builder.choice(1, 2, 2, 2, 3, 3, 4), builder.choice(0, 0, 1, 2, 2, 3, 4, builder.integer(3, 8))
-    x, z = (seat.x[1], height), seat.z
-    y = last((0, seat.y[1] + builder.choice(0, 0, 0, -1, 1)), thickness)
-    style = builder.weighted({"solid": 8, "raised": 3, "bent": 3, "wings": 2, "slats": 1.5, "ladder": 1})
-    if x[1] - x[0] < 7 or style == "solid":
-        builder.add("back", x, y, z, tilt=tilt)
-    elif style == "raised":
-        gap = x[0], x[0] + builder.integer(2, (x[1] - x[0]) // 2)
-        if builder.chance(0.6):
-            builder.add_pair("back_support", gap, y, z, builder.integer(1, 3))
-        else:
-            builder.add("back_support", gap, y, middle(z, builder.integer(1, 3)))
-        builder.add("back", (gap[1], height), y, z, tilt=tilt)
-    elif style == "bent":
-        knee = builder.integer(x[0] + 3, height - 3)
-        builder.add("back", (x[0], knee), y, z, tilt=tilt // 2)
-        upper, narrower = (y[0] + tilt // 2, y[1] + tilt // 2), inset(z, builder.integer(0, 3))
-        builder.add("back", (knee, height), upper, narrower, tilt=tilt // 2 + builder.integer(2, 3) * (narrower == z))
-    elif style == "wings":
-        builder.add("back", x, y, z, tilt=tilt // 2)
-        wing_x, wing_y = (x[0], height - builder.integer(0, 4)), (y[0] - 2 * builder.integer(1, 2), y[0])
-        builder.add_pair("sideboard", wing_x, wing_y, z, 2)
-    elif style == "slats":
-        rail, width = builder.integer(2, 4), builder.integer(1, 2)
-        slats = spread(Z, z, width, builder.integer(2, min(5, seat.sizes[Z] // 4)))
-        builder.add("back", (x[0], height - rail), y, first(z, width), slats, tilt=tilt)
-        builder.add("bar", last(x, rail), (y[0] + tilt, y[1] + tilt), z)
-    else:
-        rungs, rail = (x[0] + builder.integer(2, 3), height), builder.integer(1, 2)
-        builder.add_pair("back_support", x, y, z, 2)
-        builder.add("bar", first(rungs, rail), y, inset(z, 2), spread(X, rungs, rail, builder.integer(2, 3)))
-    return y[0]
-
-
-def _arms(builder: DesignBuilder, seat: VoxelBox, rear: int, height: int) -> None:
-    """Adds armrests that reach back to y = `rear`, and no higher than `height`."""
-    width, floor = builder.choice(1, 2, 2, 2, 3), seat.x[1]
-    top, y = min(floor + builder.integer(3, 7), height), (seat.y[0] + builder.integer(0, 3), rear)
-    z = inset(seat.z, -builder.choice(0, 0, 1, width))
-    if builder.chance(0.35):
-        builder.add_pair("sideboard", (floor, top), y, z, width)
-        return
-    rest, post = last((0, top), builder.choice(1, 2, 2)), builder.integer(1, 3)
-    builder.add_pair("bar", rest, (y[0], rear + builder.integer(-2, 1)), z, width)
-    if builder.chance(0.9):
-        place = builder.choice(first(y, post), first(y, post), middle(y, 1))
-        posts = 2 if place[0] == y[0] and builder.chance(0.2) else 1
-        builder.add_pair("beam", (floor, rest[0]), place, z, width, spread(Y, y, post, posts))
-
-
 def sofa(builder: DesignBuilder, size: int) -> None:
     is_armchair = builder.chance(0.25)
-    z = _centred(builder, size - 4 * is_armchair, size)
-    y = _centred(builder, 16, size) if is_armchair else _centred(builder, 8, 14)
+    z = builder.centred(size - 4 * is_armchair, size)
+    y = builder.centred(16, size) if is_armchair else builder.centred(8, 14)
     height = builder.integer(16, size) if is_armchair else builder.integer(6, 13)
     floor = builder.choice(0, 0, 1, 1, builder.integer(1, height // 4))
     top = builder.integer(max(floor + 2, height * 2 // 5), height * 2 // 3)
@@ -167,7 +70,7 @@ def sofa(builder: DesignBuilder, size: int) -> None:
 
 
 def bed(builder: DesignBuilder, size: int) -> None:
-    y, z = _centred(builder, size, size), _centred(builder, 10, size)
+    y, z = builder.centred(size, size), builder.centred(10, size)
     floor = builder.choice(0, 0, 1, 2, 2, 3)
     top, head = floor + builder.integer(2, 6), builder.choice(0, 1, 1, 2, 2, 2, 3)
     foot = builder.integer(1, 2) if builder.chance(0.35) else 0
@@ -198,7 +101,7 @@ def bed(builder: DesignBuilder, size: int) -> None:
 def cabinet(builder: DesignBuilder, size: int) -> None:
     is_tall = builder.chance(0.6)
     height = size if is_tall else builder.integer(10, size)
-    y, z = _centred(builder, 8, size - 4), _centred(builder, 10 if is_tall else size, size)
+    y, z = builder.centred(8, size - 4), builder.centred(10 if is_tall else size, size)
     floor, lid = builder.choice(0, 0, 1, 2, builder.integer(1, 6)), builder.choice(0, 0, 1, 2)
     if builder.chance(0.15):  # a mirror or an upper case
         upper = builder.integer(height // 2, height - 3), height

@@ -12,10 +12,10 @@ _SIDEWAYS = (_CELLS - CENTRE + 0.5) / 10
 _MIN_IOU = 0.52
 
 
-def roughened(voxels: Array, rng: np.random.Generator) -> Array:
+def roughened(voxels: Array, rng: np.random.Generator, *, may_bend: bool = True) -> Array:
     """Applies each distortion at random, but skips one that would leave too little of the original."""
     rough = voxels
-    for distort, probability in ((_bent, 0.6), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
+    for distort, probability in ((_bent, 0.6 * may_bend), (_rounded, 0.25), (_cluttered, 0.45), (_frayed, 0.25)):
         if rng.random() < probability:
             distorted = distort(rough, rng)
             if np.count_nonzero(distorted & voxels) > _MIN_IOU * np.count_nonzero(distorted | voxels):
@@ -43,15 +43,22 @@ def _bent(voxels: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.3:  # the lower third spreads out
         spread = (np.maximum(12 - _CELLS, 0) * np.float32(rng.uniform(-0.1, 0.35)))[:, None, None]
         y, z = y - spread * _SIDEWAYS[:, None], z - spread * _SIDEWAYS * int(rng.integers(2))
-    # A voxeliser keeps every cell that a surface touches, so a slanted part comes out thicker.
-    reach, bent = float(rng.choice([0.01, 0.2, 0.35, 0.45])), np.zeros_like(voxels)
+    return warped(voxels, (x, y, z), float(rng.choice([0.01, 0.2, 0.35, 0.45])))
+
+
+def warped(voxels: Array, sources: tuple[Array, Array, Array], reach: float) -> Array:
+    """Each cell takes the voxels within `reach` of the real-valued indices that `sources` give for it.
+
+    A voxeliser keeps every cell that a surface touches, so a slanted part comes out thicker.
+    """
+    (x, y, z), result = sources, np.zeros_like(voxels)
     for shift in (-reach, reach):
         i, j, k = (
             np.rint(indices).clip(0, SIZE - 1).astype(np.int32)
             for indices in (x + shift, y + shift, z + shift * np.sign(_SIDEWAYS))
         )
-        bent |= voxels.take((i * SIZE + j) * SIZE + k)
-    return bent
+        result |= voxels.take((i * SIZE + j) * SIZE + k)
+    return result
 
 
 def _rounded(voxels: Array, rng: np.random.Generator) -> Array:

@@ -1,44 +1,57 @@
-"""Samples a training example: a random design, centred as a real shape is, whose voxels are then roughened."""
+"""Samples a random design, centred as a real shape is, whose voxels are then curved and roughened."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.contracts.problem import Example, Problem
-from unrender.languages.shape.executor import drawn_bits, fill, voxels_of
-from unrender.languages.shape.grammar import CENTRE, GRAMMAR, SIZE
+from unrender.languages.shape.executor import bits_of, drawn_bits, fill, iou, voxels_of
+from unrender.languages.shape.grammar import CENTRE, GRAMMAR, ROTATION, SIZE
 from unrender.languages.shape.parts import LineSegment, box_of, kind_of, moved
-from unrender.languages.shape.sampling import furniture
+from unrender.languages.shape.sampling import chairs, furniture
 from unrender.languages.shape.sampling.builder import DesignBuilder
+from unrender.languages.shape.sampling.curves import curved, with_castors
 from unrender.languages.shape.sampling.roughening import roughened, thickened
 from unrender.program.statements import Call, Program, Statement
 
 _DESIGNS = {
-    furniture.chair: 36,
-    furniture.table: 22,
-    furniture.sofa: 12,
+    chairs.chair: 48,
+    furniture.table: 18,
+    furniture.sofa: 10,
     furniture.bed: 10,
-    furniture.cabinet: 9,
-    furniture.bench: 5,
-    furniture.loose_parts: 6,
+    furniture.cabinet: 7,
+    chairs.bench: 3,
+    furniture.loose_parts: 4,
 }
 """Each design with its relative frequency."""
+_CURVED_SHARE = 0.7
+"""Of the chairs."""
+_MIN_CURVED_IOU = 0.35
 
 
-def sample(rng: np.random.Generator) -> Example:
-    while not (program := _random_program(DesignBuilder(int(rng.integers(2**63))))):
-        pass
+def sample_design(rng: np.random.Generator) -> Example:
+    """The program is the design as it was before its voxels were changed."""
+    program: Program = ()
+    while not program:
+        builder = DesignBuilder(int(rng.integers(2**63)))
+        program = _random_program(builder, design := builder.weighted(_DESIGNS))
     voxels = voxels_of(drawn_bits(program))
-    lines = drawn_bits(statement for statement in program if kind_of(statement).function == "line")
-    if rng.random() < 0.5 and lines:
-        voxels = voxels | thickened(voxels_of(lines), rng)
+    for statement in program:
+        if (kind := kind_of(statement)).function == "line" and rng.random() < 0.7:
+            rods = thickened(voxels_of(drawn_bits([statement])), rng)
+            voxels = voxels | (
+                with_castors(rods, rng) if kind.control == ROTATION.name and builder.chance(0.6) else rods
+            )
+    if design is chairs.chair and rng.random() < _CURVED_SHARE:
+        bent = curved(voxels, rng)
+        if iou(bits_of(bent), bits_of(voxels)) > _MIN_CURVED_IOU:
+            return Example(Problem(roughened(bent, rng, may_bend=False)), program)
     return Example(Problem(roughened(voxels, rng)), program)
 
 
-def _random_program(builder: DesignBuilder) -> Program:
-    """A random design near the middle of the grid. It is empty if the design came out too large for the grid."""
-    design = builder.weighted(_DESIGNS)
+def _random_program(builder: DesignBuilder, design: Callable[[DesignBuilder, int], None]) -> Program:
+    """The design near the middle of the grid. It is empty if it came out too large for the grid."""
     design(builder, 24 if builder.chance(0.75) else 2 * builder.integer(10, 14))
     corners = [corner for call in GRAMMAR.unroll(builder.statements) for corner in _opposite_corners(call)]
     if not corners or np.ptp(corners, axis=0).max() > SIZE - 3:

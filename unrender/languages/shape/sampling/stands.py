@@ -59,6 +59,14 @@ def slanted_legs(builder: DesignBuilder, space: VoxelBox) -> None:
         builder.add("bar", middle(space.x, 1), middle(space.y, 1), inset(space.z, 2))
 
 
+def splayed_legs(builder: DesignBuilder, space: VoxelBox) -> None:
+    """Three or four legs that spread out from under the middle."""
+    x, y, _ = space
+    arms, centre, reach = builder.choice(3, 4, 4, 4), middle(y, 0)[0], min(space.sizes[1:]) // 2
+    foot = (centre + reach - 1, reach - 1) if arms == 4 else (centre + reach, 0)
+    builder.statements.append(turned(Call("line", (x[1] + builder.integer(0, 1), centre, 0, 0, *foot, 1, 0)), arms))
+
+
 def panels(builder: DesignBuilder, space: VoxelBox) -> None:
     """A panel at each side, perhaps with a board or a shelf between them."""
     x, y, z = space
@@ -98,7 +106,7 @@ def pedestal(builder: DesignBuilder, space: VoxelBox) -> None:
     x, y, z = space
     reach = max(3, min(space.sizes[1:]) // 2 + builder.integer(-2, 1))
     radius, foot = builder.choice(1, 1, 2, 2, builder.integer(1, reach - 2)), builder.integer(1, 3)
-    style = builder.weighted({"star": 5, "spoke": 2, "round_base": 2, "square_base": 1, "none": 0.5})
+    style = builder.weighted({"star": 5, "spoke": 1.5, "round_base": 1.5, "square_base": 1, "none": 0.5})
     ground = VoxelBox((0, foot), middle(y, reach), middle(z, reach))
     if style == "star":
         arms, centre = builder.choice(3, 4, 4, 5, 5, 5, 6), middle(y, 0)[0]
@@ -112,6 +120,9 @@ def pedestal(builder: DesignBuilder, space: VoxelBox) -> None:
         foot, radius = 0, builder.integer(2, reach)
     else:
         builder.add(style, *ground)
+    if x[1] - foot > 4 and reach > radius + 2 and builder.chance(0.3):  # a plate or a swivel under the top
+        x, plate = (0, x[1] - builder.integer(1, 2)), builder.integer(radius + 1, reach - 1)
+        builder.add("layer", (x[1], space.x[1]), middle(y, plate), middle(z, builder.integer(radius + 1, plate)))
     builder.add(builder.choice("round_support", "square_support"), (foot, x[1]), middle(y, radius), middle(z, radius))
 
 
