@@ -46,6 +46,7 @@ _SHORT_PATTERNS = (
     *("{c},{c}", "{d}, {d}", "{d}/{d}", "{c}, {C}/{C}{C}", "{d}→{c},{C}", "({n}, {d})", "{n}×{n}", "{C}:{C}", "{s}"),
     *("{c}{s}{d}", "{s}{C} {s}", "{d};{s},{C}", "'{c}'", "*", "+", "{c}|{c}"),
     *("{d}{d}", "{d}", "{c}", "{C}", "{s}", "{c}{s}{c}", "{C}{s}{C}{s}{C}", "{d},{d}", "{c}/{d}", "{d} {s} {d}"),
+    *("'{c}'", '"{c}"', "{C}:{C}:{C}"),
 )
 _LATIN_LOOKALIKES = dict(zip("аеорсухАВЕКМНОРСТХ", "aeopcyxABEKMHOPCTX", strict=True))
 _SCRIPTS = (
@@ -88,8 +89,10 @@ class Wording:
 
     def formula(self) -> list[Glyph]:
         rng, kind = self._rng, self._rng.random()
-        if kind < 0.42:
+        if kind < 0.3:
             return self._variable(0.85)
+        if kind < 0.42:
+            return self._short_formula()
         if kind < 0.48:
             return self._transition()
         if kind < 0.62:
@@ -103,6 +106,17 @@ class Wording:
             return [Glyph(opening), *inside, Glyph(closing), *(self._script("super") if rng.random() < 0.2 else ())]
         word, term = plain(self._word()), self._term()
         return [*word, Glyph(" "), *term] if rng.random() < 0.6 else [*term, Glyph(" "), *word]
+
+    def _short_formula(self) -> list[Glyph]:
+        """As on the arrows of commutative diagrams: a product, a composition, or a lone letter or sign."""
+        rng, kind = self._rng, self._rng.random()
+        if kind < 0.4:
+            return [*(self._variable(0.1) if rng.random() < 0.85 else plain(rng.choice("234"))), *self._variable(0.2)]
+        if kind < 0.65:
+            return [*self._variable(0.2), *self._spaced(rng.choice("∘∘∘×⊗")), *self._variable(0.2)]
+        if kind < 0.9:
+            return [Glyph(rng.choice(_LOWER_GREEK), is_variable=True)]
+        return plain(rng.choice("≅≅≡≈=+×⊕⊗⊙Σ∫∅⊥!"))
 
     def _transition(self) -> list[Glyph]:
         """As on the edges of automata: "a, ε → $" or "(q0,1,R)"."""
@@ -175,12 +189,12 @@ class Wording:
 
     def _script(self, level: Level) -> list[Glyph]:
         rng = self._rng
-        index = rng.choice(("ijktnmT", "ijktnmT", string.ascii_lowercase, string.ascii_uppercase))
+        index = rng.choice(("ijktnmT", "ijktnmT", string.ascii_lowercase, string.ascii_uppercase, "ABCXYGF"))
         digit = rng.choice(("0123", "012", string.digits))
         pools = {"i": index, "d": digit, "g": "αβγθλμπτφ", "+": "+-", "!": "*+-⊤†T"}
         shapes = ["d"] * 8 + ["i"] * 7 + ["dd", "ii", "i+d", "i+d", "g"]
         if level == "sub":
-            shapes += ["d", "d", "d,d", "i,i", "iii", "w", "w", "w", "i'", "d:i", "i+i", "id", "i+d,i", "ddd"]
+            shapes += ["d", "d", "d,d", "i,i", "iii", "w", "w", "w", "i'", "d:i", "i+i", "id", "i+d,i", "ddd", "*"]
         else:
             shapes += ["(d)", "(d)", "(i)", "(i)", "(i+d)", "[i]", "-d", "-d", "!", "!", "!"]
         shape = rng.choice(shapes)
