@@ -14,6 +14,7 @@ setup(
         "unrender.evaluation": ["templates/*"],
         "unrender.languages.diagram.editing": ["static/*"],
         "unrender.languages.diagram.writing": ["fonts/*"],
+        "unrender.languages.shape.reading": ["up.safetensors"],
         "unrender.models": ["weights/*"],
         "unrender.serve": ["static/*"],
     },

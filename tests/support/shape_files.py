@@ -82,3 +82,29 @@ def _cells_inside(triangles, offset):
     winding = np.zeros((32 * 32, 32))
     np.add.at(winding, column, np.sign(weights[0])[:, None] * (height[:, None] > np.arange(32) - 15.5 + offset[0]))
     return winding.T.reshape(32, 32, 32) != 0
+
+
+def box_mesh(low, high):
+    return trimesh.creation.box(bounds=[low, high])
+
+
+def disc_mesh(radius, bottom, top, sections=32):
+    return trimesh.creation.cylinder(radius, segment=[(0, 0, bottom), (0, 0, top)], sections=sections)
+
+
+def turned_mesh(mesh, degrees, axis=(0, 0, 1)):
+    return mesh.copy().apply_transform(trimesh.transformations.rotation_matrix(np.radians(degrees), axis))
+
+
+def table_mesh(overhang=0.05):
+    """With z up, as are the other meshes here."""
+    x, y = 0.6 - overhang, 0.4 - overhang
+    legs = [box_mesh((i, j, 0), (i + 0.06, j + 0.06, 0.7)) for i in (-x, x - 0.06) for j in (-y, y - 0.06)]
+    return trimesh.util.concatenate([box_mesh((-0.6, -0.4, 0.7), (0.6, 0.4, 0.73)), *legs])
+
+
+def pedestal_mesh(arms=0, sections=32, foot=0.25):
+    """A round table on a star of `arms`, or with none on a plate."""
+    star = [turned_mesh(box_mesh((0, -0.03, 0), (0.4, 0.03, 0.05)), 360 * arm / arms) for arm in range(arms)]
+    parts = [disc_mesh(0.5, 0.7, 0.73, sections), disc_mesh(0.05, 0.02, 0.7), *(star or [disc_mesh(foot, 0, 0.02)])]
+    return trimesh.util.concatenate(parts)

@@ -61,7 +61,7 @@ BUILT_IN = {
     "shape": BuiltIn(
         "shape.language:Shape",
         "shape.options:ShapeOptions",
-        (".obj", ".off", ".stl", ".ply", ".glb", ".binvox", ".npy", ".npz", ".h5", ".hdf5"),
+        (".obj", ".off", ".stl", ".ply", ".glb", ".gltf", ".3mf", ".binvox", ".npy", ".npz", ".h5", ".hdf5"),
         _is_mesh_or_voxels,
     ),
     "diagram": BuiltIn(

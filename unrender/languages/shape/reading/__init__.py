@@ -17,7 +17,7 @@ class ShapeReading(Reading, Configurable):
     options: ShapeOptions
 
     def read(self, path: Path) -> Sequence[Problem | UnrenderError]:
-        return read_file(path, self.options.up)
+        return read_file(path, self.options)
 
     def convert(self, value: object) -> Problem:
-        return problem_of_object(value, self.options.up)
+        return problem_of_object(value, self.options)

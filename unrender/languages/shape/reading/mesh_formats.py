@@ -1,9 +1,8 @@
-"""Checks and rewrites the bytes of each mesh format for trimesh, which would misread some files or trust their headers.
+"""Checks and rewrites the bytes of OBJ, OFF, PLY and STL files for trimesh, and holds the limits of all mesh formats.
 
-`readers.py` says which function goes with which suffix.
+trimesh would misread some of these files, trust their headers, and cover the notches of their concave faces.
 """
 
-import json
 import re
 import struct
 from collections.abc import Sequence
@@ -12,13 +11,14 @@ from typing import TypeVar
 
 from unrender.errors import UnrenderError
 
+MAX_BYTES = 128 << 20
 MAX_TRIANGLES = 2_000_000
+MAX_OBJECTS = 10_000
 TOO_LARGE = f"the mesh is past the limit of {MAX_TRIANGLES:,} triangles"
+TOO_MANY_OBJECTS = f"the scene is past the limit of {MAX_OBJECTS:,} objects; join them"
 BAD_INDEX = "the mesh is damaged: a face names a vertex that is not there"
+CUT_SHORT = "the file is cut short: it holds less than its header says"
 _MAX_LINES = 2_000_000
-_MAX_NODES = 10_000
-_MAX_GLB_ITEMS = 20_000_000
-_CUT_SHORT = "the file is cut short: it holds less than its header says"
 _PLY_TYPE_NAMES = "char uchar short ushort int uint float double int8 uint8 int16 uint16 int32 uint32 float32 float64"
 _PLY_STRUCT_CODES = dict(zip(_PLY_TYPE_NAMES.split(), "bBhHiIfd" * 2, strict=True))
 _Index = TypeVar("_Index")
@@ -76,7 +76,7 @@ def preprocess_off(data: bytes) -> bytes:
     for row in rows[points:]:
         count, *words = row.split(None, MAX_TRIANGLES + 3)
         if len(words) < int(count):
-            raise UnrenderError(_CUT_SHORT)
+            raise UnrenderError(CUT_SHORT)
         faces += [b"3 %s %s %s" % triangle for triangle in _fan(words[: int(count)], len(faces))]
     _check_line_count(points + len(faces))
     return b"\n".join([b"OFF", b"%d %d 0" % (points, len(faces)), *rows[:points], *faces])
@@ -86,7 +86,7 @@ def _first_lines(body: bytes, declared: int) -> list[bytes]:
     """As many lines as the header declared, leaving out blank ones."""
     _check_line_count(declared)
     if len(rows := [match[0] for match in islice(re.finditer(rb"\S.*", body), declared)]) < declared:
-        raise UnrenderError(_CUT_SHORT)
+        raise UnrenderError(CUT_SHORT)
     return rows
 
 
@@ -105,7 +105,7 @@ def preprocess_ply(data: bytes) -> bytes:
     if not binary:
         return header + b"\n".join(_first_lines(body, declared))
     if declared > len(body):
-        raise UnrenderError(_CUT_SHORT)
+        raise UnrenderError(CUT_SHORT)
     return _triangulated_ply(header, body)
 
 
@@ -152,23 +152,3 @@ def preprocess_stl(data: bytes) -> bytes:
         raise UnrenderError("not an STL file, or cut short")
     # Normals are left out, since some writers spell a missing one as 1.#QNAN.
     return b"\n".join([b"solid", *re.findall(rb"(?m)^ *vertex .*", text), b"endsolid"])
-
-
-def preprocess_glb(data: bytes) -> bytes:
-    """Changes nothing, but refuses a file that names other files, is compressed, or claims too much."""
-    if not data.startswith(b"glTF"):
-        raise UnrenderError("not a GLB file")
-    header = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
-    if any(not buffer.get("uri", "data:").startswith("data:") for buffer in header.get("buffers", ())):
-        raise UnrenderError("its geometry is in another file, which is not read; export one self-contained .glb")
-    if codecs := [name for name in header.get("extensionsRequired", ()) if name.endswith("_compression")]:
-        raise UnrenderError(f"it is compressed with {codecs[0]}; export it without compression")
-    nodes, views = header.get("nodes", ()), header.get("bufferViews", ())
-    primitives = [len(mesh["primitives"]) for mesh in header.get("meshes", ())]
-    instances = sum(primitives[node["mesh"]] for node in nodes if "mesh" in node)
-    if max(len(nodes), sum(primitives), instances) > _MAX_NODES:
-        raise UnrenderError(f"the scene is past the limit of {_MAX_NODES:,} objects; join them")
-    items = sum(abs(accessor["count"]) for accessor in header.get("accessors", ()))
-    if items > _MAX_GLB_ITEMS or sum(abs(view["byteLength"]) for view in views) > 2 * len(data):
-        raise UnrenderError(TOO_LARGE if items > _MAX_GLB_ITEMS else _CUT_SHORT)
-    return data

@@ -8,7 +8,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.errors import UnrenderError
 
-_MAX_CORNERS = 2000
+MAX_CORNERS = 2000
 _MAX_POLYGONS = 10_000
 _NEGLIGIBLE_SHARE = 1 / 48
 """A polygon that is smaller than this share of the mesh is under half a cell across, and is left as it is."""
@@ -26,10 +26,10 @@ def with_concave_polygons_recut(vertices: Array, faces: Array) -> Array:
     for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
         outline = [*faces[first, :2], *faces[first : last + 1, 2]]
         if len(set(outline)) == len(outline) and _is_concave_polygon(vertices[outline], min_size):
-            if len(outline) > _MAX_CORNERS or len(recut) == _MAX_POLYGONS:
+            if len(outline) > MAX_CORNERS or len(recut) == _MAX_POLYGONS:
                 raise UnrenderError("its concave polygons are too many or too intricate; export it as triangles")
             kept[first : last + 1] = False
-            recut.append(_triangulated(vertices[outline]))
+            recut.append(triangulated(vertices[np.column_stack([outline, np.roll(outline, -1)])]))
     return np.concatenate([triangles[kept], *recut]) if recut else triangles
 
 
@@ -66,14 +66,15 @@ def _is_concave_polygon(outline: Array, min_size: float) -> bool:
     return bool(np.ptp(outline @ normal) < _PLANAR_TOLERANCE * size and min(areas.max(), -areas.min()) > 1e-4 * size**2)
 
 
-def _triangulated(outline: Array) -> Array:
-    """Triangulates a polygon, [corner, axis], by cutting it across at every corner.
+def triangulated(edges: Array) -> Array:
+    """Triangulates polygons in one plane, given as edges in any order, [edge, end, axis], by a cut at every corner.
 
-    Between two cuts, its edges pair up as the sides of trapezoids, and each of those gives two triangles.
+    Between two cuts, the edges pair up as the sides of trapezoids, and each of those gives two triangles.
     """
-    lengthways, sideways = np.linalg.svd(outline - outline[0], full_matrices=False).Vh[:2]
-    start, step = outline @ lengthways, np.roll(outline, -1, 0) - outline
-    end, cuts = np.roll(start, -1), np.unique(start)
+    outline, step = edges[:, 0], edges[:, 1] - edges[:, 0]
+    lengthways, sideways = np.linalg.svd(edges.reshape(-1, 3) - outline[0], full_matrices=False).Vh[:2]
+    start, end = (edges * lengthways).sum(2).T  # a matrix product might round one corner in two ways
+    cuts = np.unique([start, end])
     strip, edge = np.nonzero((np.minimum(start, end) <= cuts[:-1, None]) & (np.maximum(start, end) >= cuts[1:, None]))
     shares = ((cuts[strip + side] - start[edge]) / (end - start)[edge] for side in (0, 1))
     low, high = (outline[edge] + share[:, None] * step[edge] for share in shares)

@@ -1,0 +1,124 @@
+"""Finds the rotation that lines a turned or tipped mesh up with the axes. Which of them is up is decided later.
+
+A straight piece rests on a flat side of its convex hull, most of its faces lie along an axis, and its plane of symmetry
+is square to one. A mesh is turned only if that makes it clearly straighter.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from unrender.arrays import Array
+from unrender.languages.shape.frames import nearest_axes
+from unrender.languages.shape.reading import surfaces
+from unrender.languages.shape.reading.surfaces import Faces
+
+_TOLERANCE_DEGREES = 1.0
+_MIN_RESTING_SHARE = 0.04
+"""A flat side of the hull with this share of its area is no accident."""
+_RESTING_CANDIDATES = 6
+_MIN_GAIN = 0.08
+_SYMMETRY_WEIGHT = 0.3
+_MIRRORED = 0.97
+"""The share of the surface that must meet its mirror image for a piece to count as symmetric."""
+_MIRROR_DISTANCE = 0.02
+"""As a share of the longest side."""
+_POINTS = 20_000
+_QUARTER = np.pi / 2
+
+
+def straight_axes(triangles: Array, upright: Array | None = None) -> Array | None:
+    """The mesh's own axes as the columns of a rotation, the smallest one that will do. None if it is straight.
+
+    `upright` is a unit vector that is known to be one of them.
+    """
+    mesh = _Mesh(triangles)
+    is_resting = mesh.hull.share_along(np.eye(3), _TOLERANCE_DEGREES / 2) >= _MIN_RESTING_SHARE
+    is_tipped = upright is not None and np.abs(upright).max() < np.cos(np.radians(_TOLERANCE_DEGREES / 2))
+    if is_resting.sum() > 1 and not is_tipped:
+        return None
+    if upright is not None:
+        poles = [upright if is_tipped else np.rint(upright)]
+    else:
+        poles = list(np.eye(3)[is_resting]) or mesh.hull.main_normals(_RESTING_CANDIDATES, _TOLERANCE_DEGREES)
+    best = max((axes for pole in poles for axes in mesh.turns_about(pole)), key=mesh.straightness)
+    if not is_tipped:
+        if mesh.straightness(best) < mesh.straightness(np.eye(3)) + _MIN_GAIN:
+            return None
+        if (upright is not None or is_resting.any()) and not mesh.needs_turn(poles[0], best):
+            return None
+    return best @ nearest_axes(best).T
+
+
+class _Mesh:
+    """The measures of one mesh, centred and scaled to a longest side of 1."""
+
+    def __init__(self, triangles: Array) -> None:
+        corners = surfaces.outer_corners(triangles)
+        self._triangles, self._centre, self._size = triangles, corners.mean(0), np.ptp(corners, axis=0).max()
+        hull = surfaces.convex_hull((corners - self._centre) / self._size)
+        self._corners = hull.points[hull.vertices]
+        self.hull = surfaces.faces_of(hull.points[hull.simplices])
+
+    @cached_property
+    def _faces(self) -> Faces:
+        """The surface and the hull, with half the weight each. The hull shows how round legs are arranged."""
+        surface = surfaces.faces_of(self._triangles)
+        return Faces(np.vstack([surface.normals, self.hull.normals]), np.r_[surface.shares, self.hull.shares] / 2)
+
+    @cached_property
+    def _points(self) -> Array:
+        """Their mean is 0, so every plane of symmetry goes through the origin."""
+        points = surfaces.surface_points(self._triangles, _POINTS)
+        return (points - points.mean(0)) / self._size
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self._points, balanced_tree=False)
+
+    def turns_about(self, pole: Array) -> list[Array]:
+        """Axes of which `pole` is the first: along the commonest side, and along the way that the surface spreads.
+
+        If there is a plane of symmetry, the second are square to it.
+        """
+        level = surfaces.level_directions(pole)
+        spread = np.linalg.eigh(np.cov(level @ self._points.T)).eigenvectors[:, 0]
+        side, _ = self._commonest_side(level)
+        return [np.column_stack([pole, way @ level, np.cross(pole, way @ level)]) for way in (side, spread)]
+
+    def straightness(self, axes: Array) -> float:
+        """A face counts in full if it is square to an axis, and half if it runs along one, as a tilted back does."""
+        runs_along = np.abs(self._faces.normals @ axes) < np.sin(np.radians(_TOLERANCE_DEGREES))
+        return float(self._faces.shares @ runs_along.sum(1)) / 2 + _SYMMETRY_WEIGHT * self._symmetry(axes.T)
+
+    def needs_turn(self, pole: Array, axes: Array) -> bool:
+        """Whether a mesh that stands level gains from a turn. A round table or a star may stand at any angle."""
+        level = surfaces.level_directions(pole)
+        before, after = (np.ptp(self._corners @ ways, axis=0).prod() for ways in (level.T, axes[:, 1:]))
+        if after < 0.8 * before:
+            return True
+        if self._symmetry(level) > _MIRRORED and after > 0.96 * before:
+            return False
+        narrow, wide = np.linalg.eigvalsh(np.cov(level @ self._points.T))
+        leaning = np.linalg.norm(level @ self._points.T @ (self._points @ pole)) / _POINTS
+        has_front = wide > 1.1 * narrow or leaning > 0.05 * wide
+        return bool(has_front or self._commonest_side(level)[1] > 0.55)
+
+    def _commonest_side(self, level: Array) -> tuple[Array, float]:
+        """The direction in the plane of `level` that most faces look along or across, and their share of the sides."""
+        x, y = level @ self._faces.normals.T
+        angles, weights = np.arctan2(y, x) % _QUARTER, self._faces.shares * np.hypot(x, y)
+        votes = np.bincount((np.degrees(angles) * 2).astype(int) % 180, weights, 180)
+        peak = np.radians((sum(np.roll(votes, shift) for shift in (-1, 0, 0, 1)).argmax() + 0.5) / 2)
+        offsets = (angles - peak + _QUARTER / 2) % _QUARTER - _QUARTER / 2
+        near = np.abs(offsets) < np.radians(_TOLERANCE_DEGREES)
+        angle = peak + surfaces.weighted_median(offsets[near], weights[near])
+        return np.array([np.cos(angle), np.sin(angle)]), float(weights[near].sum() / weights.sum())
+
+    def _symmetry(self, normals: Array) -> float:
+        """The share of the surface that meets its mirror image, in the best of the planes with these normals."""
+        probes = self._points[:: _POINTS // 400]
+        mirrored = probes - 2 * (normals @ probes.T)[..., None] * normals[:, None]
+        distances, _ = self._tree.query(mirrored, distance_upper_bound=_MIRROR_DISTANCE)
+        return float(np.isfinite(distances).mean(1).max())
