@@ -18,7 +18,7 @@ from unrender.languages.diagram.mathematics import commands
 from unrender.languages.diagram.mathematics.formula import MAX_DEPTH, parse_formula
 from unrender.languages.diagram.mathematics.typesetting import typeset
 from unrender.languages.diagram.writing.formats.svg_text import line_svg
-from unrender.languages.diagram.writing.formats.text_lines import text_outlines
+from unrender.languages.diagram.writing.formats.text_lines import text_drawings
 
 LABELS = ["$\\frac{a^2}{b_j}$\n$\\dfrac{c}{d}$", *(f"${source}$" for source in USUAL[:7])]
 
@@ -67,7 +67,8 @@ def test_the_deepest_and_longest_formula_is_drawn_within_seconds():
 
 def test_tall_lines_do_not_overlap():
     def height(lines):
-        return np.ptp([point.imag for segment in text_outlines(lines, 10, False) for point in segment.points])
+        segments = (segment for drawing in text_drawings(lines, 10, False) for segment in drawing.segments)
+        return np.ptp([point.imag for segment in segments for point in segment.points])
 
     assert height((r"$\dfrac{A}{g}$",) * 2) > 2 * height((r"$\dfrac{A}{g}$",)) > 30
 

@@ -13,6 +13,7 @@ from unrender.languages.diagram.mathematics.commands import NAMES
 from unrender.languages.diagram.mathematics.formula import MAX_DEPTH, MAX_LENGTH
 from unrender.languages.diagram.mathematics.plain import plain_text
 from unrender.languages.diagram.mathematics.spans import Span, faults, joined, literal, split
+from unrender.languages.diagram.mathematics.typed import with_dollars
 from unrender.languages.diagram.writing.formats.tikz.latex_text import latex
 from unrender.languages.diagram.writing.layout.text import cleaned, wrapped
 
@@ -29,7 +30,18 @@ def test_a_label_is_split_into_text_and_formulas():
     assert all(formulas_in(f"${source}$") == [source] for source in USUAL + EVERY_SYMBOL)
 
 
-@pytest.mark.parametrize("text", ["$3 or $40", "$3-$4", "5$ or 6$", "5$/10$", "a,$/$", "ε, $ → $", "$$", "$a\nb$", "$"])
+def test_doubled_dollars_make_a_formula_too():
+    assert split("$$x$$") == (Span("x", is_formula=True),)
+    assert split(r"a $$\ell$$ \$$b$\$") == (Span("a "), Span(r"\ell", True), Span(" $"), Span("b", True), Span("$"))
+    assert formulas_in("$a$$b$$c$ $$d$$$e$") == [*"abcde"]
+    assert formulas_in(with_dollars(r"$$x$$ and \beta")) == ["x", r"\beta"] and "\\$" not in with_dollars(
+        r"$$x$$ \beta"
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["$3 or $40", "$$ or $$", "$3-$4", "5$ or 6$", "5$/10$", "a,$/$", "ε, $ → $", "$$", "$a\nb$", "$"]
+)
 def test_prices_and_stack_symbols_stay_text_with_no_complaint(text):
     assert (split(text), faults(text)) == ((Span(text),), [])
 

@@ -1,12 +1,15 @@
 """A figure in someone else's document: it compiles there, fits, takes the document's look, and can be edited."""
 
+import io
 import re
 import subprocess
+import zlib
 
 import cv2
 import numpy as np
 import pypdfium2
 import pytest
+from fontTools.ttLib import TTFont
 
 from benchmarks.diagram_layout import measured
 from tests.languages.drawing.writing.test_formats import PROGRAM
@@ -14,8 +17,12 @@ from tests.support.diagram_programs import AUTOMATON, BLOCKS, CLASSES, EXAMPLES,
 from tests.support.diagrams import diagram
 from tests.support.latex import compiled, in_one_document
 from unrender.errors import UnrenderError
-from unrender.languages.diagram.figure import Box, Edge, Label, Node
+from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.mathematics.typesetting import font_file
+from unrender.languages.diagram.writing.formats.pdf_font import font_objects
+from unrender.languages.diagram.writing.formats.text_lines import text_drawings
 from unrender.languages.diagram.writing.formats.tikz import style_file
+from unrender.languages.diagram.writing.layout.builder import layout_of
 from unrender.languages.diagram.writing.options import points
 
 pytestmark = pytest.mark.needs("pdflatex")
@@ -61,7 +68,8 @@ def chain(count, text="a step of the work"):
                 ("pdflatex", "turkish", ARTICLE, r"%s\newpage"),
                 ("pdflatex", "english", r"\documentclass{beamer}", FRAME),
                 ("pdflatex", "spanish", r"\documentclass{beamer}", FRAME),
-                ("pdflatex", "turkish", r"\documentclass{beamer}", FRAME.replace("}", "}[fragile]", 1)),
+                ("pdflatex", "turkish", r"\documentclass{beamer}", FRAME),
+                ("lualatex", "turkish", r"\documentclass{beamer}", FRAME),
                 ("lualatex", "spanish", ARTICLE, r"%s\newpage"),
                 ("lualatex", "turkish", ARTICLE, r"%s\newpage"),
                 ("lualatex", "english", r"\documentclass{beamer}", FRAME),
@@ -76,10 +84,7 @@ def test_every_kind_of_snippet_compiles_with_babel_and_in_a_frame(tmp_path, draw
     signs = program_of(Node(1, "box", Box(0, 0, 300, 60), text=SIGNS), Edge(1, 1, route="loop", text=SIGNS))
     snippets = [tikz(program) for program in (FLOWCHART, AUTOMATON, CLASSES, BLOCKS, signs)]
     snippets += [tikz(SQUARE, tikz_cd=True), drawing.writers["tikz"](PROGRAM, None)]
-    source = in_one_document(snippets, start, each)
-    if "spanish" in start:  # the quotes of tikz-cd need it
-        source = re.sub(r"(?<=\\begin{frame})(?=\n.*tikz-cd)", "[fragile]", source)
-    compiled(source, tmp_path, engine)
+    compiled(in_one_document(snippets, start, each), tmp_path, engine)
     assert len(pypdfium2.PdfDocument(tmp_path / "figure.pdf")) == len(snippets)
 
 
@@ -211,3 +216,39 @@ def test_the_pdf_is_sound_and_looks_like_the_tikz(tmp_path, program):
     ours, theirs = (picture.min(2) < 200 for picture in (ours, cv2.resize(theirs.picture, ours.shape[1::-1])))
     for ink, other in ((ours, theirs), (theirs, ours)):
         assert cv2.distanceTransform((~other).view(np.uint8), cv2.DIST_L2, 5)[ink].max() < 3 * points("0.35cm")
+
+
+def test_the_text_of_a_pdf_can_be_copied_and_its_embedded_glyphs_are_the_outlines():
+    text = r"well-known é ½ $\sqrt{x_1}\theta$"
+    content = diagram.writers["pdf"](program_of(Label(Box(0, 0, 300, 30), text)), None)
+    page = pypdfium2.PdfDocument(content)[0]
+    assert "".join(page.get_textpage().get_text_bounded().split()) == "well-knowné½√x1θ" and len(content) < 40_000
+    rows, columns = np.nonzero(page.render(10).to_numpy().min(2) < 128)
+    drawings = text_drawings((text,), 8, False)
+    corners = np.array([point for one in drawings for segment in one.segments for point in segment.points])
+    assert (np.ptp(columns), np.ptp(rows)) == pytest.approx(
+        (10 * np.ptp(corners.real), 10 * np.ptp(corners.imag)), abs=6
+    )
+
+
+@pytest.mark.slow
+def test_an_embedded_font_has_the_same_glyphs_as_the_whole_one():
+    def outline(font, number):
+        return list(font["glyf"][font.getGlyphName(number)].getCoordinates(font["glyf"])[0])
+
+    whole = TTFont(io.BytesIO(font_file()))
+    numbers = np.random.default_rng(0).choice(len(whole.getGlyphOrder()), 300).tolist()
+    packed = font_objects(dict.fromkeys(numbers, "x"), 1)[3].partition(b"stream\n")[2]
+    subset = TTFont(io.BytesIO(zlib.decompressobj().decompress(packed)), checkChecksums=2)
+    subset.setGlyphOrder(whole.getGlyphOrder())
+    assert [outline(subset, number) for number in numbers] == [outline(whole, number) for number in numbers]
+
+
+@pytest.mark.slow
+def test_tex_draws_a_curve_with_a_loose_end_where_the_layout_has_it():
+    nodes = [Node(key, "box", Box.at(200 * key, 100, 50), text="layer") for key in range(3)]
+    arc = tuple(complex(400 - 560 * (1 - t), -25 - 600 * t * (1 - t)) for t in np.linspace(0, 1, 9))
+    for edge in (Edge(None, 2, route="bent", points=arc), Edge(2, None, route="bent", points=arc[::-1])):
+        program = program_of(*nodes, edge)
+        (result,), layout = measured([tikz(program)]), layout_of(Figure.of(program))
+        assert result.crossings == 0 and result.width == pytest.approx(layout.size.real * points("1cm"), abs=3)

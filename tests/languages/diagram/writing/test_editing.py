@@ -64,6 +64,21 @@ def test_a_label_that_does_not_fit_moves_only_what_is_in_its_way():
     assert left.x2 <= layout_of(long).edges[0].caption.box.x1 + 0.03 and left.gap(right) > 2
 
 
+def test_a_node_grows_into_the_gap_beside_it_before_it_pushes_its_neighbour():
+    def moves(width):
+        items = [Item(NODE, Box.at(x, 1, 1), Box.at(x, 0, 0), Box.at(0, w, 1)) for x, w in ((0, width), (2, 1))]
+        return spaced(items, 9 + 9j).warp.moves_anything
+
+    assert not moves(2.4) and moves(2.6)
+
+
+def test_nodes_that_outgrow_their_outlines_stay_put_while_there_is_room_between_them():
+    short, long = (
+        figure_of(*(Node(x, "box", Box.at(x, 60, 40), text=text) for x in (0, 300))) for text in ("a", "wwwwwwwwww")
+    )
+    assert [box.centre for box in boxes_of(long)] == centres(short)
+
+
 def test_siblings_get_one_size_and_one_row():
     children = [(0, 6, 100, "a"), (200, -9, 112, "a longer word"), (390, 12, 92, "b")]
     nodes = [
@@ -159,7 +174,7 @@ def test_spacing_parts_any_row_keeps_its_order_and_stays_in_its_room_if_it_can()
         ]
         spacing = spaced(items, complex(room, 9))
         gaps = np.diff(spacing.warp.of_line(xs + 0j).real) - (widths[1:] + widths[:-1]) / 2
-        assert gaps.min() > 0.39
+        assert gaps.min() > 0.24
         assert spacing.size.real <= max(room, spacing.min_size.real) + 1e-6
 
 

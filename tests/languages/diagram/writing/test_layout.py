@@ -7,9 +7,14 @@ import pytest
 
 from tests.support.diagram_programs import dense_layers, two_boxes
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.outlines import inside, resampled
 from unrender.languages.diagram.writing.layout.builder import layout_of
+from unrender.languages.diagram.writing.layout.caption_placer import CaptionPlacer
+from unrender.languages.diagram.writing.layout.captions import unplaced
+from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.layers import dense_edges
 from unrender.languages.diagram.writing.layout.node_names import node_names
+from unrender.languages.diagram.writing.layout.scaling import Page
 
 
 @pytest.mark.parametrize(
@@ -147,3 +152,62 @@ def test_an_oval_plate_grows_around_its_members():
         for placed in layout_with(inner, Node(2, "plate", Box(0, 0, 200, 100), oval=True)).nodes.values()
     )
     assert np.hypot(box.width / oval.width, box.height / oval.height) < 1
+
+
+def test_a_long_start_arrow_that_was_drawn_as_an_arc_stays_one():
+    nodes = [Node(key, "box", Box.at(200 * key, 100, 50), text="layer") for key in range(3)]
+    arc = tuple(complex(400 - 520 * (1 - t), -25 - 500 * t * (1 - t)) for t in np.linspace(0, 1, 9))
+    layout = layout_with(*nodes, Edge(None, 2, route="bent", points=arc))
+    path, first = layout.edges[0].path, next(iter(layout.nodes.values())).node.box
+    assert path.is_curve and path.points[0].real < first.x1 and not layout.collisions
+
+
+def test_an_arrow_that_ends_in_nothing_stops_short_of_a_node_in_its_way():
+    nodes = [Node(key, "box", Box.at(250 * key, 100, 50), text="step") for key in range(2)]
+    layout = layout_with(*nodes, Edge(0, None, points=(50, 260)))
+    left, right = (placed.node.box for placed in layout.nodes.values())
+    assert left.x2 < layout.edges[0].path.points[-1].real < right.x1
+
+
+def test_a_bent_edge_that_was_drawn_like_an_elbow_is_squared_and_keeps_round_corners():
+    nodes = Node(1, "ellipse", Box.at(0, 80, 80)), Node(2, "box", Box.at(200 + 200j, 80, 80))
+    points = (40, 62 + 20j, 75 + 45j, 79 + 300j, 95 + 312j, 185 + 310j, 198 + 298j, 201 + 240j)
+    path = layout_with(*nodes, Edge(1, 2, route="bent", points=points)).edges[0].path
+    headings = np.diff(path.polyline) / abs(np.diff(path.polyline))
+    assert path.rounded_corners and headings == pytest.approx([1, 1j, 1, -1j])
+
+
+def test_an_edge_does_not_run_through_the_text_of_its_own_node():
+    nodes = Node(1, "box", Box.at(0, 200, 100), text="mine"), Node(2, "box", Box.at(400, 100, 100))
+    layout = layout_with(*nodes, Edge(1, 2, points=(-100, 350 - 49j)))
+    box = layout.nodes["mine"].node.box
+    assert not inside(resampled(layout.edges[0].path.polyline, 0.02), box.grown(-0.1)).any()
+
+
+def test_text_with_no_room_at_its_place_is_pushed_off_the_nodes():
+    nodes = [Node(key, "box", Box.at(2.3 * key, 2, 2)) for key in range(2)]
+    path, ways = EdgePath((1 + 0j, 1.3 + 0j)), [unplaced("acknowledgement", None, 8, 60)]
+    placed = CaptionPlacer(nodes, [(path, (None, None))]).place_beside_edge(ways, path, None, is_loop=False)
+    assert placed.pushed and not placed.covers and not any(placed.caption.box.overlap(node.box) for node in nodes)
+
+
+def classes(tops_and_bottoms, entry="+ run()"):
+    return [
+        Node(key, "box", Box(260 * key, top, 260 * key + 200, bottom), dividers=(top + 30,), text=text)
+        for key, (top, bottom) in enumerate(tops_and_bottoms)
+        for text in [f"C{key}\n\n" + "\n".join([entry] * (1 + key))]
+    ]
+
+
+@pytest.mark.parametrize(("tops", "are_level"), [((0, 3, -2), True), ((30, 15, 0), False)])
+def test_classes_hang_from_one_line_if_they_were_drawn_so(tops, are_level):
+    layout = layout_with(*classes((top, top + 70 + 30 * key) for key, top in enumerate(tops)))
+    assert (np.ptp([placed.node.box.y1 for placed in layout.nodes.values()]) < 1e-6) == are_level
+
+
+def test_the_entries_of_a_class_are_wrapped_and_indented_only_where_width_is_scarce():
+    figure = Figure.of(node.call() for node in classes([(0, 90)] * 3, "+ find the first of all"))
+    wide, narrow = (layout_of(figure, page=Page(width)) for width in (12, 8))
+    assert wide.nodes["c0"].compartments[1] == ("+ find the first of all",)
+    first, *rest = narrow.nodes["c0"].compartments[1]
+    assert narrow.size.real < 8 and first.startswith("+") and {line[0] for line in rest} == {"\N{EM SPACE}"}

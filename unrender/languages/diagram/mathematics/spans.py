@@ -1,4 +1,4 @@
-"""Splits a label into text and formulas. `$...$` is a formula if it parses, and `\\$` is always a dollar sign."""
+"""Splits a label into text and formulas. `$...$` and `$$...$$` are formulas if they parse, and `\\$` is a dollar."""
 # ruff: noqa: RUF001
 
 import re
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from unrender.languages.diagram.mathematics.formula import FormulaError, parse_formula
 from unrender.languages.diagram.mathematics.pasted import script_mark
 
+_DOLLAR = re.compile(r"(?<!\\)\$")
 _DOLLARS = re.compile(r"(?<!\\)\$(?=((?:[^$\n]|(?<=\\)\$)+)(?<!\\)\$)")
 """A dollar, and all that stands between it and the next one on its line."""
 _MARKUP = re.compile(r"\\[A-Za-z]|[_^{]")
@@ -25,9 +26,9 @@ class Span(NamedTuple):
 def split(label: str) -> tuple[Span, ...]:
     """No span is empty, and no two of text are neighbours. A formula lies within one line."""
     spans, position = [], 0
-    for start, end, fault in _candidates(label):
+    for start, end, source, fault in _candidates(label):
         if not fault:
-            spans += [Span(label[position:start].replace("\\$", "$")), Span(label[start + 1 : end - 1], True)]
+            spans += [Span(label[position:start].replace("\\$", "$")), Span(source, True)]
             position = end
     return tuple(span for span in (*spans, Span(label[position:].replace("\\$", "$"))) if span.text)
 
@@ -58,15 +59,17 @@ def _ends_in_variable(text: str, following: str) -> bool:
     return bool(re.search(r"(?<![^\W\d])(?<!\d )[A-Za-z]$|[Α-ω]$", text)) and not is_element
 
 
-def _candidates(label: str) -> Iterator[tuple[int, int, str | None]]:
-    """Where each `$...$` that looks like mathematics starts and ends, and why it is no formula, if it is none."""
+def _candidates(label: str) -> Iterator[tuple[int, int, str, str | None]]:
+    """The start, end and LaTeX of each `$...$` that looks like mathematics, and why it is no formula, if it is none."""
     position = 0
     for found in _DOLLARS.finditer(label):
         start, end, source = found.start(), found.end(1) + 1, found[1]
         if start >= position and (_MARKUP.search(source) or not _reads_as_text(label, start, end)):
+            if start > position and _DOLLAR.match(label, start - 1) and _DOLLAR.match(label, end):
+                start, end = start - 1, end + 1
             fault = fault_of(source)
             position = position if fault else end
-            yield start, end, fault
+            yield start, end, source, fault
 
 
 def _reads_as_text(label: str, start: int, end: int) -> bool:
@@ -88,8 +91,8 @@ def faults(label: str) -> list[str]:
     """A sentence for each `$...$` that was plainly meant as mathematics, and stays text."""
     return [
         f"{label[start:end]} is shown as text: {fault}"
-        for start, end, fault in _candidates(label)
-        if fault and _MARKUP.search(label[start:end])
+        for start, end, source, fault in _candidates(label)
+        if fault and _MARKUP.search(source)
     ]
 
 

@@ -7,7 +7,8 @@ from unrender.languages.diagram.mathematics.spans import fault_of
 
 _PYTHON = "\0"
 """Stands for a backslash that keeps its meaning in Python. No program holds a NUL."""
-_BETWEEN_DOLLARS = re.compile(r"((?<![\\\0])\$(?:[^$\n]|(?<=[\\\0])\$)+(?<![\\\0])\$)")
+_INSIDE = r"(?:[^$\n]|(?<=[\\\0])\$)+(?<![\\\0])"
+_BETWEEN_DOLLARS = re.compile(rf"((?<![\\\0])(?:\$\${_INSIDE}\$\$|\${_INSIDE}\$))")
 _ESCAPE = re.compile(r"\\(?:(?P<code>x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{)|[A-Za-z]+|.)", re.DOTALL)
 _SHORT_LINES = frozenset([r"\ne", r"\neg", r"\neq", r"\nexists", r"\ni", r"\nmid", r"\not", r"\nu"])
 """Commands that could as well be a line break and a short line, or a word."""

@@ -2,8 +2,10 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from importlib.resources import files
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -23,37 +25,75 @@ class Segment(NamedTuple):
     points: tuple[complex, ...]
 
 
+class Glyph(NamedTuple):
+    """The font's glyph of that `number`, which stands for `text`. `start` is the left end of its baseline."""
+
+    number: int
+    text: str
+    start: complex
+    size: float
+
+
 class Drawing(NamedTuple):
-    """Outlines that start at x = 0, to be filled by the non-zero rule."""
+    """Outlines that start at x = 0, to be filled by the non-zero rule.
+
+    `segments` are all of them. For a format that embeds the font, `glyphs` and the outlines in `rest` draw the same.
+    """
 
     segments: tuple[Segment, ...]
     width: float
     height: float
     depth: float
+    glyphs: tuple[Glyph, ...]
+    rest: tuple[Segment, ...]
 
-    def scaled(self, scale: float) -> "Drawing":
-        return Drawing(tuple(self.placed(0, scale)), scale * self.width, scale * self.height, scale * self.depth)
+    def moved(self, origin: complex, scale: float) -> "Drawing":
+        glyphs = tuple(one._replace(start=origin + scale * one.start, size=scale * one.size) for one in self.glyphs)
+        segments, rest = (tuple(_placed(outline, origin, scale)) for outline in (self.segments, self.rest))
+        return Drawing(segments, scale * self.width, scale * self.height, scale * self.depth, glyphs, rest)
 
     def placed(self, origin: complex, scale: float) -> Iterator[Segment]:
-        return (Segment(kind, tuple(origin + scale * point for point in points)) for kind, points in self.segments)
+        return _placed(self.segments, origin, scale)
+
+
+def _placed(segments: Iterable[Segment], origin: complex, scale: float) -> Iterator[Segment]:
+    return (Segment(kind, tuple(origin + scale * point for point in points)) for kind, points in segments)
 
 
 @lru_cache(maxsize=1024)
 def typeset(items: Formula) -> Drawing:
     from unrender.languages.diagram.mathematics import ziamath_rows as ziamath  # here, since few figures need it
 
+    segments: list[Segment] = []
+    rest: list[Segment] = []
+    glyphs = []
     with _LOCK:
-        formula, canvas = ziamath.Math(mathml(items), size=_SIZE), Element("svg")
+        formula = ziamath.Math(mathml(items), size=_SIZE)
         shares_glyphs, ziamath.config.svg2 = ziamath.config.svg2, False
         try:
-            formula.drawon(canvas)
+            for leaf, place in ziamath.leaves(formula.node):
+                leaf.draw(place.real, place.imag, canvas := Element("svg"))
+                segments += (outline := [segment for element in canvas.iter() for segment in _segments(element)])
+                if found := ziamath.glyph_of(leaf):
+                    glyphs.append(Glyph(found.glyph.index, _plain(found.char), place / _SIZE, found.size / _SIZE))
+                else:
+                    rest += outline
         finally:
             ziamath.config.svg2 = shares_glyphs
-    segments = tuple(segment for element in canvas.iter() for segment in _segments(element))
     points = [0j, *(point for segment in segments for point in segment.points)]
     xs, ys = [point.real for point in points], [point.imag for point in points]
-    drawing = Drawing(segments, max(*xs, formula.node.xadvance() / _SIZE) - min(xs), -min(ys), max(ys))
-    return drawing._replace(segments=tuple(drawing.placed(-min(xs), 1)))
+    width = max(*xs, formula.node.xadvance() / _SIZE) - min(xs)
+    return Drawing(tuple(segments), width, -min(ys), max(ys), tuple(glyphs), tuple(rest)).moved(-min(xs), 1)
+
+
+def font_file() -> bytes:
+    return (files("ziamath") / "fonts" / "STIXTwoMath-Regular.ttf").read_bytes()
+
+
+def _plain(character: str) -> str:
+    """As a reader would type it to search: a letter in any mathematical font is that letter."""
+    is_styled = unicodedata.decomposition(character[:1] or " ").startswith("<font>")
+    return unicodedata.normalize("NFKC", character) if is_styled else character.replace("\N{HYPHEN}", "-")
 
 
 def path_data(segments: Iterable[Segment]) -> str:

@@ -1,5 +1,6 @@
 """Adds the element `row` to ziamath. Importing this imports ziamath and reads its font."""
 
+from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -7,10 +8,13 @@ from unrender.warning_filters import ignoring_warnings
 
 with ignoring_warnings("ziamath|ziafont"):
     from ziamath.config import config
+    from ziamath.drawable import Drawable, Glyph
+    from ziamath.mathtable import AssembledGlyph
+    from ziamath.nodes.mnode import Mnode
     from ziamath.nodes.mrow import Mrow
     from ziamath.zmath import Math
 
-__all__ = ["Math", "config"]
+__all__ = ["Math", "config", "glyph_of", "leaves"]
 
 
 class _Row(Mrow, tag="row"):
@@ -24,3 +28,19 @@ class _Row(Mrow, tag="row"):
 
 
 _Row.mtag = Mrow.mtag
+
+
+def leaves(node: Drawable, place: complex = 0) -> Iterator[tuple[Drawable, complex]]:
+    """The glyphs and rules of a formula's tree, each with the point at which it is drawn."""
+    if isinstance(node, Mnode):
+        for offset, child in zip(node.nodexy, node.nodes, strict=False):
+            yield from leaves(child, place + complex(*offset))
+    else:
+        yield node, place
+
+
+def glyph_of(leaf: Drawable) -> Glyph | None:
+    """The leaf, if it is one glyph of the font: no rule, no sign for a missing one, and no bracket built of pieces."""
+    if isinstance(leaf, Glyph) and not isinstance(leaf.glyph, AssembledGlyph) and leaf.glyph.index and not leaf.phantom:
+        return leaf
+    return None

@@ -14,7 +14,6 @@ from unrender.languages.diagram.mathematics.latex import web_latex
 from unrender.languages.diagram.mathematics.spans import Span, has_formula, split
 from unrender.languages.diagram.writing.formats.node_shapes import quarter_turns, syntax_of
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, nearest_on
 from unrender.languages.diagram.writing.layout.paints import Paint
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
@@ -82,7 +81,7 @@ class _CellWriter:
     def _add_compartments(self, placed: PlacedNode, styles: list[str]) -> None:
         """A list as draw.io's own classes are: a title bar, with a child for each compartment below it."""
         node, (fill, line, text) = placed.node, placed.paints
-        name, (title, *others) = f"node-{node.id}", compartments_of(node)
+        name, (title, *others) = f"node-{node.id}", placed.compartments
         bar = [f"startSize={_pixels(node.dividers[0] - node.box.y1)}", _colour("swimlaneFillColor", fill)]
         self._add_vertex(name, "\n".join(title), styles + bar, node.box)
         spans = itertools.pairwise([*node.dividers, node.box.y2])

@@ -1,17 +1,18 @@
-"""Writes a layout as a PDF of one page at its printed size, with no need of TeX. Text is drawn as outlines.
+"""Writes a layout as a PDF of one page at its printed size, with no need of TeX.
 
-The file holds only paths, so it needs no font, and the same layout always gives the same bytes.
+The same layout always gives the same bytes.
 """
 
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from unrender.arrays import Array
 from unrender.languages.diagram.figure import Box, Edge, Node
+from unrender.languages.diagram.mathematics.typesetting import Drawing
 from unrender.languages.diagram.outlines import inner_lines, is_elliptical, outline
-from unrender.languages.diagram.writing.formats.text_lines import text_outlines
+from unrender.languages.diagram.writing.formats.pdf_font import font_objects, stream
+from unrender.languages.diagram.writing.formats.text_lines import text_drawings
 from unrender.languages.diagram.writing.layout.captions import Caption
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.paints import BLACK, PLACEHOLDER_LINE, WHITE, Paint
@@ -34,16 +35,23 @@ def document(layout: FigureLayout) -> bytes:
     commands = [f"{unit:.5f} 0 0 {-unit:.5f} {-unit * page.x1:.3f} {unit * page.y2:.3f} cm 1 j"]
     commands += [command for placed in layout.nodes.values() for command in _node(placed)]
     commands += [command for routed in layout.edges for command in _edge(routed)]
-    commands += [command for caption in layout.captions for command in _caption(caption, layout.font_size)]
-    return _file(zlib.compress("\n".join(commands).encode()), unit * page.width, unit * page.height)
+    texts: dict[int, str] = {}
+    for caption in layout.captions:
+        drawings = text_drawings(caption.lines, layout.font_size, caption.left_aligned)
+        texts |= {glyph.number: glyph.text for drawing in drawings for glyph in drawing.glyphs}
+        commands += _caption(caption, drawings)
+    return _file("\n".join(commands).encode(), texts, unit * page.width, unit * page.height)
 
 
-def _file(content: bytes, width: float, height: float) -> bytes:
+def _file(content: bytes, texts: Mapping[int, str], width: float, height: float) -> bytes:
+    """`texts` has what each glyph that is used stands for."""
+    resources = b"/Resources << %b>>" % (b"/Font << /F 5 0 R >> " if texts else b"")
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 %.2f %.2f] /Resources << >> /Contents 4 0 R >>" % (width, height),
-        b"<< /Filter /FlateDecode /Length %d >>\nstream\n%b\nendstream" % (len(content), content),
+        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 %.2f %.2f] %b /Contents 4 0 R >>" % (width, height, resources),
+        stream(content),
+        *(font_objects(texts, 5) if texts else ()),
     ]
     data, table = b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n", b"0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
@@ -83,13 +91,19 @@ def _heads(routed: RoutedEdge) -> list[tuple[Array, str]]:
     return head_outlines(routed.heads, routed.path.polyline, _THICK_HEAD_LENGTH if routed.edge.thick else _HEAD_LENGTH)
 
 
-def _caption(caption: Caption, font_size: float) -> Iterator[str]:
+def _caption(caption: Caption, drawings: list[Drawing]) -> Iterator[str]:
     box = caption.box
     if caption.is_masked:
         yield _filled(f"{_points([box.corners[0], complex(box.width, box.height)])} re", WHITE)
     origin, turn = box.centre - box.width / 2 * caption.left_aligned, -1j if caption.rotated else 1
+    if glyphs := [glyph for drawing in drawings for glyph in drawing.glyphs]:
+        yield f"{_colour(caption.paint or BLACK)} rg BT /F 1 Tf"
+        for glyph in glyphs:
+            ahead, start = turn * POINT * glyph.size, origin + turn * POINT * glyph.start
+            yield f"{_points([ahead, -1j * ahead, start])} Tm <{glyph.number:04x}> Tj"
+        yield "ET"
     here, commands = origin, []
-    for kind, offsets in text_outlines(caption.lines, font_size, caption.left_aligned) if caption.lines else ():
+    for kind, offsets in (segment for drawing in drawings for segment in drawing.rest):
         points = [origin + turn * POINT * offset for offset in offsets]
         operator = {"M": "m", "L": "l", "C": "c", "Z": "h"}.get(kind)
         commands.append(f"{_points(points)} {operator}" if operator else _quadratic(here, *points))

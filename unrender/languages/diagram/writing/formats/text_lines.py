@@ -61,13 +61,11 @@ def arranged(
     return Block([[piece._replace(start=piece.start - y / 2 * 1j) for piece in row] for row in rows], widest, y)
 
 
-def text_outlines(lines: Lines, font_size: float, left_aligned: bool) -> list[Segment]:
-    """The lines as outlines alone, placed as in a `Block`, in points. Text is in the serif font of the formulas."""
-    segments: list[Segment] = []
-    for line in arranged(lines, font_size, left_aligned, lambda text: _prose(text).width, with_pasted_scripts).lines:
-        for piece in line:
-            segments += piece._replace(drawing=piece.drawing or _prose(piece.text)).outline(font_size)
-    return segments
+def text_drawings(lines: Lines, font_size: float, left_aligned: bool) -> list[Drawing]:
+    """Each span of the lines, placed as in a `Block`, in points. Text is in the serif font of the formulas."""
+    block = arranged(lines, font_size, left_aligned, lambda text: _prose(text).width, with_pasted_scripts)
+    pieces = (piece for line in block.lines for piece in line)
+    return [(piece.drawing or _prose(piece.text)).moved(font_size * piece.start, font_size) for piece in pieces]
 
 
 def missing_from_formulas(label: str) -> str:
@@ -77,7 +75,7 @@ def missing_from_formulas(label: str) -> str:
 
 
 def missing_from_outlines(label: str) -> str:
-    """The characters that `text_outlines` cannot draw."""
+    """The characters that `text_drawings` cannot draw."""
     prose = "".join(span.text for span in with_pasted_scripts(label) if not span.is_formula)
     return _missing(prose) + missing_from_formulas(label)
 
@@ -96,4 +94,4 @@ def _drawing(span: Span, font_size: float) -> Drawing | None:
         return None
     items = parse_formula(span.text)
     drawing, room = typeset(items), max(extent_of(items, font_size).width / font_size, 0) + 0.3
-    return drawing.scaled(room / drawing.width) if drawing.width > room else drawing
+    return drawing.moved(0, room / drawing.width) if drawing.width > room else drawing

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from unrender.languages.diagram.figure import Box, Figure, Id
-from unrender.languages.diagram.writing.layout import placement
+from unrender.languages.diagram.writing.layout import compartments, placement
 from unrender.languages.diagram.writing.layout.captioning import Captioning, CaptionKey, reservations
 from unrender.languages.diagram.writing.layout.collisions import Obstacles
-from unrender.languages.diagram.writing.layout.compartments import with_dividers_placed
 from unrender.languages.diagram.writing.layout.forks import cut_at_forks
 from unrender.languages.diagram.writing.layout.items import items_of, warped
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode, RoutedEdge
@@ -17,6 +16,8 @@ from unrender.languages.diagram.writing.layout.text import Lines
 
 _SIZE_SHARES = (1, 0.85, 0.7, 0.7)
 """By tightness: the share of its drawn size that a node keeps, if its text allows."""
+_GAP_SHARES = (1, 1, 1, 0.7)
+"""By tightness: the share of a drawn gap between neighbours in a row that counts."""
 _ORIGIN_STEP = 20
 """Centimetres. The origin is the picture's own, unless the figure lies far from that."""
 
@@ -31,6 +32,8 @@ class Draft(NamedTuple):
     natural_scale: float
     font_size: float
     align: bool
+    growth: float = 1
+    """Text is wrapped as for nodes that are so many times as large."""
 
 
 class Plan(NamedTuple):
@@ -51,6 +54,7 @@ class Placement(NamedTuple):
     """The figure as it was drawn, in centimetres."""
     boxes: dict[Id, Box]
     lines: dict[Id, Lines]
+    compartments: dict[Id, tuple[Lines, ...]]
     grid_step: float
     spacing: Spacing
 
@@ -62,6 +66,10 @@ class Arrangement(NamedTuple):
     """The captions that found no clear place."""
     covering: int
     """How many of those lie on a node or on other text."""
+    masked: int
+    """How many hide a line."""
+    pushed: float
+    """How far they were pushed from their proper places, in all."""
     blocked: int
     """How many edges run through a node."""
 
@@ -80,30 +88,39 @@ def placed(draft: Draft, plan: Plan) -> Placement:
     unstretched = placement.unstretched(draft.figure, plan.scale * _SIZE_SHARES[plan.tightness])
     lines: dict[Id, Lines] = dict.fromkeys(drawn.nodes, ())
     min_sizes = dict.fromkeys(drawn.nodes, 0j)
-    for key in (key for key, node in drawn.nodes.items() if has_text_inside(node)):
-        lines[key], min_sizes[key] = wrap_to_fit(unstretched[key], font_size, plan.tightness)
+    parts = compartments.wrapped_to_fit(drawn.nodes.values(), max(plan.room.real, 1), font_size, plan.tightness)
+    for key, node in drawn.nodes.items():
+        if node.dividers:
+            lines[key], min_sizes[key] = sum(parts[key], ()), compartments.min_size(parts[key], font_size)
+        elif has_text_inside(node):
+            lines[key], min_sizes[key] = wrap_to_fit(unstretched[key], draft.growth, font_size, plan.tightness)
     sizes = placement.node_sizes(unstretched, min_sizes, grid_step, draft.align, shares_widths=not plan.tightness)
     boxes = placement.aligned_boxes(drawn, centres, sizes, grid_step, draft.align)
 
     texts = reservations(drawn, plan.reserved, font_size, plan.tightness)
-    to_natural = complex(draft.natural_scale / across, draft.natural_scale / down)
-    return Placement(drawn, boxes, lines, grid_step, spaced(items_of(drawn, boxes, texts, to_natural), plan.room))
+    to_natural = complex(_GAP_SHARES[plan.tightness] * draft.natural_scale / across, draft.natural_scale / down)
+    spacing = spaced(items_of(drawn, boxes, texts, to_natural), plan.room)
+    return Placement(drawn, boxes, lines, parts, grid_step, spacing)
 
 
 def arranged(draft: Draft, plan: Plan, places: Placement) -> Arrangement:
     """Routes the edges and places the captions."""
-    (drawn, boxes, lines, grid_step, spacing), font_size = places, draft.font_size
+    (drawn, boxes, lines, parts, grid_step, spacing), font_size = places, draft.font_size
     members = placement.plate_members(drawn)
     drawn, boxes = warped(drawn, boxes, spacing.warp)
     nodes = placement.placed_nodes(drawn, boxes, members, grid_step)
-    nodes |= {key: with_dividers_placed(node, font_size) for key, node in nodes.items() if node.dividers}
+    if draft.align:
+        nodes |= compartments.with_tops_level(draft.figure.nodes, nodes)
+    nodes |= {key: compartments.with_dividers_placed(nodes[key], parts[key], font_size) for key in parts}
 
     obstacles = Obstacles(nodes)
     paths = list(map(obstacles.cleared, drawn.edges, EdgeRouter(drawn, nodes, draft.align).paths()))
     captioning, parents = Captioning(drawn, nodes, paths, font_size, plan.tightness), placement.parents_of(members)
     labels = [captioning.of_label(index, grid_step) for index in range(len(drawn.labels))]
     placed_nodes = {
-        key: PlacedNode(node, lines[key], captioning.of_node(key), parents.get(key), tuple(members.get(key, ())))
+        key: PlacedNode(
+            node, lines[key], captioning.of_node(key), parents.get(key), tuple(members.get(key, ())), parts.get(key, ())
+        )
         for key, node in nodes.items()
     }
     routed = [
@@ -115,5 +132,7 @@ def arranged(draft: Draft, plan: Plan, places: Placement) -> Arrangement:
         spacing,
         unclear=tuple(key for key, found in captioning.placed.items() if not found.is_clear),
         covering=sum(found.covers for found in captioning.placed.values()),
+        masked=sum(found.caption.is_masked for found in captioning.placed.values()),
+        pushed=sum(found.pushed for found in captioning.placed.values()),
         blocked=sum(obstacles.blocks(edge, path) for edge, path in zip(drawn.edges, paths, strict=True) if edge.points),
     )

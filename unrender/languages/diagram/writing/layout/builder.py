@@ -5,6 +5,7 @@ from unrender.languages.diagram.figure import Figure
 from unrender.languages.diagram.scale import usual_node_size
 from unrender.languages.diagram.writing.layout import alignment
 from unrender.languages.diagram.writing.layout.arranging import Draft
+from unrender.languages.diagram.writing.layout.elbows import with_rounded_route
 from unrender.languages.diagram.writing.layout.fitting import fitted
 from unrender.languages.diagram.writing.layout.layers import with_ranks_in_order
 from unrender.languages.diagram.writing.layout.paints import GREYS
@@ -31,7 +32,7 @@ def layout_of(figure: Figure, align: bool = True, colour: bool = True, page: Pag
         figure = alignment.deskewed(figure)
         nodes = {key: alignment.regularized(node) for key, node in figure.nodes.items()}
         figure = figure._replace(nodes=nodes, labels=alignment.aligned_labels(figure.labels))
-    figure = figure._replace(edges=list(map(Detours(figure).completed, figure.edges)))
+    figure = figure._replace(edges=list(map(with_rounded_route, map(Detours(figure).completed, figure.edges))))
     centres = {key: node.box.centre for key, node in figure.nodes.items() if node.shape != "plate"}
     centres = alignment.aligned_centres(figure) if align else centres
     layout = fitted(Draft(figure, centres, node_size, scale, page.font_size, align), page)

@@ -32,16 +32,23 @@ _CELL_SIDE = 1.0
 _MAX_SEARCH_DISTANCE = 0.8
 """If the clear places among the usual ones are all farther than this from where the text was drawn, more are tried."""
 _LINE_COST, _SOLID_COST = 10, 20
+_OFF_LINES, _OFF_SOLIDS = (0.1, 0.2, 0.3), (0.15, 0.3, 0.5, 0.75, 1, 1.3, 1.6, 2)
+"""As a last resort, a caption is pushed so far from its best places: to get off a line, or off a node or other text."""
+_PUSHED_OPTIONS, _MAX_PUSHED_CAPTIONS = 8, 20
+"""How many of its places are tried so, and for how many of a figure's captions."""
 
 
 class Placed(NamedTuple):
     caption: Caption
     covers: bool
     """Whether it lies on a node or on other text."""
+    pushed: float = 0
+    """How far it had to be pushed from a proper place."""
 
     @property
     def is_clear(self) -> bool:
-        return not self.covers and not self.caption.is_masked
+        """Whether it has a proper place to itself."""
+        return not (self.covers or self.caption.is_masked or self.pushed)
 
 
 class CaptionPlacer:
@@ -62,6 +69,7 @@ class CaptionPlacer:
                 if kind not in (None, "filled"):  # the usual head is no wider than a caption's padding
                     lines.append(tip + direction(tip - before) * _HEAD_CORNERS)
         self._line_points = PointGrid(np.concatenate([[], *lines]), _CELL_SIDE)
+        self._pushes_left = _MAX_PUSHED_CAPTIONS
 
     def place_label(self, ways: Sequence[Caption], drawn: Box, grid_step: float) -> Placed:
         """Text that belongs to no node or edge stays where it was drawn, if that is clear."""
@@ -129,18 +137,24 @@ class CaptionPlacer:
     ) -> Placed:
         """Picks an option that is clear, near `wanted` and simple to write, and marks its box as taken."""
 
-        def best_of(options: list[Caption]) -> tuple[float, Placed]:
+        def best_of(options: list[Caption]) -> tuple[Array, Placed]:
             boxes = box_array(option.box for option in options)
             covered, crossed = self._collisions(boxes)
             costs = abs((boxes[:, :2] + boxes[:, 2:]) @ np.array([0.5, 0.5j]) - wanted)
             costs += [_oddness(option, usual[0], prefers_simple) for option in options]
             costs += (covered > 0) * (_SOLID_COST + 10 * covered) + (crossed > 0) * (_LINE_COST + 0.05 * crossed)
             best = int(costs.argmin())
-            return costs[best], Placed(options[best]._replace(is_masked=bool(crossed[best])), bool(covered[best]))
+            return costs, Placed(options[best]._replace(is_masked=bool(crossed[best])), bool(covered[best]))
 
-        cost, placed = best_of(usual)
-        if cost > _MAX_SEARCH_DISTANCE + abs(usual[0].box.corners[0] - usual[0].box.centre):
-            placed = best_of(usual + others())[1]
+        costs, placed = best_of(options := usual)
+        if costs.min() > _MAX_SEARCH_DISTANCE + abs(usual[0].box.corners[0] - usual[0].box.centre):
+            costs, placed = best_of(options := usual + others())
+        if not placed.is_clear and self._pushes_left:
+            self._pushes_left -= 1
+            nearest = [options[index] for index in costs.argsort(kind="stable")[:_PUSHED_OPTIONS].tolist()]
+            _, pushed = best_of(list(_nudged(nearest, COMPASS, _OFF_SOLIDS if placed.covers else _OFF_LINES)))
+            if pushed.is_clear or (placed.covers and not pushed.covers):
+                placed = pushed._replace(pushed=max(abs(pushed.caption.shift), _OFF_LINES[0]))
         self._occupied.add(placed.caption.box)
         return placed
 

@@ -1,5 +1,6 @@
 """Gives the nodes, edges and labels of a figure their captions. Lengths are in centimetres."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -25,7 +26,9 @@ _WIDE_HEAD_LENGTH = 0.25
 """Centimetres that the text at an edge's end leaves free for any head but the usual one."""
 _EDGE_TEXTS = ("text", "tail_text", "head_text")
 _SPECK_DISTANCE = 0.07
-_EDGE_MARGIN = 0.15 + 0.05j
+_WIDTH_STEP = 0.4
+"""An edge's text gets room in such steps, so that a letter more or less seldom changes it."""
+_EDGE_MARGIN = 0.1 + 0.05j
 """What an edge's text needs besides its own size, for the arrowhead."""
 
 
@@ -58,7 +61,7 @@ def reservations(drawn: Figure, wanted: Sequence[CaptionKey], font_size: float, 
         for name in (name for name in _EDGE_TEXTS if counts[name, index]):
             box = getattr(edge, f"{name}_box")
             size = size_of(getattr(edge, name), box if name == "text" else None) + _EDGE_MARGIN
-            size *= counts[name, index]
+            size = counts[name, index] * complex(_WIDTH_STEP * math.ceil(size.real / _WIDTH_STEP), size.imag)
             found.append(Reservation(box if box and name != "text" else _at_stroke(edge, drawn, box), size))
     return found
 

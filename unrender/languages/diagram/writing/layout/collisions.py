@@ -11,12 +11,15 @@ from unrender.languages.diagram.neighbours import box_array, overlaps
 from unrender.languages.diagram.outlines import distances, is_elliptical, resampled
 from unrender.languages.diagram.writing.layout import curves
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath
+from unrender.languages.diagram.writing.layout.elbows import ROUNDED
 
 _SAMPLE_SPACING = 0.05
 _MIN_OBSTACLE_SIZE = 0.3
 """An edge may pass over a smaller node, which is a dot on it."""
 _BEND_ANGLES = (10, 15, 20, 30, 45, 60)
 _CLEARANCE, _DETOUR_MARGIN = 0.06, 0.3
+_RIM = 0.08
+_KEPT_SHARES, _MIN_LEG_LENGTH = (0.8, 0.6, 0.4, 0.2, 0.1), 0.2
 _MAX_REROUTED = 12
 """A figure with more edges that run through nodes is a tangle, and the rest stay as they are."""
 
@@ -41,7 +44,9 @@ class Obstacles:
         self._boxes = box_array(node.box for node in self._solid)
 
     def blocks(self, edge: Edge, path: EdgePath, margin: float = -0.02) -> bool:
-        """Whether the path runs through a node that neither is nor touches one of its own."""
+        """Whether the path runs through a node that touches none of its own, or deep into one of those."""
+        if self._enters_its_ends(edge, path):
+            return True
         line = path.polyline
         extent = Box.around(line.tolist()).grown(_CLEARANCE)
         near = (self._solid[index] for index in np.flatnonzero(overlaps(np.array([extent]), self._boxes)[0]).tolist())
@@ -58,15 +63,25 @@ class Obstacles:
             if not any(node.box.overlap(box) > 0.3 * min(node.box.area, box.area) for box in own)
         )
 
+    def _enters_its_ends(self, edge: Edge, path: EdgePath) -> bool:
+        """As it may where a node has grown over a corner."""
+        ends = [self._nodes[key] for key in edge.ends if key is not None]
+        is_direct = len(path.points) == 2 and not (path.pinned_tail or path.pinned_head)
+        if is_direct or (len(ends) == 2 and ends[0].box.overlap(ends[1].box)):
+            return False
+        cores = (node._replace(box=_core(node)) for node in ends if node.text and node.shape != "plate")
+        return any(is_inside(resampled(path.polyline, _SAMPLE_SPACING), core).any() for core in cores)
+
     def cleared(self, edge: Edge, path: EdgePath) -> EdgePath:
         """The path, or one like it that is not blocked. A straight edge that was typed with no points stays so."""
         is_typed = edge.route == "straight" and not edge.points
-        if is_typed or edge.source is None or edge.target is None or edge.source == edge.target:
-            return path
-        if self._rerouted >= _MAX_REROUTED or not self.blocks(edge, path):
+        if is_typed or edge.source == edge.target or self._rerouted >= _MAX_REROUTED or not self.blocks(edge, path):
             return path
         self._rerouted += 1
-        options = self._alternatives(self._nodes[edge.source], self._nodes[edge.target], edge.route, path)
+        if edge.source is None or edge.target is None:
+            options = _shortened(path, at_head=edge.target is None)
+        else:
+            options = self._alternatives(self._nodes[edge.source], self._nodes[edge.target], edge.route, path)
         return next((option for option in options if not self.blocks(edge, option, _CLEARANCE)), path)
 
     def _alternatives(self, source: Node, target: Node, route: str, path: EdgePath) -> Iterator[EdgePath]:
@@ -74,4 +89,22 @@ class Obstacles:
             bends = [curves.bend(source, target, sign * angle) for angle in _BEND_ANGLES for sign in (1, -1)]
             yield from sorted(bends, key=lambda bend: distances(bend.polyline, path.polyline).mean())
         if points := Detours(Figure(dict(self._nodes), [], []), _DETOUR_MARGIN).between(source, target):
-            yield EdgePath(points, rounded_corners=route == "bent" and len(points) > 2)
+            yield EdgePath(points, rounded_corners=route in ("bent", ROUNDED) and len(points) > 2)
+
+
+def _core(node: Node) -> Box:
+    """The box of a part of the node that no outline comes near."""
+    box, is_exact = node.box, node.shape in ("box", "text", "diamond", "ellipse")
+    width, height = (max(side - 2 * _RIM, side / 3) if is_exact else side / 3 for side in (box.width, box.height))
+    return Box.at(box.centre, width, height) if node.shape != "triangle" else Box.at(box.centre, 0.01, 0.01)
+
+
+def _shortened(path: EdgePath, at_head: bool) -> Iterator[EdgePath]:
+    """The path with less and less of its loose end, down to a straight stub at its node."""
+    outward = path if at_head else path.reversed()
+    points = outward.points[:2] if path.is_curve else outward.points
+    for count in range(len(points) - 1, 0, -1):
+        step = points[count] - points[count - 1]
+        for share in (share for share in _KEPT_SHARES if share * abs(step) >= _MIN_LEG_LENGTH):
+            shorter = EdgePath.pinned(*points[:count], points[count - 1] + share * step)
+            yield shorter if at_head else shorter.reversed()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import HEADINGS, Box, Node, Points
+from unrender.languages.diagram.figure import HEADINGS, Box, Edge, Node, Points
 from unrender.languages.diagram.neighbours import overlaps
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction, exit_point
 
@@ -15,6 +15,10 @@ _STUB_LENGTH = 0.25
 """The usual length of the short leg between a node and the first corner."""
 SAME_LINE = 0.13
 """Parallel legs that are no farther apart than this lie on one line."""
+ROUNDED = "rounded"
+"""The layout's own route for an elbow with round corners."""
+_MAX_SQUARE_SLOPE, _MIN_SQUARE_SHARE, _MIN_LEG_SHARE = 0.25, 0.7, 0.15
+"""Within that slope, so much of such an edge is level or upright, and so much is each."""
 _FLAT_SIDED_SHAPES = ("box", "plate", "note", "document", "cylinder", "icon")
 
 
@@ -39,6 +43,21 @@ class Leg(NamedTuple):
         return complex(point.real, self.coordinate) if self.heading.real else complex(self.coordinate, point.imag)
 
 
+def with_rounded_route(edge: Edge) -> Edge:
+    """A bent edge between two nodes gets the route `ROUNDED` if it was drawn like an elbow. Lengths may be pixels."""
+    if edge.route != "bent" or len(edge.points) < 3 or None in edge.ends:
+        return edge
+    steps = np.diff(edge.points)
+    shares, across, down = abs(steps) / max(abs(steps).sum(), 1e-9), abs(steps.real), abs(steps.imag)
+    level, upright = (shares[a < _MAX_SQUARE_SLOPE * b].sum() for a, b in ((down, across), (across, down)))
+    is_square = min(level, upright) > _MIN_LEG_SHARE and level + upright > _MIN_SQUARE_SHARE
+    return edge._replace(route=ROUNDED) if is_square else edge
+
+
+def is_elbowed(edge: Edge) -> bool:
+    return edge.route in ("elbowed", ROUNDED)
+
+
 def legs_of(points: Points, max_slope: float) -> list[Leg]:
     """The legs of a stroke, or none at all if a long step is farther from both axes than `max_slope`.
 
@@ -59,6 +78,17 @@ def legs_of(points: Points, max_slope: float) -> list[Leg]:
         Leg(heading, sum(coordinate * length for coordinate, length in steps) / sum(length for _, length in steps))
         for heading, steps in runs
     ]
+
+
+def with_stubs(legs: Sequence[Leg], stroke: Array, source: Box, target: Box) -> list[Leg]:
+    """A round corner may take up all of the short leg at a node, so that the next one passes the node by."""
+
+    def stub(leg: Leg, end: complex, box: Box, sign: int) -> list[Leg]:
+        step = leg.project(box.centre) - box.centre
+        across = Leg(sign * direction(step), 0)
+        return [across._replace(coordinate=across.coordinate_of(end))] * (abs(step) > leg.breadth_of(box) / 2)
+
+    return [*stub(legs[0], stroke[0], source, 1), *legs, *stub(legs[-1], stroke[-1], target, -1)] if legs else []
 
 
 def at_port(leg: Leg, drawn: Node, printed: Node, legs_on_side: Array, tolerance: float) -> Leg:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from unrender.languages.diagram.writing.layout.arranging import Arrangement, Draft, Placement, Plan, arranged, placed
 from unrender.languages.diagram.writing.layout.records import FigureLayout
-from unrender.languages.diagram.writing.layout.scaling import PAGE_MARGIN, Page, page_scale
+from unrender.languages.diagram.writing.layout.scaling import PAGE_MARGIN, Page, page_scale, roomy_scale
 
 _MIN_ATTEMPTS, _MAX_ATTEMPTS, _MAX_PARTS = 2, 14, 450
 """How many plans to try, and about the most nodes, edges and labels to lay out in all of them together."""
@@ -21,7 +21,11 @@ _LARGE_SLACK = 1.4
 """A large figure that cannot fit gets so many times the room that its nodes need."""
 _STRETCH, _MAX_STRETCHES = 1.25, 5
 _MAX_ASPECT_CHANGE = 2.2
-_COVERING_COST, _MASK_COST, _OVERFLOW_COST = 4, 1, 2.5
+_COVERING_COST, _MASK_COST, _UNCLEAR_COST, _OVERFLOW_COST = 4, 1.2, 0.25, 2.5
+_PUSH_COST = 0.5
+"""For each centimetre that a caption was pushed."""
+_ROOM_STEP = 0.2
+"""Room is taken away in such steps, so that a small edit seldom changes it."""
 
 
 def fitted(draft: Draft, page: Page) -> FigureLayout:
@@ -30,6 +34,7 @@ def fitted(draft: Draft, page: Page) -> FigureLayout:
     parts = len(draft.figure.nodes) + len(draft.figure.edges) + len(draft.figure.labels)
     parts += sum(len(text) // _CHARACTERS_TO_A_PART for text in draft.figure.texts if len(text) > _MAX_SHORT_TEXT)
     count = min(max(_MAX_PARTS // max(parts, 1), _MIN_ATTEMPTS), _MAX_ATTEMPTS)
+    draft = _with_room_for_text(draft, limit)
     costs: list[float] = []
     for plan, attempt in islice(_attempts(draft, limit, is_large=count == _MIN_ATTEMPTS), count):
         costs.append(_cost(plan, attempt, limit))
@@ -41,10 +46,25 @@ def fitted(draft: Draft, page: Page) -> FigureLayout:
     return best.layout._replace(collisions=best.covering + best.blocked)
 
 
+def _with_room_for_text(draft: Draft, limit: complex) -> Draft:
+    """If most nodes are too small for their text, they grow where they stand, or else the whole figure does."""
+    scale = roomy_scale(draft.figure, draft.natural_scale, draft.node_size, draft.font_size)
+    if scale == draft.natural_scale:
+        return draft
+    larger, plan = draft._replace(natural_scale=scale), _loosest(draft, limit)
+    in_place = draft._replace(growth=_loosest(larger, limit).scale.real / plan.scale.real)
+    return larger if placed(in_place, plan).spacing.warp.moves_anything else in_place
+
+
+def _loosest(draft: Draft, limit: complex) -> Plan:
+    return Plan(page_scale(draft.figure, draft.natural_scale, limit.real, limit.imag), limit)
+
+
 def _cost(plan: Plan, attempt: Arrangement, limit: complex) -> float:
     size = attempt.layout.size
     excess = max(size.real / limit.real, size.imag / limit.imag) - 1
-    faults = _COVERING_COST * (attempt.covering + attempt.blocked) + _MASK_COST * len(attempt.unclear)
+    faults = _COVERING_COST * (attempt.covering + attempt.blocked) + _MASK_COST * attempt.masked
+    faults += _UNCLEAR_COST * len(attempt.unclear) + _PUSH_COST * attempt.pushed
     return faults + (_OVERFLOW_COST + 3 * excess + 0.2 * plan.tightness) * (excess > 0)
 
 
@@ -74,7 +94,7 @@ def _attempts(draft: Draft, limit: complex, is_large: bool) -> Iterator[tuple[Pl
 
 def _first(draft: Draft, limit: complex, is_large: bool) -> tuple[Plan, Placement]:
     """The least tight plan whose nodes fit. A large figure gets few plans, so if none does, it gets room at once."""
-    plan = Plan(page_scale(draft.figure, draft.natural_scale, limit.real, limit.imag), limit)
+    plan = _loosest(draft, limit)
     widest = (places := placed(draft, plan)).spacing.min_size
     while places.spacing.min_size.real > limit.real and plan.tightness < _MAX_TIGHTNESS - 1:
         plan = plan._replace(tightness=_MAX_TIGHTNESS - 1 if is_large else plan.tightness + 1)
@@ -94,7 +114,8 @@ def _smaller(plan: Plan, attempt: Arrangement, limit: complex) -> Plan | None:
     overhang = size - spacing.size
     width, height = limit.real - overhang.real - 0.03, limit.imag - overhang.imag - 0.03
     if size.real > limit.real:
-        narrower = complex(min(width, room.real - 0.05), room.imag)
+        width = min(width, room.real - 0.05)
+        narrower = complex(width // _ROOM_STEP * _ROOM_STEP, room.imag)
         if spacing.min_size.real < width - 0.05:
             room = narrower
         elif plan.tightness < _MAX_TIGHTNESS - 1:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from unrender.languages.diagram.figure import Box, Edge, Figure, Id, Node, Points
-from unrender.languages.diagram.writing.layout.elbows import Leg, corners_between, legs_of
+from unrender.languages.diagram.writing.layout.elbows import Leg, corners_between, is_elbowed, legs_of
 from unrender.languages.diagram.writing.layout.spacing import LINE, NODE, TEXT, Item, Warp
 
 _NO_OFFSETS = Box(0, 0, 0, 0)
@@ -58,7 +58,7 @@ def _legs(edge: Edge, drawn: Figure, printed: Mapping[Id, Box]) -> Iterator[tupl
     """Each level or upright leg of the edge, as it was drawn and as its knots."""
     if not edge.points or edge.route == "bent" or edge.source == edge.target:
         return
-    points = edge.points if edge.route == "elbowed" else (edge.points[0], edge.points[-1])
+    points = edge.points if is_elbowed(edge) else (edge.points[0], edge.points[-1])
     if not (legs := legs_of(points, max_slope=0.5 if len(points) > 2 else 0.05)):
         return
     hung, ends = list(legs), [points[0], points[-1]]
@@ -118,7 +118,7 @@ def _warped_stroke(edge: Edge, warp: Warp, tail_shift: complex | None, head_shif
     misses = [
         0 if shift is None else points[end] + shift - moved[end] for end, shift in ((0, tail_shift), (-1, head_shift))
     ]
-    if edge.route != "elbowed" or len(points) < 3:
+    if not is_elbowed(edge) or len(points) < 3:
         if len(points) == 2 and None in edge.ends:  # a short arrow keeps its direction
             return tuple((points + (tail_shift or head_shift or moved[0] - points[0])).tolist())
         if len(points) == 2 and legs_of(edge.points, max_slope=0.2):  # and a level or upright one stays so

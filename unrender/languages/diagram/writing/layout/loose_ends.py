@@ -5,13 +5,14 @@ import math
 from collections.abc import Sequence
 
 from unrender.arrays import Array
-from unrender.languages.diagram.figure import Node
+from unrender.languages.diagram.figure import Box, Node
 from unrender.languages.diagram.outlines import border_point
-from unrender.languages.diagram.writing.layout.curves import corners_of
+from unrender.languages.diagram.writing.layout.curves import corners_of, fitted_curve
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, exit_point
 from unrender.languages.diagram.writing.layout.elbows import Leg, corners_between
 
 _MIN_LENGTH = 0.4
+_SPECK = 0.002
 
 
 def radial(node: Node, stroke: Array, align: bool, max_length: float) -> EdgePath:
@@ -41,6 +42,15 @@ def as_drawn(node: Node, stroke: Array, rounded: bool) -> EdgePath:
     stroke = stroke + start - stroke[0]
     corners = corners_of(stroke, start, stroke[-1])
     return EdgePath.pinned(start, *corners, complex(stroke[-1]))._replace(rounded_corners=rounded and bool(corners))
+
+
+def curved(node: Node, stroke: Array) -> EdgePath:
+    """A curve along the stroke, if TikZ has one that is near enough."""
+    end = complex(stroke[-1])
+    speck, is_clear = Node("", "box", Box.at(end, _SPECK, _SPECK)), not node.box.grown(_MIN_LENGTH / 2).contains(end)
+    if is_clear and (path := fitted_curve(node, speck, stroke)).is_curve:
+        return path
+    return as_drawn(node, stroke, rounded=True)
 
 
 def _length(step: complex, max_length: float) -> float:

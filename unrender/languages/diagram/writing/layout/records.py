@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unrender.languages.diagram.figure import HEADINGS, Box, Edge, Id, Node, nearest_direction
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.compartments import SIDE_PADDING, compartments_of
+from unrender.languages.diagram.writing.layout.compartments import SIDE_PADDING
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.forks import Fork
 from unrender.languages.diagram.writing.layout.paints import CROSSED_SHAPES, NodePaints, Paint, ink, node_paints
@@ -32,6 +32,8 @@ class PlacedNode(NamedTuple):
     """The smallest plate around the node."""
     members: tuple[Id, ...] = ()
     """All the nodes and plates within a plate."""
+    compartments: tuple[Lines, ...] = ()
+    """If the node has dividers, its `lines` by compartment."""
 
     @property
     def has_empty_slot(self) -> bool:
@@ -61,7 +63,7 @@ class PlacedNode(NamedTuple):
         if not node.dividers:
             return [Caption(self.lines, self._text_area(font_size), paint=paint)]
         x1, y1, x2, y2 = node.box
-        parts = zip(compartments_of(node), itertools.pairwise([y1, *node.dividers, y2]), strict=True)
+        parts = zip(self.compartments, itertools.pairwise([y1, *node.dividers, y2]), strict=True)
         return [
             Caption(lines, Box(x1 + SIDE_PADDING, top, x2 - SIDE_PADDING, bottom), left_aligned=index > 0, paint=paint)
             for index, (lines, (top, bottom)) in enumerate(parts)

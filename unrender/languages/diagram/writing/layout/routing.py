@@ -91,11 +91,13 @@ class EdgeRouter:
     def _legs_of(self, index: int, edge: Edge) -> list[Leg]:
         """The horizontal and vertical legs of the stroke, if it should be printed as such."""
         stroke = self._strokes[index]
-        if edge.source == edge.target or edge.route == "bent" or index in self._dense or index in self._tree:
+        if edge.source == edge.target or index in self._dense or index in self._tree:
             return []
-        if edge.route == "elbowed" and len(stroke) > 2:
-            return elbows.legs_of(tuple(stroke.tolist()), max_slope=0.5)
-        return elbows.legs_of((stroke[0], stroke[-1]), max_slope=0.2) if edge.points else []
+        if elbows.is_elbowed(edge) and len(stroke) > 2:
+            legs = elbows.legs_of(tuple(stroke.tolist()), max_slope=0.5)
+            boxes = (self._drawn.nodes[key].box for key in self._ends(index))
+            return elbows.with_stubs(legs, stroke, *boxes) if edge.route == elbows.ROUNDED else legs
+        return elbows.legs_of((stroke[0], stroke[-1]), max_slope=0.2) if edge.points and edge.route != "bent" else []
 
     def _path(self, index: int, edge: Edge) -> EdgePath:
         if edge.source is None or edge.target is None:
@@ -112,14 +114,14 @@ class EdgeRouter:
                 border_point(source, source.box.centre - 1), border_point(target, target.box.centre + 1)
             )
         straight_edges = self._straight_edges[frozenset((edge.source, edge.target))]
-        is_straight = self._is_straight(index)
+        is_straight, is_rounded = self._is_straight(index), edge.route == elbows.ROUNDED
         if is_straight and len(straight_edges) > 1 and "plate" not in (source.shape, target.shape):
             return self._parallel(source, target, index, straight_edges)
         if index in self._tree and (hanging := _hanging(source, target)):
             return hanging
         if legs and (orthogonal := self._orthogonal(index, source, target)):
-            return orthogonal
-        if is_straight or legs:
+            return orthogonal._replace(rounded_corners=is_rounded and index not in self._on_tracks)
+        if is_straight or (legs and not is_rounded):
             step = target.box.centre - source.box.centre
             is_in_line = (
                 legs and abs(legs[0].coordinate_of(step)) < 1e-6 and "plate" not in (source.shape, target.shape)
@@ -160,8 +162,12 @@ class EdgeRouter:
             legs = self._on_their_tracks(index, legs)
             legs = [leg._replace(heading=-leg.heading) for leg in legs[::-1]] if is_start else legs
             path = loose_ends.orthogonal(node, stroke, legs, max_length)
-        if not path and edge.points and (node.shape == "plate" or not (is_start or self._is_straight(index))):
-            path = loose_ends.as_drawn(node, stroke, rounded=edge.route == "bent")
+        has_course = not self._is_straight(index) and (
+            not is_start or abs(stroke[-1] - stroke[0]) > _MAX_START_ARROW_LENGTH
+        )
+        if not path and edge.points and (node.shape == "plate" or has_course):
+            is_bent = edge.route == "bent"
+            path = loose_ends.curved(node, stroke) if is_bent else loose_ends.as_drawn(node, stroke, rounded=False)
         path = path or loose_ends.radial(node, stroke, self._align, max_length)
         return path.reversed() if is_start else path
 

@@ -1,7 +1,8 @@
 """Chooses how large a figure is printed, and wraps its nodes' text. A size is width + height * 1j, in centimetres.
 
 The scale follows from where the nodes were drawn and how high their text was. It does not depend on the edges, nor on
-what the text says unless most nodes are too small for it. It goes in steps, so that an edit seldom moves other parts.
+what the text says unless most nodes are too small for it and some collide. It goes in steps, so that an edit seldom
+moves other parts.
 """
 
 import math
@@ -53,7 +54,12 @@ def natural_scale(figure: Figure, node_size: float, font_size: float) -> float:
         ems = _DRAWN_LINE_EMS * node_size / statistics.median(line_heights)
     else:
         ems = _USUAL_NODE_EMS
-    scale = _stepped(min(max(ems, _MIN_NODE_EMS), _MAX_NODE_EMS) * em / node_size * math.sqrt(_STEP))
+    return _stepped(min(max(ems, _MIN_NODE_EMS), _MAX_NODE_EMS) * em / node_size * math.sqrt(_STEP))
+
+
+def roomy_scale(figure: Figure, scale: float, node_size: float, font_size: float) -> float:
+    """The `scale`, raised until most nodes hold their text with little growth."""
+    em, nodes = font_size * POINT, figure.nodes.values()
     needs = [
         max(size.real / node.box.width, size.imag / node.box.height)
         for node in nodes
@@ -94,18 +100,16 @@ def box_size(box: Box) -> complex:
     return complex(box.width, box.height)
 
 
-def wrap_to_fit(node: Node, font_size: float, tightness: int) -> tuple[Lines, complex]:
+def wrap_to_fit(node: Node, growth: float, font_size: float, tightness: int) -> tuple[Lines, complex]:
     """The node's text in the longest lines that it has room for, and the size of node that those lines need.
 
-    The higher `tightness` is, the more height is given up for width.
+    The node counts as `growth` times its size. The higher `tightness` is, the more height is given up for width.
     """
-    if node.dividers:
-        return wrapped(node.text), _min_size(node, (), font_size)
     options = {}
     for columns in _WRAP_COLUMNS[: 1 if node.shape == "text" and not tightness else None]:
         if (lines := evenly_wrapped(node.text, columns)) not in options:
             size = _min_size(node, lines, font_size)
-            across, down = size.real / node.box.width, size.imag / node.box.height
+            across, down = size.real / (growth * node.box.width), size.imag / (growth * node.box.height)
             options[lines] = max(across, down / (1.3 + 1.5 * tightness), _MAX_FREE_GROWTH / (1 + tightness / 4)), size
             if across <= 0.75:
                 break
@@ -126,7 +130,7 @@ def evenly_wrapped(text: str, columns: int) -> Lines:
 
 def _min_size(node: Node, lines: Lines, font_size: float) -> complex:
     if node.dividers:
-        return compartments.min_size(node, font_size)
+        return compartments.min_size(compartments.compartments_of(node), font_size)
     if node.shape == "text":
         return bare_size(lines, font_size)
     return min_node_size(text_size(lines, font_size), node.shape, box_size(node.box), HEADINGS[node.pointing])

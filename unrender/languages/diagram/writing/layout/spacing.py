@@ -17,6 +17,8 @@ from unrender.languages.diagram.neighbours import box_array, neighbourhoods
 NODE, TEXT, LINE = range(3)
 _GAPS = np.array([[0.4, 0.08, 0.3], [0.08, 0.06, 0.06], [0.3, 0.06, 0.15]])
 """The room to keep between two kinds of item that face each other. Between nodes, an arrow needs it."""
+_MIN_NODE_GAP = 0.25
+"""Two nodes that still have this much between them do not collide, and stay where they are."""
 _CORNER_GAP = 0.3
 """The most room to keep between items that lie diagonally."""
 _DRAWN_GAP_SHARE = 0.7
@@ -118,10 +120,11 @@ def _part(axes: Sequence["_Axis"], firsts: Array, seconds: Array, kinds: Array, 
     wanted = np.clip(_DRAWN_GAP_SHARE * drawn_gaps, usual / 2 * ~are_lines[:, None], usual)
     wanted = np.where(are_nodes & (drawn_gaps < _TOUCHING), np.minimum(drawn_gaps, 0), wanted)
     lacks = np.where(is_apart, wanted, 0) - printed_gaps
+    collides = (lacks > np.where(are_nodes, (wanted - _MIN_NODE_GAP).clip(0), 0) + 1e-3).all(1)
     is_thin = drawn[:, 2:] - drawn[:, :2] < 1e-9
     is_apart &= ~are_lines[:, None] | (is_thin[firsts] & is_thin[seconds])  # lines are parted only from parallel ones
     counts: dict[int, int] = defaultdict(int)
-    for pair in np.flatnonzero((lacks > 1e-3).all(1) & is_apart.any(1)).tolist():
+    for pair in np.flatnonzero(collides & is_apart.any(1)).tolist():
         first, second = int(firsts[pair]), int(seconds[pair])
         if counts[first] >= _MAX_NEIGHBOURS:
             continue

@@ -3,6 +3,7 @@
 import re
 from textwrap import indent
 
+from unrender.languages.common.beamer import frame_proof
 from unrender.languages.drawing.grammar import GRAMMAR
 from unrender.program.printer import INDEX_NAMES, Line, lines
 from unrender.program.statements import Call, Program
@@ -19,18 +20,21 @@ _INDENT = "  "
 
 
 def snippet(program: Program) -> str:
+    return f"% Needs \\usepackage{{tikz}} and {_BABEL}\n{frame_proof(_picture(program))}"
+
+
+def document(program: Program) -> str:
+    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{_picture(program)}\\end{{document}}\n"
+
+
+def _picture(program: Program) -> str:
     """At half a centimetre to a lattice step, the largest drawing fits one column of a paper."""
     commands, depth = [], 0
     for line in lines(program, GRAMMAR):
         commands += [*_closing_braces(depth, line.depth), _INDENT * line.depth + _command(line)]
         depth = line.depth
     body = "".join(f"{command}\n" for command in [*commands, *_closing_braces(depth, 0)])
-    picture = f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
-    return f"% Needs \\usepackage{{tikz}} and {_BABEL}\n{picture}"
-
-
-def document(program: Program) -> str:
-    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
+    return f"\\begin{{tikzpicture}}[scale=0.5, thick, >=stealth]\n{indent(body, _INDENT)}\\end{{tikzpicture}}\n"
 
 
 def _closing_braces(depth: int, new_depth: int) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from unrender.errors import UnrenderError
+from unrender.languages.common.beamer import frame_proof
 from unrender.languages.diagram.figure import Id
 from unrender.languages.diagram.neighbours import nearest_distances
 from unrender.languages.diagram.writing.formats.tikz import looks
@@ -30,12 +31,13 @@ _USUAL_TIPS = {"->": [], "<-": ["leftarrow"], "<->": ["leftrightarrow"], "": ["n
 
 def snippet(layout: FigureLayout) -> str:
     preamble, diagram = _diagram(layout)
-    return f"% Needs {' and '.join(preamble)}\n{diagram}"
+    return f"% Needs {' and '.join(preamble)}\n{source_remark(layout.source)}{frame_proof(diagram)}"
 
 
 def document(layout: FigureLayout) -> str:
     preamble, diagram = _diagram(layout)
-    lines = [r"\documentclass[border=2mm]{standalone}", *preamble, r"\begin{document}", diagram]
+    lines = [r"\documentclass[border=2mm]{standalone}", *preamble, r"\begin{document}"]
+    lines.append(source_remark(layout.source) + diagram)
     return "\n".join(lines) + "\\end{document}\n"
 
 
@@ -87,7 +89,7 @@ def _diagram(layout: FigureLayout) -> tuple[list[str], str]:
         rows[row][column] = entry
     lines = (r" \& ".join(row.get(column, "") for column in range(max(row) + 1)).split() for row in rows.values())
     body = " \\\\\n".join(f"  {' '.join(words)}" for words in lines)
-    before = source_remark(layout.source).splitlines() + _doubts(layout) + definitions(body)
+    before = _doubts(layout) + definitions(body)
     if any(placed.has_empty_slot for placed in layout.nodes.values()):
         before.append("% type the missing text between the empty braces")
     names = [*packages(body), "tikz-cd"]

@@ -22,7 +22,7 @@ _TEXT_MODE = {
     **{character: f"\\{character}{{}}" for character in "^~`"},
     **{entry[0]: f"\\{entry[1:]}{{}}" for entry in _NAMED.split()},
     **{'"': "''", "“": "``", "”": "''", "‘": "`", "’": "'", "ʼ": "'", "–": "--", "—": "---", "―": "---"},
-    **{"‐": "-", "‑": "-", "‒": "--"},
+    **{"‐": "-", "‑": "-", "‒": "--", "\N{EM SPACE}": r"\quad{}"},
     **dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff", "{}"),  # these have no shape
 }
 _MATH_MODE = {**{sign: sign for sign in "<>|"}, "$": r"\$", "°": r"{}^\circ", "′": "{}'", "″": "{}''", "‴": "{}'''"}

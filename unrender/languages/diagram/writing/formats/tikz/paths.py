@@ -17,6 +17,7 @@ from unrender.languages.diagram.writing.formats.tikz.syntax import (
     anchor_name,
     anchor_options,
     bracketed,
+    coordinate,
     doubt_remark,
     number,
     placement,
@@ -55,7 +56,7 @@ def draw_commands(layout: FigureLayout, pens: Pens) -> list[str]:
         marks = list(itertools.starmap(_Mark, forks[index].items()))
         if index in far_reaching:  # its outermost points count toward the picture's size, in place of its controls
             options.append("overlay")
-            marks += [_Mark(position, None) for position in _outermost(routed.path)]
+            marks += [_Mark(position, None) for position in _outermost(routed)]
         for caption in routed.captions:
             name = f"text {len(masked) + 1}"
             marks.append(_Mark(caption.position, name if caption.is_masked else caption))
@@ -73,10 +74,11 @@ def draw_commands(layout: FigureLayout, pens: Pens) -> list[str]:
     return [*filter(None, commands.values()), *masked]
 
 
-def _outermost(curve: EdgePath) -> list[float]:
-    line = curve.polyline
+def _outermost(curve: RoutedEdge) -> list[float]:
+    line = curve.path.polyline
+    at_nodes = {place for place, key in zip((0, len(line) - 1), curve.edge.ends, strict=True) if key is not None}
     places = {int(side.argmax()) for side in (line.real, -line.real, line.imag, -line.imag)}
-    return [place / (len(line) - 1) for place in sorted(places - {0, len(line) - 1})]
+    return [place / (len(line) - 1) for place in sorted(places - at_nodes)]
 
 
 def _fork_names(layout: FigureLayout) -> dict[int, dict[float, str]]:
@@ -104,10 +106,10 @@ def _path(routed: RoutedEdge, layout: FigureLayout, marks: Sequence[_Mark], fork
 
     tail, head = end(False, path.pinned_tail), end(True, path.pinned_head)
     if path.is_curve:
-        start, operations = (
-            tail.free,
-            [Operation(f"to[{_curve_options(path, edge.source == edge.target)}]", head.free, 0, (1,))],
-        )
+        step = path.points[-1] - path.points[0]
+        start = tail.free or f"(${head.point} + {coordinate(-step)}$)"
+        finish = head.free or f"(${tail.point} + {coordinate(step)}$)"
+        operations = [Operation(f"to[{_curve_options(path, edge.source == edge.target)}]", finish, 0, (1,))]
     else:
         steps = [b - a for a, b in itertools.pairwise(path.points)]
         if fork and len(steps) == 1 and is_orthogonal(steps[0]) and None not in edge.ends:

@@ -2,6 +2,7 @@
 
 from textwrap import indent
 
+from unrender.languages.common.beamer import frame_proof
 from unrender.languages.diagram.figure import HEADINGS
 from unrender.languages.diagram.writing.formats.tikz import looks
 from unrender.languages.diagram.writing.formats.tikz.latex_text import definitions, latex, packages
@@ -21,7 +22,6 @@ from unrender.languages.diagram.writing.formats.tikz.syntax import (
     source_remark,
 )
 from unrender.languages.diagram.writing.layout.captions import Caption
-from unrender.languages.diagram.writing.layout.compartments import compartments_of
 from unrender.languages.diagram.writing.layout.records import FigureLayout, PlacedNode
 
 _LABEL_HINT = " % type its label between the first empty braces"
@@ -34,12 +34,13 @@ _PART_NAMES = (
 
 def snippet(layout: FigureLayout) -> str:
     preamble, picture = _picture(layout)
-    return f"% Needs {' and '.join(preamble)}\n{picture}"
+    return f"% Needs {' and '.join(preamble)}\n{source_remark(layout.source)}{frame_proof(picture)}"
 
 
 def document(layout: FigureLayout) -> str:
     preamble, picture = _picture(layout)
-    lines = [r"\documentclass[tikz, border=2mm]{standalone}", *preamble, r"\begin{document}", picture]
+    lines = [r"\documentclass[tikz, border=2mm]{standalone}", *preamble, r"\begin{document}"]
+    lines.append(source_remark(layout.source) + picture)
     return "\n".join(line for line in lines if line != r"\usepackage{tikz}") + "\\end{document}\n"
 
 
@@ -74,7 +75,7 @@ def _picture(layout: FigureLayout) -> tuple[list[str], str]:
         preamble.append(looks.load_libraries(libraries))
     head = "".join(f"    {option},\n" for option in options)
     body = indent("".join(f"{line}\n" for line in definitions(body)) + body, "  ")
-    return preamble, f"{source_remark(layout.source)}\\begin{{tikzpicture}}[\n{head}  ]\n{body}\\end{{tikzpicture}}\n"
+    return preamble, f"\\begin{{tikzpicture}}[\n{head}  ]\n{body}\\end{{tikzpicture}}\n"
 
 
 def _behind(commands: list[str]) -> list[str]:
@@ -107,7 +108,7 @@ def _masked_command(placed: PlacedNode, pens: Pens) -> str:
 def _content(placed: PlacedNode) -> str:
     if not placed.node.dividers:
         return latex(placed.lines)
-    title, *others = map(latex, compartments_of(placed.node))
+    title, *others = map(latex, placed.compartments)
     return title + "".join(f"%\n  \\nodepart{{{name}}}{text}" for name, text in zip(_PART_NAMES, others, strict=False))
 
 
