@@ -17,14 +17,16 @@ from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.files import naming
-from unrender.languages.program_files import calls_to_json, header
+from unrender.languages.program_files import calls_to_json, fitted_comments, fitted_records, header
 from unrender.languages.registry import apply_options, load_language
 from unrender.program.grammar import EarlierCalls
 from unrender.program.parser import MAX_CALLS
 from unrender.program.printer import to_text
 from unrender.program.statements import Statement
 
-_OWN_COMMENT = re.compile(r"# unrender \S+ program, format \d+|# .+: fit [0-9.]+(, \w+)?|# (input: .+|checksum \S+)")
+_OWN_COMMENT = re.compile(
+    r"# unrender \S+ program, format \d+|# .+: fit [0-9.]+(, \w+)?|# (input: .+|fitted: \{.+|checksum \S+)"
+)
 _STRING_OR_COMMENT = re.compile(r"""'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|(#.*)""")
 
 
@@ -83,13 +85,15 @@ class Program:
 
     def _written(self, language: Language, form: str) -> str | bytes:
         statements, grammar = self._checked(), language.grammar
+        fitted = fitted_records(language, statements, None) if form in LISTINGS else []
         if form == "json":
             calls = calls_to_json(grammar.unroll(statements), grammar)
             label = {"language": language.name, "format_version": grammar.format_version, "calls": calls}
+            label |= {"fitted": fitted} if fitted else {}
             return json.dumps(label | ({"input": self.input} if self.input else {})) + "\n"
         if form == "text":
             name = f"# input: {self.input}\n" * (bool(self.input) and self.input.isprintable())
-            return f"{header(language)}\n{name}{to_text(statements, grammar)}\n"
+            return f"{header(language)}\n{name}{to_text(statements, grammar)}\n{fitted_comments(fitted)}"
         return exported(language, form, statements, self._problem, self.input, warn_caller)
 
     def _checked(self) -> tuple[Statement, ...]:

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from unrender.api.exporting import exported, save_shared_files, warn_caller
-from unrender.api.formats import choose_format, encoded
+from unrender.api.formats import LISTINGS, choose_format, encoded
 from unrender.api.program import Program
 from unrender.api.saving import save
 from unrender.contracts.answer import Answer
+from unrender.contracts.fitting import Fitting
 from unrender.contracts.language import Language, Presenting
 from unrender.contracts.problem import Problem
 from unrender.evaluation.pages import page
-from unrender.languages.program_files import calls_to_json, header
+from unrender.languages.program_files import calls_to_json, fitted_comments, fitted_records, header
 from unrender.languages.registry import apply_options
 from unrender.program.printer import to_text
 from unrender.program.statements import written_calls
@@ -46,6 +47,7 @@ class Result:
         self._language = language
         self._problem = problem
         self._best = answers[0].program
+        self._found = [answer.program for answer in answers]
         self._limit = answers[0].limit
         self._warning = answers[0].warning
         self.input = source
@@ -97,7 +99,10 @@ class Result:
 
     def to_program(self) -> Program:
         """A copy of the best program, to change and to save."""
-        return Program(self._language, self._best, self.input, self._problem)
+        language = self._language
+        if isinstance(language, Fitting):  # now, since a fit to the changed program would undo the changes
+            language = language.with_fitted(language.fitted(self._best, self._problem))
+        return Program(language, self._best, self.input, self._problem)
 
     def to(self, format: str, **options: Any) -> str | bytes:
         """The result in one of the formats of `solve`: a string if the format is text, and otherwise bytes.
@@ -107,19 +112,22 @@ class Result:
         return self._written(apply_options(self._language, options), choose_format(self._language, format))
 
     def _written(self, language: Language, form: str, warn: Callable[[str], None] = warn_caller) -> str | bytes:
+        if form not in LISTINGS:
+            return exported(language, form, self._best, self._problem, self.input, warn)
+        models = (fitted_records(language, program, self._problem) for program in self._found)
+        solutions = list(zip(self.programs, models, strict=True))
         if form == "json":
-            programs = [solution.as_json() for solution in self.programs]
+            programs = [solution.as_json() | ({"fitted": fitted} if fitted else {}) for solution, fitted in solutions]
             part = {"part": self.part} if self.part else {}
             version = self._language.grammar.format_version
             line = {"input": self.input, **part, "language": self.language, "format_version": version}
             return json.dumps({**line, "programs": programs}) + "\n"
-        if form == "text":
-            name = one_line(place_of(self.input, self._problem))
-            return "".join(
-                f"{header(self._language)}\n# {name}: fit {solution.fit:.3f}{_remark(solution)}\n{solution.text}\n"
-                for solution in self.programs
-            )
-        return exported(language, form, self._best, self._problem, self.input, warn)
+        name = one_line(place_of(self.input, self._problem))
+        return "".join(
+            f"{header(language)}\n# {name}: fit {solution.fit:.3f}{_remark(solution)}\n{solution.text}\n"
+            + fitted_comments(fitted)
+            for solution, fitted in solutions
+        )
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False, **options: Any) -> None:
         """Writes the format that the suffix names. Only `force` replaces an edited file, or one not Unrender's."""

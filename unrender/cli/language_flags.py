@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
@@ -18,11 +19,12 @@ from unrender.settings import Settings
 
 
 class _Option(NamedTuple):
-    """One field of the `Options` of the language or languages `owner`."""
+    """One field of the `Options` of the language or languages `owner`. `help` describes it for each."""
 
     name: str
     owner: str
     schema: type[Settings]
+    help: str
 
     @property
     def flag_type(self) -> Any:
@@ -57,11 +59,12 @@ class CommandWithLanguageFlags(Command):
             language = read_language(path)
             schemas[language.name] = language.Options
         options: dict[str, _Option] = {}
+        owners: dict[str, dict[str, list[str]]] = {}
         for owner, schema in schemas.items():
-            for name in schema.model_fields:
-                options[name] = _Option(
-                    name, f"{options[name].owner} and {owner}" if name in options else owner, schema
-                )
+            for name, field in schema.model_fields.items():
+                owners.setdefault(name, {}).setdefault(field.description or "", []).append(owner)
+                text = " ".join(f"For {' and '.join(some)}. {words}" for words, some in owners[name].items())
+                options[name] = _Option(name, " and ".join(chain(*owners[name].values())), schema, text)
         if options:
             _refuse_clashes(options.values(), ctx.parent.command.commands.values() if ctx.parent else [self])
         return options
@@ -144,8 +147,7 @@ def _as_flags(options: dict[str, _Option]) -> list[Any]:
 
     parameters = []
     for name, option in options.items():
-        text = f"For {option.owner}. {option.schema.model_fields[name].description or ''}"
-        flag = typer.Option("/".join(option.flags), help=text, case_sensitive=False, show_default=False)
+        flag = typer.Option("/".join(option.flags), help=option.help, case_sensitive=False, show_default=False)
         annotation = Annotated[option.flag_type | None, flag]  # type: ignore[name-defined]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

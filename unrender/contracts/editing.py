@@ -22,9 +22,6 @@ class Editing(Core):
     Without it, the page shows the language's `overlay`, and only the program text is edited.
     """
 
-    writer_fields: tuple[str, ...] = ()
-    """Like `writer_options`, for the options that are text. The page has a field for each."""
-
     @property
     @abstractmethod
     def editor_files(self) -> Traversable:

@@ -1,4 +1,4 @@
-"""Program files: text under a header comment, or JSON with the calls unrolled."""
+"""Program files: text under a header comment, or JSON with the calls unrolled. Either may hold a fitted model."""
 
 import itertools
 import json
@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from unrender.contracts.fitting import Fitting, Record
 from unrender.contracts.language import Core
+from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.files import check_version, naming, read_text
 from unrender.program.grammar import EarlierCalls, Grammar
@@ -20,6 +22,7 @@ _Language = TypeVar("_Language", bound=Core)
 _HEADER = re.compile(r"(?<![^\r\n]) *# *unrender +(\S+) +program, +format +(\d{1,9})\b".replace(" ", r"[^\S\r\n]"))
 """Any spaces and line ends will do, since a header that is missed changes what the program means."""
 _STATEMENT = re.compile(r"^[ \t]*(for\s|\w+[ \t]*\()", re.MULTILINE)
+_FITTED = re.compile(r"(?<![^\r\n])[^\S\r\n]*#[^\S\r\n]*fitted:[^\S\r\n]*(\{[^\r\n]*)")
 _LABEL_SUFFIXES = tuple(map("".join, itertools.product(".", "jJ", "sS", "oO", "nN")))
 _RESULT_START = b'{"input": '
 
@@ -34,6 +37,47 @@ def calls_to_json(calls: Sequence[Call], grammar: Grammar) -> list[dict[str, Any
         exported = grammar.functions[call.function].exported
         rows.append({"function": call.function, **(exported(*call.values) if exported else grammar.arguments(call))})
     return rows
+
+
+def fitted_records(language: Core, program: Program, problem: Problem | None) -> list[Record]:
+    return language.fitted(program, problem) if isinstance(language, Fitting) else []
+
+
+def fitted_comments(records: Sequence[Record]) -> str:
+    """The lines that hold a fitted model, under a program's text."""
+    return "".join(f"# fitted: {json.dumps(record, separators=(',', ':'))}\n" for record in records)
+
+
+def has_fitted_comments(text: str) -> bool:
+    return _header_of(text)[1] != 1 and bool(_FITTED.search(text))
+
+
+def with_fitted_comments(language: _Language, text: str) -> _Language:
+    """The language with the fitted model that program text holds, if it holds one."""
+    if not isinstance(language, Fitting) or not has_fitted_comments(text):
+        return language
+    records = []
+    for number, line in enumerate(_FITTED.findall(text), 1):
+        try:
+            records.append(json.loads(line))
+        except (ValueError, RecursionError):
+            raise _damaged(f"record {number}: not JSON", "the lines that begin with `# fitted:`") from None
+    return _with_fitted(language, records, "the lines that begin with `# fitted:`")
+
+
+def _with_fitted(language: _Language, records: object, place: str) -> _Language:
+    if not isinstance(language, Fitting):
+        return language
+    if not isinstance(records, list):
+        raise _damaged("expected a list", place)
+    try:
+        return language.with_fitted(records)
+    except UnrenderError as error:
+        raise _damaged(str(error).partition("\n")[0], place) from None
+
+
+def _damaged(cause: str, place: str) -> UnrenderError:
+    return UnrenderError(f"the fitted model is damaged: {cause}; delete {place} to use the calls alone")
 
 
 def label_path(path: Path) -> Path:
@@ -62,6 +106,7 @@ def read_program(path: Path, language_named: Callable[[str | None], _Language]) 
     """Reads program text, a label, or the best program of a JSON result.
 
     `language_named` is given the language that the file names, or None. A file with no version is of the newest format.
+    The language that is returned has the file's fitted model.
     """
     text = read_text(path)
     with naming(path):
@@ -72,7 +117,7 @@ def read_program(path: Path, language_named: Callable[[str | None], _Language]) 
         name = _header_of(text)[0]
         language = language_named(name)
         try:
-            return language, parse_text(text, language)
+            return with_fitted_comments(language, text), parse_text(text, language)
         except ParseError:
             if path.suffix.lower() != ".json" or name or _STATEMENT.search(text):
                 raise
@@ -126,7 +171,7 @@ def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> 
     except (RecursionError, ValueError):
         raise UnrenderError("the JSON is nested too deeply, or holds too long a number") from None
     match document:
-        case {"calls": list(rows)} | {"programs": [{"calls": list(rows)}, *_]}:
+        case ({"calls": list(rows)} as program) | {"programs": [{"calls": list(rows)} as program, *_]}:
             language = language_named(str(document["language"]) if "language" in document else None)
         case _:
             raise UnrenderError('expected an object with a list of "calls", or a line of `solve --format json`')
@@ -141,4 +186,4 @@ def _from_json(text: str, language_named: Callable[[str | None], _Language]) -> 
                     calls.append(grammar.call(name, {str(k): v for k, v in arguments.items()}, calls))
                 case _:
                     raise UnrenderError('expected an object with a "function"')
-    return language, tuple(calls)
+    return _with_fitted(language, program.get("fitted", []), 'the key "fitted"'), tuple(calls)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from unrender.api.formats import LISTINGS
-from unrender.contracts.editing import Editing
 from unrender.contracts.language import Language
 
 _FIRST_FORMATS = ("tikz", "tex")
@@ -26,7 +25,7 @@ def formats_of(language: Language) -> list[str]:
 
 def controls_of(language: Language) -> list[Control]:
     controls = []
-    for name in (*language.writer_options, *(language.writer_fields if isinstance(language, Editing) else ())):
+    for name in (*language.writer_options, *language.writer_fields):
         declared = language.Options.model_fields[name]
         label = declared.title or name.replace("_", " ").capitalize()
         controls.append(Control(name, label, declared.description or "", getattr(language.options, name)))

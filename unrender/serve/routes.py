@@ -16,6 +16,7 @@ from aiohttp.typedefs import Handler, Middleware
 from pydantic import TypeAdapter, ValidationError
 
 from unrender.api.formats import suffix_of
+from unrender.contracts.fitting import Fitting
 from unrender.errors import UnrenderError
 from unrender.languages import figure_files
 from unrender.languages.program_files import header
@@ -134,6 +135,7 @@ def _setup(workbench: Workbench) -> dict[str, object]:
         "suffixes": language.suffixes,
         "header": header(language),
         "formats": {form: suffix_of(form) for form in formats_of(language)},
+        "has_fitted_model": isinstance(language, Fitting),
         "figure_format": "svg" if "svg" in language.writers else "png",
         "controls": [control._asdict() for control in workbench.controls],
         "part": {name: getattr(language.options, name) for name in _PART} if workbench.can_crop else None,

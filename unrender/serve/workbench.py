@@ -6,18 +6,22 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event, Lock
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
 
 from unrender.api.formats import LISTINGS, choose_format
 from unrender.api.result import Result, Solution
 from unrender.contracts.editing import Editing
+from unrender.contracts.fitting import Fitting
 from unrender.contracts.language import Language
 from unrender.contracts.problem import Problem
 from unrender.errors import UnrenderError
 from unrender.files import naming
-from unrender.languages.figure_files import SavedFigure, figure_of
+from unrender.languages.drafts import fitted_for_draft
+from unrender.languages.figure_files import MAX_ALTERNATIVES, SavedFigure, figure_of
 from unrender.languages.input_files import first_readable, problems_in_content
-from unrender.languages.program_files import parse_text
+from unrender.languages.program_files import fitted_comments, has_fitted_comments, parse_text
 from unrender.pictures.options import PictureOptions
 from unrender.program.statements import Program
 from unrender.search.solver import Solver
@@ -35,13 +39,17 @@ class ForgottenError(UnrenderError):
 
 @dataclass(frozen=True)
 class EditedProgram:
-    """Program text for a picture that was read. `options` are the export's, and `arguments` those of a question."""
+    """Program text for a picture that was read. `options` are the export's, and `arguments` those of a question.
+
+    `found` has the programs that the search gave, for a language with a fitted model.
+    """
 
     key: str
     text: str
     options: dict[str, bool | str] = field(default_factory=dict)
     partial: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
+    found: Annotated[list[str], Field(max_length=MAX_ALTERNATIVES)] = field(default_factory=list)
 
 
 class Upload(NamedTuple):
@@ -119,7 +127,7 @@ class Workbench:
         return parse_text(text, self.language)
 
     def review(self, edited: EditedProgram) -> Review:
-        result = self._result(edited, self.parse(edited.text))
+        result = self._result(edited, self.parse(edited.text), self._language_for(edited))
         return Review(
             None if self.editing else result.overlay(),
             result.fit,
@@ -128,12 +136,17 @@ class Workbench:
         )
 
     def write(self, edited: EditedProgram, form: str) -> Written:
+        """Program text with a fitted model is as it was typed, with the model under it."""
         form, program = choose_format(self.language, form), self.parse(edited.text)
-        if form in LISTINGS:
-            return Written(self._result(edited, program).to(form), [])
-        # A Result needs the fit, which takes longer than most writers do.
         name, problem, _ = self._input(edited.key)
-        language = self._language_for(edited).with_source(name)
+        language = fitted_for_draft(self._language_for(edited), edited.text, edited.found, self.parse, lambda: problem)
+        if form == "text" and isinstance(language, Fitting):
+            records = [] if has_fitted_comments(edited.text) else language.fitted(program, None)
+            return Written(f"{edited.text.rstrip()}\n{fitted_comments(records)}", [])
+        if form in LISTINGS:
+            return Written(self._result(edited, program, language).to(form), [])
+        # A Result needs the fit, which takes longer than most writers do.
+        language = language.with_source(name)
         content = language.writers[form](program, problem)
         return Written(content, list(map(self.worded, language.export_warnings(program, form))))
 
@@ -147,10 +160,10 @@ class Workbench:
     def worded(self, message: str) -> Message:
         return reworded(message, {control.name: control.label for control in self.controls}, self.can_crop)
 
-    def _result(self, edited: EditedProgram, program: Program) -> Result:
+    def _result(self, edited: EditedProgram, program: Program, language: Language) -> Result:
         name, problem, values = self._input(edited.key)
         answer = self._solver.judge(problem, program, edited.partial, values.get(edited.text))
-        return Result(name, self._language_for(edited), problem, [answer])
+        return Result(name, language, problem, [answer])
 
     def _language_for(self, edited: EditedProgram) -> Language:
         if unknown := edited.options.keys() - {control.name for control in self.controls}:  # the others are the user's

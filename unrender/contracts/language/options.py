@@ -15,6 +15,8 @@ class Configurable(Core):
     """Declares the options. Every field needs a default, and its description is the flag's help."""
     writer_options: tuple[str, ...] = ()
     """The bool options that change only what `writers` write. The page has a switch for each."""
+    writer_fields: tuple[str, ...] = ()
+    """Like `writer_options`, for the options that are text. The page has a field for each."""
     given_options: Mapping[str, object] = MappingProxyType({})
     """The values as the user gave them. Workers get these, since validating a value twice may change it."""
 

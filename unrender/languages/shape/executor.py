@@ -11,6 +11,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import CENTRE, GRAMMAR, ROUND_MARGIN, ROUNDS, SIZE
 from unrender.languages.shape.parts import LineSegment, Span, box_of, numbers, tilt_of
+from unrender.languages.shape.solids.solid import Solid
 from unrender.program.statements import Call, Statement
 
 _COORDINATES = np.arange(SIZE) - CENTRE
@@ -25,6 +26,11 @@ def fill(calls: Iterable[Call], start: Array | None = None) -> Array:
         else:
             _fill_prism(voxels, call)
     return voxels
+
+
+def leaves_grid(call: Call) -> bool:
+    """Whether the call reaches as far as the centre of a cell that the grid does not have."""
+    return bool(np.abs(Solid.of(call).bounds).max() >= CENTRE + 0.5)
 
 
 def bits_of(voxels: Array) -> int:

@@ -64,7 +64,13 @@ _LINE = Function(
     exported=_exported_line,
 )
 
-GRAMMAR = Grammar(
+
+class _ShapeGrammar(Grammar):
+    format_version = 2
+    """A file may hold a fitted model beside its calls, which mean what they did in version 1."""
+
+
+GRAMMAR = _ShapeGrammar(
     [
         *(_prism(name, "dx", "dy", "dz") for name in CUBOIDS),
         *(_prism(name, "dx", "ry", "rz") for name in RECTANGLES),

@@ -86,14 +86,24 @@ async function catchUp() {
 }
 
 function draftOf({ text, reading }) {
-  return { text, options: { ...options }, partial: reading.alternatives.some((found) => found.partial && found.text === text) };
+  const partial = reading.alternatives.some((found) => found.partial && found.text === text);
+  const found = setup.has_fitted_model ? reading.alternatives.slice(0, setup.saved.max_alternatives).map((found) => found.text) : [];
+  return { text, options: { ...options }, partial, found };
 }
 
-/** Gives whether the program could be drawn. The program's own text needs no server, and may have a fault. */
+/** The program's own text may have a fault, and needs the server only for its fitted model. */
+async function typedFile(upload, draft) {
+  const own = `${programFile(draft.text, setup).replace(/\n$/, "")}\n`;
+  const alone = { blob: new Blob([own]), text: own };
+  if (!setup.has_fitted_model) return alone;
+  const warnings = ["This text lacks the fitted model, so only its calls will be drawn."];
+  return upload.write({ ...draft, text: own }, "text").catch(() => ({ ...alone, warnings }));
+}
+
+/** Gives whether the program could be drawn. */
 async function write(figure, isStale) {
   const [upload, draft, format] = [figure.upload(), draftOf(figure), chosenFormat()];
-  const typed = `${programFile(draft.text, setup).replace(/\n$/, "")}\n`;
-  const written = format === "text" ? { blob: new Blob([typed]), text: typed } : await upload.write(draft, format).catch((refusal) => refusal);
+  const written = await (format === "text" ? typedFile(upload, draft) : upload.write(draft, format).catch((refusal) => refusal));
   if (isStale()) return false;
   if (!(written instanceof Error)) showOutput(written, figure.stem, format);
   else if (written.line || written.status === 0) withdrawOutput(`${written.line ? "Mend the program's fault first." : written.message} Program text can still be downloaded.`);

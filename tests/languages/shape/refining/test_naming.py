@@ -45,3 +45,12 @@ def test_a_given_name_is_kept_only_while_it_is_true():
     assert named(CHAIR, ["square_top", "board", "beam"]) == ["rect_top", "back", "leg"]
     assert named(DESIGNS["bed"], [None, None, "board"])[2] == "board"
     assert named(DESIGNS["bed"], ["rect_top", "layer", "back"]) == ["layer", "rect_top", "back"]
+
+
+def test_stout_blocks_that_carry_a_seat_are_legs_but_drawers_are_not():
+    def carried_by(block):
+        return named(program_of("rect_top(x=-5, y=0, z=0, dx=3, ry=7, rz=8)", block), ["rect_top", "locker"])[1]
+
+    legs = "for i in range(2):\n for j in range(2):\n  locker(x=-10, y=-7 + 9*i, z=-8 + 11*j, dx=5, dy=5, dz=5)"
+    drawers = "for j in range(2):\n locker(x=-12, y=-7, z=-8 + 11*j, dx=7, dy=14, dz=5)"
+    assert (carried_by(legs), carried_by(drawers)) == ("leg", "locker")

@@ -7,10 +7,8 @@ import pytest
 import trimesh
 
 from tests.support.shape_files import (
-    assert_mesh_is_solid_of,
     chair_mesh,
     loaded_mesh,
-    mesh_by_openscad,
 )
 from tests.support.shapes import CHAIR_TEXT, voxels
 from unrender.languages.input_files import only_problem
@@ -20,18 +18,15 @@ from unrender.languages.shape.language import Shape
 from unrender.program.parser import parse
 
 
-@pytest.mark.parametrize(
-    "file_format", ["glb", "ply", "obj", "stl", pytest.param("scad", marks=pytest.mark.needs("openscad"))]
-)
-def test_a_result_lies_over_its_input(tmp_path, file_format):
+@pytest.mark.parametrize("file_format", ["glb", "ply", "obj", "stl"])
+def test_a_result_lies_over_its_input(file_format):
     original = chair_mesh("-x").apply_transform(trimesh.transformations.rotation_matrix(np.pi / 2, (1, 0, 0)))
     original.apply_scale(0.01).apply_translation((0.1, 0, -0.2))
     problem, program = Shape().with_options(up="-x").convert(original), parse(CHAIR_TEXT, GRAMMAR)
-    content = Shape().writers[file_format](program, problem)
-    mesh = mesh_by_openscad(tmp_path, content) if file_format == "scad" else loaded_mesh(content, file_format)
-    frame = Frame.of_transform(problem.source.transform)
-    assert np.allclose(mesh.bounds, original.bounds, atol=0.6 * frame.cell_size)
-    assert_mesh_is_solid_of(mesh, frame, program)
+    mesh = loaded_mesh(Shape().writers[file_format](program, problem), file_format)
+    assert np.allclose(mesh.bounds, original.bounds, atol=1e-6)
+    assert np.allclose(mesh.center_mass, original.center_mass, atol=1e-6)
+    assert mesh.volume == pytest.approx(abs(original.volume), rel=0.005)
 
 
 @pytest.mark.parametrize("file_format", ["npy", "binvox"])

@@ -91,6 +91,8 @@ def _is_acceptable(name: str, part: UnnamedPart, surroundings: _Surroundings) ->
     is_above = box.x[1] > surroundings.top_height
     is_at_side = min(box.z[0] - bounds.z[0], bounds.z[1] - box.z[1]) <= _SLENDER
     is_behind = is_above and _is_at_rear(box, bounds)
+    if _is_stout_leg(part, surroundings):
+        return name == "leg"
     return {
         "sideboard": is_at_side and dz <= dy + 1 and (is_above or dz < dx),
         "board": dy <= min(dx, dz, _SLENDER) and dx > 2,
@@ -126,6 +128,8 @@ def _suggested_names(part: UnnamedPart, surroundings: _Surroundings) -> list[str
         return ["round_base"] if is_grounded and is_below else ["round_top", "round_support"]
     if part is top:
         return ["square_top", "rect_top", "locker" if dx > _SLENDER else "board"]
+    if _is_stout_leg(part, surroundings):
+        return ["leg"]
     is_behind = is_above and any(_is_at_rear(box, whole) for whole in (bounds, top.box if top else bounds))
     backs = (["back", "back_support"] if dx > _SLENDER else ["back_support", "back"]) if is_behind else []
     shortest, middle, longest = sorted(box.sizes)
@@ -154,6 +158,16 @@ def _upright_rod_names(
         is_central = abs(sum(part.box.z) - sum(surroundings.bounds.z)) <= 2 and not part.repeats
         return ["square_support", "leg"] if is_central else ["leg", "square_support"]
     return ["back_support", "back", "beam"] if is_behind else ["beam"]
+
+
+def _is_stout_leg(part: UnnamedPart, surroundings: _Surroundings) -> bool:
+    """One of several blocks that carry the top, and leave most of its width and depth open."""
+    box, (bounds, top, top_height) = _apparent_box(part), surroundings
+    if top is None or not part.repeats or box.x[0] > bounds.x[0] + 1 or box.x[1] > top_height:
+        return False
+    dx, dy, dz = box.sizes
+    is_stout = min(dy, dz) >= _SLENDER and max(dy, dz) <= 1.5 * min(dx, dy, dz)
+    return is_stout and all(box.sizes[axis] <= 0.45 * top.box.sizes[axis] for axis in (Y, Z))
 
 
 def _is_at_rear(box: VoxelBox, whole: VoxelBox) -> bool:

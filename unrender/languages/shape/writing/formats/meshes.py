@@ -1,53 +1,66 @@
-"""Writes a program as a mesh file, with a closed solid for each call."""
+"""Writes a model as a mesh that can be printed. manifold3d merges the solids."""
 
-from typing import cast
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 import trimesh
+from manifold3d import Manifold, OpType
 from PIL import ImageColor
 
-from unrender.errors import UnrenderError
-from unrender.languages.shape.executor import fill
+from unrender.arrays import Array
 from unrender.languages.shape.frames import Frame
-from unrender.languages.shape.grammar import CENTRE
-from unrender.languages.shape.writing.colouring import ColouredPart, parts_of_program
-from unrender.languages.shape.writing.solids import corners_of
-from unrender.program.statements import Call, Program
+from unrender.languages.shape.solids.solid import OVERLAP, Solid, bounds_of_all
+from unrender.languages.shape.writing.colouring import COLOURS
+
+_SLIVER = OVERLAP / 8
+"""Edges that are shorter than this share of the whole are collapsed, since a file's numbers could not hold them."""
 
 
-def mesh_file(program: Program, frame: Frame, file_format: str) -> bytes | str:
-    scene = trimesh.Scene()
-    for number, part in enumerate(parts_of_program(program), 1):
-        if solids := [_solid(call) for call in dict.fromkeys(part.calls) if fill([call]).any()]:
-            mesh = cast(trimesh.Trimesh, trimesh.util.concatenate(solids))
-            mesh.vertices = mesh.vertices @ frame.transform[:3, :3].T + frame.centre
-            if np.linalg.det(frame.axes) < 0:  # a reflection turns the faces inside out
-                mesh.invert()
-            _paint(mesh, part, file_format)
-            scene.add_geometry(mesh, geom_name=f"{number}_{part.name}")
-    if scene.is_empty:
-        raise UnrenderError("the program fills no cell, so it has no mesh")
+def mesh_file(parts: Mapping[str, Sequence[Solid]], frame: Frame, file_format: str) -> bytes | str:
+    """`parts` are given by name. A GLB has a closed object for each, and the other formats one surface for all."""
+    bounds = bounds_of_all(solid for solids in parts.values() for solid in solids)
+    size = float(np.ptp(bounds, axis=1).max())
+    colours = np.array([ImageColor.getrgb(colour) for colour, _ in zip(cycle(COLOURS), parts)], np.uint8)
+    if file_format == "glb":
+        scene = trimesh.Scene()
+        for index, (name, solids) in enumerate(parts.items()):
+            # No two objects share a vertex, or they would not be closed to a reader that merges vertices.
+            margin = OVERLAP * size * (1 + index / len(parts))
+            mesh = _placed(_union(solids, margin, bounds + margin / 10 * np.array([-1, 1])), frame, size)[0]
+            colour = [*(colours[index] / 255) ** 2.2, 1.0]  # glTF's colours are linear, and its default is metal
+            material = trimesh.visual.material.PBRMaterial(solids[0].name, baseColorFactor=colour, metallicFactor=0.0)
+            mesh.visual = trimesh.visual.TextureVisuals(material=material)
+            scene.add_geometry(mesh, geom_name=name)
+        return bytes(scene.export(file_type="glb"))
+    unions = [_union(solids, OVERLAP * size, bounds).as_original() for solids in parts.values()]
+    mesh, origins = _placed(Manifold.batch_boolean(unions, OpType.Add), frame, size)
+    owners = np.searchsorted([union.original_id() for union in unions], origins).clip(max=len(unions) - 1)
+    areas = np.zeros((len(mesh.vertices), len(parts)))
+    np.add.at(areas, (mesh.faces, owners[:, None]), mesh.area_faces[:, None])
     if file_format == "obj":
-        digits = max(6, 6 - int(np.log10(frame.cell_size)))
-        return trimesh.exchange.obj.export_obj(scene, include_normals=False, digits=digits, header=None)
-    return (scene if file_format == "glb" else scene.to_mesh()).export(file_type=file_format)
+        return _obj_file(mesh, colours[areas.argmax(1)], owners, list(parts))
+    mesh.visual = trimesh.visual.ColorVisuals(mesh, vertex_colors=colours[areas.argmax(1)])
+    return bytes(mesh.export(file_type=file_format))
 
 
-def _solid(call: Call) -> trimesh.Trimesh:
-    """The convex solid of a call. It is cut off where it leaves the grid, as its voxels are."""
-    solid = trimesh.convex.convex_hull(corners_of(call))
-    for inward in (*np.eye(3), *-np.eye(3)):
-        if (solid.vertices @ inward).min() < -CENTRE:
-            kept = trimesh.intersections.slice_faces_plane(solid.vertices, solid.faces, inward, -CENTRE * inward)[0]
-            solid = trimesh.convex.convex_hull(kept)
-    return solid
+def _union(solids: Sequence[Solid], margin: float, bounds: Array) -> Manifold:
+    """Each solid grows by the margin, though not past the bounds."""
+    hulls = [Manifold.hull_points(solid.grown(margin).corners().clip(*bounds.T)) for solid in solids]
+    return Manifold.batch_boolean(hulls, OpType.Add)
 
 
-def _paint(mesh: trimesh.Trimesh, part: ColouredPart, file_format: str) -> None:
-    rgb = np.array(ImageColor.getrgb(part.colour))
-    if file_format == "glb":  # glTF's colours are linear, and a surface with no material is metal
-        colour = [*(rgb / 255) ** 2.2, 1.0]
-        material = trimesh.visual.material.PBRMaterial(part.name, baseColorFactor=colour, metallicFactor=0.0)
-        mesh.visual = trimesh.visual.TextureVisuals(material=material)
-    else:
-        mesh.visual = trimesh.visual.ColorVisuals(mesh, vertex_colors=rgb.astype(np.uint8))
+def _placed(solid: Manifold, frame: Frame, size: float) -> tuple[trimesh.Trimesh, Array]:
+    """The surface in a file's coordinates, and for each face the id of the original that it comes from."""
+    surface = solid.simplify(_SLIVER * size).transform(frame.transform[:3]).to_mesh64()
+    origins = np.repeat(surface.run_original_id, np.diff(surface.run_index).astype(int) // 3)
+    return trimesh.Trimesh(surface.vert_properties[:, :3], surface.tri_verts, process=False), origins
+
+
+def _obj_file(mesh: trimesh.Trimesh, colours: Array, owners: Array, names: Sequence[str]) -> str:
+    """The parts are groups over one list of vertices. trimesh would give each its own, and open the surface."""
+    rows = zip(mesh.vertices.tolist(), (colours / 255).tolist(), strict=True)
+    lines = ["v {:.12g} {:.12g} {:.12g} {:.3f} {:.3f} {:.3f}".format(*point, *colour) for point, colour in rows]
+    for index in np.unique(owners).tolist():
+        lines += [f"g {names[index]}", *("f {} {} {}".format(*face) for face in (mesh.faces[owners == index] + 1))]
+    return "\n".join(lines) + "\n"
