@@ -35,14 +35,22 @@ def furniture(rng: np.random.Generator) -> Array:
     return ndimage.binary_fill_holes(piece)
 
 
+def pedestal_table(rng: np.random.Generator) -> Array:
+    """On a plate, which may be wider than the top. The sampler has few of these."""
+    height, top = rng.integers(10, 25), rng.uniform(6, 12)
+    radii = np.full(height, rng.uniform(1, 3))
+    radii[: rng.integers(1, 3)], radii[-rng.integers(1, 3) :] = top * rng.uniform(0.4, 1.3), top
+    offsets = np.moveaxis(np.mgrid[:32, :32] - 15.5, 0, -1) / radii[:, None, None, None]
+    return _scaled(cropped(_is_inside(offsets, int(rng.choice([0, 2, 2])))))
+
+
 def stand(rng: np.random.Generator) -> Array:
     """A table less its top. This is what remains when the top is mistaken for a floor."""
     while True:
-        piece = cropped(sample_design(rng).problem.target)
+        piece = pedestal_table(rng) if rng.random() < 0.03 else cropped(sample_design(rng).problem.target)
         is_wide = piece.mean((1, 2)) > 0.55
         if is_wide[-2:].any() and len(piece) > 7 and not is_wide[-5] and piece[:-4].any():
-            rest = cropped(piece[:-4])
-            return _resized(rest, np.array(rest.shape) * 24 / max(rest.shape))
+            return _scaled(cropped(piece[:-4]))
 
 
 def solids(rng: np.random.Generator) -> Array:
@@ -66,6 +74,10 @@ def _is_inside(offsets: Array, rounded: int) -> Array:
     return ((offsets[..., :rounded] ** 2).sum(-1) <= 1) & (np.abs(offsets) <= 1).all(-1)
 
 
+def _scaled(piece: Array) -> Array:
+    return _resized(piece, np.array(piece.shape) * 24 / max(piece.shape))
+
+
 def _resized(piece: Array, sides: Array) -> Array:
     """Fills every new cell that holds the middle of a filled one, or whose own middle lies in one."""
     for axis, side in enumerate(np.rint(sides).clip(2).astype(int)):
@@ -76,9 +88,11 @@ def _resized(piece: Array, sides: Array) -> Array:
 
 def examples(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Returns the features, [example, up, turn, feature], and the labels."""
-    kinds: list[Callable[[np.random.Generator], Array]] = [*[furniture] * 17, solids, solids, stand]
+    kinds: list[Callable[[np.random.Generator], Array]] = (
+        [furniture] * 42 + [solids] * 5 + [stand] * 2 + [pedestal_table]
+    )
     makers = [kinds[index % len(kinds)] for index in range(count)]
-    labels = [_UPRIGHT if make is furniture else _NO_FURNITURE for make in makers]
+    labels = [_NO_FURNITURE if make in (solids, stand) else _UPRIGHT for make in makers]
     grids = (make(rng) for make in makers)
     return np.array([[pose_features(cells, up) for up in AXES] for cells in grids]), np.array(labels)
 

@@ -7,12 +7,14 @@ import shutil
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 import typer
 from PIL import Image, ImageOps
 from typer.testing import CliRunner
 
 from tests.support.grids import PAIR
+from tests.support.shape_files import chair_mesh
 from unrender.cli import listing_file, standard_input
 from unrender.cli.language_flags import CommandWithLanguageFlags
 from unrender.cli.render import render
@@ -376,6 +378,16 @@ def test_a_shape_on_standard_input_gets_its_suffix(monkeypatch, form):
     with standard_input.StandardInput() as piped:
         assert piped.with_guessed_suffix().suffix == f".{form}"
     assert not piped.path.exists()
+
+
+def test_3mf_and_gltf_on_standard_input_are_told_from_other_archives_and_json(monkeypatch):
+    np.savez(arrays := io.BytesIO(), voxels=np.ones((2, 2, 2)))
+    scene = chair_mesh().export(file_type="gltf", embed_buffers=True)["model.gltf"]
+    contents = {".3mf": chair_mesh().export(file_type="3mf"), ".npz": arrays.getvalue(), ".gltf": scene}
+    for suffix, content in contents.items():
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+        with standard_input.StandardInput() as piped:
+            assert piped.with_guessed_suffix().suffix == suffix
 
 
 @pytest.mark.parametrize(

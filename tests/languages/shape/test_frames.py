@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
-from tests.support.shapes import CHAIR, voxels
-from unrender.contracts.problem import Problem
-from unrender.languages.shape.frames import Frame, output_frame, upright_axes
+from unrender.languages.shape.frames import Frame, nearest_axes, upright_axes
 from unrender.languages.shape.options import AXES
 
 
@@ -17,8 +16,9 @@ def test_a_frame_comes_back_from_its_transform_exactly(up):
     assert (recovered.centre.tolist(), recovered.cell_size) == (frame.centre.tolist(), frame.cell_size)
 
 
-@pytest.mark.parametrize("problem", [None, Problem(voxels(CHAIR))], ids=["no problem", "no source"])
-def test_without_a_source_the_format_says_which_way_is_up(problem):
-    one_cell_up = [1, 0, 0, 1]
-    assert (output_frame(problem, "obj").transform @ one_cell_up).tolist() == [0, 1, 0, 1]
-    assert (output_frame(problem, "stl").transform @ one_cell_up).tolist() == [0, 0, 1, 1]
+@pytest.mark.parametrize("up", AXES)
+def test_a_turned_frame_comes_back_and_has_nearest_axes(up):
+    frame = Frame(Rotation.from_rotvec([0.3, 0.2, -0.4]).as_matrix() @ upright_axes(up), np.ones(3), 0.25)
+    recovered = Frame.of_transform(frame.transform)
+    assert np.allclose(recovered.axes, frame.axes) and recovered.cell_size == pytest.approx(0.25)
+    assert np.array_equal(nearest_axes(frame.axes), upright_axes(up))

@@ -9,11 +9,10 @@ from itertools import permutations
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.contracts.problem import Problem
 
 UP_BY_FORMAT = {
     **dict.fromkeys(("obj", "glb", "gltf", "ply", "binvox"), "y"),
-    **dict.fromkeys(("stl", "off", "3mf", "scad"), "z"),
+    **dict.fromkeys(("stl", "off", "3mf"), "z"),
 }
 """The axis that usually points up in each format that has coordinates, both for reading and for writing."""
 
@@ -55,13 +54,6 @@ class Frame:
             return cls(np.sign(linear).astype(int), transform[:3, 3], float(np.abs(linear).max()))
         cell_size = float(np.linalg.norm(linear[:, 0]))
         return cls(linear / cell_size, transform[:3, 3], cell_size)
-
-
-def output_frame(problem: Problem | None, file_format: str) -> Frame:
-    """The frame to write a program in: that of the input, or else the format's up axis with one unit to a cell."""
-    if problem is None or problem.source is None:
-        return Frame(upright_axes(UP_BY_FORMAT[file_format]))
-    return Frame.of_transform(problem.source.transform)
 
 
 def upright_axes(up: str) -> Array:

@@ -64,8 +64,9 @@ def _plate_under(triangles: Array, corners: Array, normal: Array) -> Plate | Non
     footprint, height = surfaces.convex_hull(standing), heights.max() - top
     least_area = (_MIN_SHEET_AREA if is_sheet else _MIN_SLAB_AREA) * footprint.volume
     breadth = np.ptp(standing, axis=0).max()
-    is_thin = footprint.volume <= 1e-3 * breadth**2
-    if outline.volume < least_area or is_thin or (width < height and not is_sheet):
+    if outline.volume < least_area or (width < height and not is_sheet):
+        return None
+    if surfaces.is_flat(triangles[rises]) or not surfaces.area_vectors(triangles[rises]).any():
         return None
     plan = (triangles[~rises] - corners[0]) @ level
     overhangs = ((plan < standing.min(0) - 0.1 * breadth) | (plan > standing.max(0) + 0.1 * breadth)).any((1, 2))
@@ -73,6 +74,7 @@ def _plate_under(triangles: Array, corners: Array, normal: Array) -> Plate | Non
     kept = rises.copy()
     kept[~rises] = _are_soles(vertices[~rises], vertices[rises], overhangs)
     caps = _caps(triangles[kept], vertices[kept], np.abs(heights[kept] - top) < tolerance)
+    caps = np.where((surfaces.area_vectors(caps) @ normal > 0)[:, None, None], caps[:, ::-1], caps)  # facing outward
     return Plate(normal, np.concatenate([triangles[kept], caps]), is_sheet, bool(width > _VAST * max(breadth, height)))
 
 

@@ -49,7 +49,7 @@ def _header_and_chunk(data: bytes) -> tuple[_Json, bytes]:
             raise UnrenderError(f"it is glTF {version}; export it as glTF 2")
         text, chunk = data[20 : 20 + length], data[28 + length :]
     try:
-        header = json.loads(text)
+        header = json.loads(text, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise UnrenderError(f"not a glTF or GLB file, or damaged in its JSON: {str(error)[:80]}") from None
     if not isinstance(header, dict) or not header.keys() & {"asset", "accessors", "buffers", "extensionsRequired"}:
@@ -57,6 +57,11 @@ def _header_and_chunk(data: bytes) -> tuple[_Json, bytes]:
     if not (version := str(header.get("asset", {}).get("version", 2))).startswith("2"):
         raise UnrenderError(f"it is glTF {version[:10]}; export it as glTF 2")
     return header, chunk
+
+
+def _number(text: str) -> float:
+    """A count or an index may be written as 2.0."""
+    return int(value) if (value := float(text)).is_integer() and abs(value) < 2**53 else value
 
 
 def _buffers(header: _Json, chunk: bytes, folder: Path) -> list[bytes]:

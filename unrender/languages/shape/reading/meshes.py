@@ -13,7 +13,7 @@ from unrender.languages.shape.reading import mesh_formats
 from unrender.languages.shape.reading.gltf import preprocess_gltf
 from unrender.languages.shape.reading.mesh_formats import BAD_INDEX, MAX_BYTES, MAX_TRIANGLES, TOO_LARGE
 from unrender.languages.shape.reading.polygons import with_concave_polygons_recut
-from unrender.languages.shape.reading.surfaces import area_vectors
+from unrender.languages.shape.reading.surfaces import area_vectors, is_flat
 from unrender.languages.shape.reading.threemf import preprocess_3mf
 from unrender.warning_filters import ignoring_warnings
 
@@ -23,8 +23,6 @@ _PREPROCESSORS = {
     "stl": mesh_formats.preprocess_stl,
     "ply": mesh_formats.preprocess_ply,
 }
-_MIN_THICKNESS = 1e-4
-"""A mesh is flat if its thickness is at most this share of its size."""
 _MAX_COORDINATE = 1e30
 
 
@@ -44,6 +42,8 @@ def read_mesh(path: Path, file_format: str) -> SourceMesh:
         cause = " ".join(str(error).split())[:100] or type(error).__name__
         if isinstance(error, KeyError):
             cause = f"{cause} is missing or unknown"
+        if isinstance(error, TypeError | AttributeError) and file_format in ("gltf", "glb"):
+            cause = "a value in its JSON has the wrong type, such as a number in quotes"
         if "unmatched data" in cause or cause.startswith(("could not convert", "invalid literal")):
             cause = "it has something else, such as a word or a decimal comma, where a number should be"
         raise UnrenderError(f"the {file_format.upper()} file is damaged: {cause}") from None
@@ -78,9 +78,7 @@ def mesh_of(geometry: trimesh.Geometry) -> SourceMesh:
     if sum(len(mesh.faces) for _, mesh in meshes) > MAX_TRIANGLES:
         raise UnrenderError(TOO_LARGE)
     triangles = np.concatenate([_transformed_triangles(mesh, matrix) for matrix, mesh in meshes])
-    points = (triangles - triangles[0, 0]).reshape(-1, 3)
-    thinnest_direction = np.linalg.eigh(points.T @ points).eigenvectors[:, 0]
-    if np.ptp(points @ thinnest_direction) <= _MIN_THICKNESS * np.ptp(points):
+    if is_flat(triangles):
         raise UnrenderError("the mesh is flat: all its faces lie in one plane")
     if not area_vectors(triangles).any():
         raise UnrenderError("none of its faces has any area")

@@ -6,15 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.shape.frames import upright_axes
+from unrender.languages.shape.frames import reoriented, upright_axes
 from unrender.languages.shape.options import AXES, ShapeOptions
 from unrender.languages.shape.reading.floors import Plate, plates_of
+from unrender.languages.shape.reading.pose_features import cropped, stability
 from unrender.languages.shape.reading.straightening import straight_axes
 from unrender.languages.shape.reading.up import MIN_ODDS, found_up, note_on_up, up_score
 from unrender.languages.shape.reading.voxeliser import FittedGrid, voxelised
 
 _SURE = 2.0
-"""The score at which what stands on a plate is taken for furniture, where nothing else says that it is a floor."""
+"""An `up_score`, or a lead in it, that leaves little doubt."""
+_BULKY = 0.6
+"""A piece that fills this share of its bounding box is more often a cabinet than the stand of a table."""
+_STEADY = 0.25
+"""The least `stability` of a piece on a floor. A pedestal that is upside down has less."""
 _DOUBTFUL_TIP = np.cos(np.radians(20))
 """Once a mesh is tipped further than this, its format says little about which way is up."""
 
@@ -50,16 +55,20 @@ def _without_floor(triangles: Array, usual_up: str, options: ShapeOptions) -> It
             continue
         pole = _direction(options.up) if options.up else plate.normal
         rest = _straightened(plate.rest, pole, options, is_known=True)
-        if options.up or _is_floor(plate, is_below or (plate.is_sheet and not is_above), rest, triangles):
+        if options.up or plate.is_vast or (is_below and plate.is_sheet) or _is_floor(plate, is_below, rest, triangles):
             yield rest._replace(notes=("a floor under the model was left out; --keep-floor keeps it", *rest.notes))
 
 
-def _is_floor(plate: Plate, is_likely: bool, rest: Placement, whole: Array) -> bool:
-    """A plate that `is_likely` a floor by its place is one, unless the `whole` looks more like a table on its top."""
-    if plate.is_vast or (score := up_score(rest.grid.cells, rest.up)) > _SURE:
+def _is_floor(plate: Plate, is_below: bool, rest: Placement, whole: Array) -> bool:
+    """Decides between the `rest` standing on a floor, and the `whole` as a table that lies on its top."""
+    piece = reoriented(cropped(rest.grid.cells), upright_axes(rest.up))
+    if is_below and piece.mean() > _BULKY:
         return True
-    upside_down = _name_of(-_direction(rest.up))
-    return is_likely and up_score(voxelised(whole @ rest.rotation).cells, upside_down) < max(score, 0) + _SURE
+    as_piece = up_score(rest.grid.cells, rest.up)
+    as_table = up_score(voxelised(whole @ rest.rotation).cells, _name_of(-_direction(rest.up)))
+    if is_below and as_table < 0:
+        return True
+    return stability(piece, 2) > _STEADY and as_piece > max(0 if is_below else _SURE, as_table - _SURE)
 
 
 def _straightened(triangles: Array, upright: Array, options: ShapeOptions, *, is_known: bool) -> Placement:

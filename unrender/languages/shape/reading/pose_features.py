@@ -44,8 +44,8 @@ def pose_features(cells: Array, up: str) -> Array:
         *by_height @ (spans[0] * spans[1]),
         *np.sqrt(areas[[0, -1]]),
         areas @ (np.arange(height) + 0.5) / areas.sum() / height,
-        _stability(piece, 1),
-        _stability(piece, 2),
+        stability(piece, 1),
+        stability(piece, 2),
         symmetries[0],
         height / longest,
     ]
@@ -68,7 +68,7 @@ def _span_of_layers(outline: Array) -> Array:
     return (1 - (outline.argmax(1) + outline[:, ::-1].argmax(1)) / outline.shape[1]) * outline.any(1)
 
 
-def _stability(piece: Array, layers: int) -> float:
+def stability(piece: Array, layers: int) -> float:
     """How far the centre of mass is inside the outline of the lowest layers: 1 at best, and negative if it topples."""
     columns = piece.sum(0)
     centre = np.tensordot(np.indices(columns.shape), columns, 2) / columns.sum()

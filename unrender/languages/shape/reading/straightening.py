@@ -16,9 +16,10 @@ from unrender.languages.shape.reading.surfaces import Faces
 
 _TOLERANCE_DEGREES = 1.0
 _MIN_RESTING_SHARE = 0.04
-"""A flat side of the hull with this share of its area is no accident."""
+"""A flat side of the hull with this share of its area is seldom an accident."""
 _RESTING_CANDIDATES = 6
-_MIN_GAIN = 0.08
+_MIN_GAIN, _MIN_GAIN_IF_RESTING = 0.06, 0.25
+"""In `straightness`. It takes more to tip a mesh that already rests on a plane of the file's axes."""
 _SYMMETRY_WEIGHT = 0.3
 _MIRRORED = 0.97
 """The share of the surface that must meet its mirror image for a piece to count as symmetric."""
@@ -39,16 +40,20 @@ def straight_axes(triangles: Array, upright: Array | None = None) -> Array | Non
     if is_resting.sum() > 1 and not is_tipped:
         return None
     if upright is not None:
-        poles = [upright if is_tipped else np.rint(upright)]
-    else:
-        poles = list(np.eye(3)[is_resting]) or mesh.hull.main_normals(_RESTING_CANDIDATES, _TOLERANCE_DEGREES)
-    best = max((axes for pole in poles for axes in mesh.turns_about(pole)), key=mesh.straightness)
-    if not is_tipped:
-        if mesh.straightness(best) < mesh.straightness(np.eye(3)) + _MIN_GAIN:
-            return None
-        if (upright is not None or is_resting.any()) and not mesh.needs_turn(poles[0], best):
-            return None
-    return best @ nearest_axes(best).T
+        pole = upright if is_tipped else np.rint(upright)
+        return _smallest(mesh.best_turn(pole) if is_tipped else mesh.needed_turn(pole))
+    poles = mesh.hull.main_normals(_RESTING_CANDIDATES, _TOLERANCE_DEGREES)
+    best = max(map(mesh.best_turn, poles), key=mesh.straightness)
+    level = mesh.needed_turn(np.eye(3)[is_resting][0]) if is_resting.any() else None
+    keeps_resting = np.abs(best[is_resting]).max(initial=0) > np.cos(np.radians(_TOLERANCE_DEGREES))
+    gain = mesh.straightness(best) - mesh.straightness(np.eye(3) if level is None else level)
+    is_better = not keeps_resting and gain > (_MIN_GAIN_IF_RESTING if is_resting.any() else _MIN_GAIN)
+    return _smallest(best if is_better else level)
+
+
+def _smallest(axes: Array | None) -> Array | None:
+    """The same axes, in the order and with the signs that are nearest to the file's."""
+    return None if axes is None else axes @ nearest_axes(axes).T
 
 
 class _Mesh:
@@ -77,33 +82,47 @@ class _Mesh:
     def _tree(self) -> KDTree:
         return KDTree(self._points, balanced_tree=False)
 
-    def turns_about(self, pole: Array) -> list[Array]:
-        """Axes of which `pole` is the first: along the commonest side, and along the way that the surface spreads.
+    @cached_property
+    def _covariance(self) -> Array:
+        """Of the surface. The middles of each triangle's edges give it exactly."""
+        middles = ((self._triangles + np.roll(self._triangles, 1, 1)) / 2 - self._centre).reshape(-1, 3) / self._size
+        return np.cov(
+            middles.T, aweights=np.linalg.norm(surfaces.area_vectors(self._triangles), axis=1).repeat(3), ddof=0
+        )
 
-        If there is a plane of symmetry, the second are square to it.
+    def best_turn(self, pole: Array) -> Array:
+        """The straightest axes of which `pole` is the first.
+
+        The second follows the commonest side, or the way that the surface spreads, which is square to a plane of
+        symmetry. If neither helps much, it stays near an axis of the file.
         """
         level = surfaces.level_directions(pole)
-        spread = np.linalg.eigh(np.cov(level @ self._points.T)).eigenvectors[:, 0]
         side, _ = self._commonest_side(level)
-        return [np.column_stack([pole, way @ level, np.cross(pole, way @ level)]) for way in (side, spread)]
+        spread = np.linalg.eigh(level @ self._covariance @ level.T).eigenvectors
+        is_distinct = np.abs(side @ spread).max() < np.cos(np.radians(2 * _TOLERANCE_DEGREES))
+        ways = [level[0], side @ level, *([spread[:, 0] @ level] if is_distinct else [])]
+        unturned, *turns = (np.column_stack([pole, way, np.cross(pole, way)]) for way in ways)
+        best = max(turns, key=self.straightness)
+        is_near = np.abs(best.T @ level[0]).max() > np.cos(np.radians(2 * _TOLERANCE_DEGREES))
+        return best if is_near or self.straightness(best) > self.straightness(unturned) + _MIN_GAIN / 2 else unturned
 
     def straightness(self, axes: Array) -> float:
         """A face counts in full if it is square to an axis, and half if it runs along one, as a tilted back does."""
         runs_along = np.abs(self._faces.normals @ axes) < np.sin(np.radians(_TOLERANCE_DEGREES))
         return float(self._faces.shares @ runs_along.sum(1)) / 2 + _SYMMETRY_WEIGHT * self._symmetry(axes.T)
 
-    def needs_turn(self, pole: Array, axes: Array) -> bool:
-        """Whether a mesh that stands level gains from a turn. A round table or a star may stand at any angle."""
-        level = surfaces.level_directions(pole)
+    def needed_turn(self, pole: Array) -> Array | None:
+        """For a mesh that stands level on `pole`. A round table or a star may stand at any angle, so it needs none."""
+        axes, level = self.best_turn(pole), surfaces.level_directions(pole)
+        if self.straightness(axes) < self.straightness(np.eye(3)) + _MIN_GAIN:
+            return None
         before, after = (np.ptp(self._corners @ ways, axis=0).prod() for ways in (level.T, axes[:, 1:]))
-        if after < 0.8 * before:
-            return True
-        if self._symmetry(level) > _MIRRORED and after > 0.96 * before:
-            return False
-        narrow, wide = np.linalg.eigvalsh(np.cov(level @ self._points.T))
-        leaning = np.linalg.norm(level @ self._points.T @ (self._points @ pole)) / _POINTS
-        has_front = wide > 1.1 * narrow or leaning > 0.05 * wide
-        return bool(has_front or self._commonest_side(level)[1] > 0.55)
+        if after > 0.96 * before and self._symmetry(level) > _MIRRORED:
+            return None
+        narrow, wide = np.linalg.eigvalsh(level @ self._covariance @ level.T)
+        has_front = wide > 1.1 * narrow or np.linalg.norm(level @ self._covariance @ pole) > 0.05 * wide
+        is_square = after < 0.8 * before or self._commonest_side(level)[1] > 0.55
+        return axes if has_front or is_square else None
 
     def _commonest_side(self, level: Array) -> tuple[Array, float]:
         """The direction in the plane of `level` that most faces look along or across, and their share of the sides."""

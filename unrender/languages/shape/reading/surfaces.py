@@ -10,6 +10,8 @@ from unrender.arrays import Array
 _MAX_FACES = 20_000
 _VOTERS = 200
 _HULL_CELLS = 64
+_MIN_THICKNESS = 1e-4
+"""A mesh is flat if its thickness is at most this share of its size."""
 
 
 class Faces(NamedTuple):
@@ -46,6 +48,12 @@ def weighted_median(values: Array, weights: Array) -> float:
 def area_vectors(triangles: Array) -> Array:
     """Each triangle's normal times its area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def is_flat(triangles: Array) -> bool:
+    points = (triangles - triangles[0, 0]).reshape(-1, 3)
+    thinnest_direction = np.linalg.eigh(points.T @ points).eigenvectors[:, 0]
+    return bool(np.ptp(points @ thinnest_direction) <= _MIN_THICKNESS * np.ptp(points))
 
 
 def faces_of(triangles: Array) -> Faces:
