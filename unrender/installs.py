@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from unrender.errors import UnrenderError
 
 FULL_ONLY_MODULES = {
-    *("filelock", "grpc", "h5py", "matplotlib", "msgpack", "numba", "onnx", "onnxscript", "prometheus_client"),
-    *("psutil", "ray", "redis", "scipy", "tensorboardX", "torch", "trimesh"),
+    *("filelock", "grpc", "h5py", "lxml", "manifold3d", "matplotlib", "msgpack", "networkx", "numba", "onnx"),
+    *("onnxscript", "prometheus_client", "psutil", "ray", "redis", "scipy", "tensorboardX", "torch", "trimesh"),
 }
 
 
