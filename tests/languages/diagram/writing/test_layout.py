@@ -15,6 +15,8 @@ from unrender.languages.diagram.writing.layout.edge_path import EdgePath
 from unrender.languages.diagram.writing.layout.layers import dense_edges
 from unrender.languages.diagram.writing.layout.node_names import node_names
 from unrender.languages.diagram.writing.layout.scaling import Page
+from unrender.languages.diagram.writing.layout.spacing import NODE, Item, spaced
+from unrender.languages.diagram.writing.marks import head_outlines
 
 
 @pytest.mark.parametrize(
@@ -211,3 +213,25 @@ def test_the_entries_of_a_class_are_wrapped_and_indented_only_where_width_is_sca
     assert wide.nodes["c0"].compartments[1] == ("+ find the first of all",)
     first, *rest = narrow.nodes["c0"].compartments[1]
     assert narrow.size.real < 8 and first.startswith("+") and {line[0] for line in rest} == {"\N{EM SPACE}"}
+
+
+def test_a_label_under_a_column_stays_under_it_when_the_columns_are_pushed_apart():
+    nodes = [Node(key, "box", Box.at(120 * key, 100, 50), text="incomprehensibility") for key in range(4)]
+    labels = [Label(Box.at(120 * key + 90j + 3 * (1.5 - key), 30, 20), "t") for key in range(4)]
+    layout = layout_with(*nodes, *labels)
+    columns = [placed.node.box.centre.real for placed in layout.nodes.values()]
+    assert [label.box.centre.real for label in layout.labels] == pytest.approx(columns)
+
+
+def test_nodes_that_were_drawn_corner_to_corner_keep_a_gap_when_one_grows():
+    items = [Item(NODE, Box.at(at, 1, 1), Box.at(at, 0, 0), Box.at(0, 2, 1)) for at in (0, 1.5 + 0.95j)]
+    first, second = (Box.at(spaced(items, 9 + 9j).warp(item.knots.centre), 2, 1) for item in items)
+    assert first.gap(second) > 0.1
+
+
+def test_text_keeps_clear_of_the_whole_of_a_wide_arrowhead():
+    path, ways, heads = EdgePath((0j, 1 + 1j)), [unplaced("label", None, 8, 60)], (None, "triangle")
+    ((corners, _),) = head_outlines(heads, path.polyline, 0.2)
+    for x in np.arange(0, 2, 0.05):
+        placed = CaptionPlacer([], [(path, heads)]).place_label(ways, Box.at(x + 0.7j, 1, 1), 0.01)
+        assert not inside(corners, placed.caption.box.grown(-0.03)).any()

@@ -16,8 +16,6 @@ from unrender.languages.diagram.writing.layout.text import Lines
 
 _SIZE_SHARES = (1, 0.85, 0.7, 0.7)
 """By tightness: the share of its drawn size that a node keeps, if its text allows."""
-_GAP_SHARES = (1, 1, 1, 0.7)
-"""By tightness: the share of a drawn gap between neighbours in a row that counts."""
 _ORIGIN_STEP = 20
 """Centimetres. The origin is the picture's own, unless the figure lies far from that."""
 
@@ -96,10 +94,11 @@ def placed(draft: Draft, plan: Plan) -> Placement:
             lines[key], min_sizes[key] = wrap_to_fit(unstretched[key], draft.growth, font_size, plan.tightness)
     sizes = placement.node_sizes(unstretched, min_sizes, grid_step, draft.align, shares_widths=not plan.tightness)
     boxes = placement.aligned_boxes(drawn, centres, sizes, grid_step, draft.align)
+    drawn = placement.with_labels_in_columns(drawn, boxes) if draft.align else drawn
 
     texts = reservations(drawn, plan.reserved, font_size, plan.tightness)
-    to_natural = complex(_GAP_SHARES[plan.tightness] * draft.natural_scale / across, draft.natural_scale / down)
-    spacing = spaced(items_of(drawn, boxes, texts, to_natural), plan.room)
+    to_natural = complex(draft.natural_scale / across, draft.natural_scale / down)
+    spacing = spaced(items_of(drawn, boxes, texts, to_natural), plan.room, plan.tightness)
     return Placement(drawn, boxes, lines, parts, grid_step, spacing)
 
 

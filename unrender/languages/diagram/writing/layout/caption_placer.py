@@ -14,7 +14,7 @@ from unrender.languages.diagram.writing.layout import captions
 from unrender.languages.diagram.writing.layout.captions import COMPASS, Caption
 from unrender.languages.diagram.writing.layout.edge_path import EdgePath, direction
 from unrender.languages.diagram.writing.layout.placement import snapped
-from unrender.languages.diagram.writing.marks import Heads
+from unrender.languages.diagram.writing.marks import Heads, head_outlines
 
 _LEG_FRACTIONS, _CURVE_FRACTIONS = (0.5, 0.25, 0.75, 0.4, 0.6), (0.5, 0.25, 0.75)
 """How far along a leg or a curve text may stand, in order of preference."""
@@ -27,7 +27,7 @@ _SAMPLE_SPACING = 0.06
 _INSET, _SOLID_INSET = 0.025, 0.005
 """So much of a caption's padding may be crossed by a line, or covered by a node or another caption."""
 _INWARD = np.array([1, 1, -1, -1])
-_HEAD_CORNERS = np.array([-0.2 + 0.08j, -0.2 - 0.08j])
+_HEAD_LENGTH = 0.2
 _CELL_SIDE = 1.0
 _MAX_SEARCH_DISTANCE = 0.8
 """If the clear places among the usual ones are all farther than this from where the text was drawn, more are tried."""
@@ -64,10 +64,11 @@ class CaptionPlacer:
         self._rim_points = PointGrid(np.concatenate([[], *rims]), _CELL_SIDE)
         lines = [resampled(outline(node), _SAMPLE_SPACING) for node in nodes if node.shape == "plate"]
         for path, heads in edges:
-            lines.append(line := resampled(path.polyline, _SAMPLE_SPACING))
-            for kind, tip, before in zip(heads, line[[0, -1]], line[[1, -2]], strict=True):
-                if kind not in (None, "filled"):  # the usual head is no wider than a caption's padding
-                    lines.append(tip + direction(tip - before) * _HEAD_CORNERS)
+            lines.append(resampled(path.polyline, _SAMPLE_SPACING))
+            tail, head = (None if kind == "filled" else kind for kind in heads)  # that one fits in a caption's padding
+            if tail or head:
+                outlines = head_outlines((tail, head), path.polyline, _HEAD_LENGTH)
+                lines += [np.r_[corners, (corners + np.roll(corners, 1)) / 2] for corners, _ in outlines]
         self._line_points = PointGrid(np.concatenate([[], *lines]), _CELL_SIDE)
         self._pushes_left = _MAX_PUSHED_CAPTIONS
 

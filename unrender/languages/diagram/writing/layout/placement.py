@@ -1,7 +1,9 @@
 """Gives each node its printed centre and size. A size is width + height * 1j, in centimetres."""
 
+import itertools
 import math
 import statistics
+from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -18,6 +20,8 @@ _MIN_SIZE = 0.1 + 0.1j
 _MAX_OVAL_GROWTH = 1.25
 _MIN_ENCLOSED_SHARE = 0.8
 """A node is a member of a plate if this share of its area lies in it."""
+_IN_LINE_SHARE, _MAX_LABEL_OFFSET = 0.2, 0.2
+"""A label is in line with a node within this share of the node's width, and within so many centimetres."""
 _MIN_BAR_LENGTH = 2.5
 """A node that is so many times as long as the usual one stretches with the figure, since edges meet it all along."""
 
@@ -68,6 +72,22 @@ def aligned_boxes(
     centres = alignment.on_grid(centres, grid_step)
     boxes = {key: Box.at(centre, sizes[key].real, sizes[key].imag) for key, centre in centres.items()}
     return boxes | (alignment.aligned_plates(plates) if align else plates)
+
+
+def with_labels_in_columns(drawn: Figure, boxes: Mapping[Id, Box]) -> Figure:
+    """A free label that heads a column of nodes is put exactly in line with their printed `boxes`."""
+    nodes = (node for node in drawn.nodes.values() if node.shape != "plate")
+    columns = sorted((node.box.centre.real, node.box.width, boxes[node.id].centre.real) for node in nodes)
+    borders = [(left[0] + right[0]) / 2 for left, right in itertools.pairwise(columns)]
+
+    def in_line(box: Box) -> Box:
+        x, width, printed = columns[bisect(borders, box.centre.real)]
+        is_near = abs(box.centre.real - x) < min(_IN_LINE_SHARE * width, _MAX_LABEL_OFFSET)
+        return Box.at(complex(printed, box.centre.imag), box.width, box.height) if is_near else box
+
+    return (
+        drawn._replace(labels=[label._replace(box=in_line(label.box)) for label in drawn.labels]) if columns else drawn
+    )
 
 
 def placed_nodes(

@@ -29,9 +29,11 @@ _CORE_SHARE = 0.7
 """Items were drawn apart if their boxes, shrunk to this share, do not overlap."""
 _MIN_KNOT_SHARE = 0.25
 """Two knots keep at least this share of their distance."""
-_WIDTH_COST = 2.5
-"""Width is scarcer than height, by this factor."""
-_MAX_ROUNDS = 8
+_WIDTH_COSTS = (2.5, 2.5, 8, 25)
+"""By tightness: width is scarcer than height, by this factor."""
+_MAX_GAPS_ACROSS = (0.4, 0.4, 0.4, _MIN_NODE_GAP)
+"""By tightness."""
+_MAX_ROUNDS = 9
 _MAX_NEIGHBOURS = 12
 """In one round, an item is parted from no more than so many others."""
 _MAX_SPAN = 400
@@ -75,7 +77,7 @@ class Spacing(NamedTuple):
     """The least that they could be packed into."""
 
 
-def spaced(items: Sequence[Item], room: complex) -> Spacing:
+def spaced(items: Sequence[Item], room: complex, tightness: int = 0) -> Spacing:
     """Parts the items that collide, and keeps them all within a width and a height of `room` if that can be done."""
     if not items:
         return Spacing(Warp((np.zeros(1), np.zeros(1)), (np.zeros(1), np.zeros(1))), 0j, 0j)
@@ -83,14 +85,18 @@ def spaced(items: Sequence[Item], room: complex) -> Spacing:
     drawn, knots = box_array(item.drawn for item in items), box_array(item.knots for item in items)
     offsets = box_array(item.offsets for item in items)
     axes = [_Axis(knots[:, axis::2], offsets[:, axis::2], limit) for axis, limit in enumerate((room.real, room.imag))]
-    for _ in range(_MAX_ROUNDS):
+    for attempt in range(_MAX_ROUNDS):
         printed = np.stack([axis.solve() for axis in axes], -1).reshape(-1, 4)
         added = 0
         for group, near in neighbourhoods(printed, printed, _GAPS.max()):
             is_close = (_gaps(printed[group, None], printed[near]).max(-1) < _GAPS.max()) & (group[:, None] > near)
             is_close &= (owners[group, None] != near[:, None]).all(-1)
             rows, columns = np.nonzero(is_close)
-            added += _part(axes, group[rows], near[columns], kinds, drawn, printed)
+            firsts, seconds = group[rows], near[columns]
+            if not attempt:  # parting the items that face each other often parts diagonal ones too
+                face = (_gaps(drawn[firsts], drawn[seconds]) <= 0).any(1)
+                firsts, seconds, added = firsts[face], seconds[face], added + (not face.all())
+            added += _part(axes, firsts, seconds, kinds, drawn, printed, tightness)
         if not added:
             break
     across, down = axes
@@ -109,7 +115,9 @@ def _cores(boxes: Array) -> Array:
     return boxes + np.c_[insets, -insets]
 
 
-def _part(axes: Sequence["_Axis"], firsts: Array, seconds: Array, kinds: Array, drawn: Array, printed: Array) -> int:
+def _part(
+    axes: Sequence["_Axis"], firsts: Array, seconds: Array, kinds: Array, drawn: Array, printed: Array, tightness: int
+) -> int:
     """Parts those of the pairs that are too close, along an axis on which they were drawn apart. Returns how many."""
     is_apart = _gaps(_cores(drawn[firsts]), _cores(drawn[seconds])) > 0
     drawn_gaps, printed_gaps = _gaps(drawn[firsts], drawn[seconds]), _gaps(printed[firsts], printed[seconds])
@@ -118,7 +126,8 @@ def _part(axes: Sequence["_Axis"], firsts: Array, seconds: Array, kinds: Array, 
     are_nodes = ((kinds[firsts] == NODE) & (kinds[seconds] == NODE))[:, None]
     are_lines = (kinds[firsts] == LINE) & (kinds[seconds] == LINE)
     wanted = np.clip(_DRAWN_GAP_SHARE * drawn_gaps, usual / 2 * ~are_lines[:, None], usual)
-    wanted = np.where(are_nodes & (drawn_gaps < _TOUCHING), np.minimum(drawn_gaps, 0), wanted)
+    wanted = np.where(are_nodes & (drawn_gaps < _TOUCHING).all(1, keepdims=True), np.minimum(drawn_gaps, 0), wanted)
+    wanted[:, 0] = wanted[:, 0].clip(max=_MAX_GAPS_ACROSS[tightness])
     lacks = np.where(is_apart, wanted, 0) - printed_gaps
     collides = (lacks > np.where(are_nodes, (wanted - _MIN_NODE_GAP).clip(0), 0) + 1e-3).all(1)
     is_thin = drawn[:, 2:] - drawn[:, :2] < 1e-9
@@ -128,7 +137,7 @@ def _part(axes: Sequence["_Axis"], firsts: Array, seconds: Array, kinds: Array, 
         first, second = int(firsts[pair]), int(seconds[pair])
         if counts[first] >= _MAX_NEIGHBOURS:
             continue
-        for axis in (0, 1) if _WIDTH_COST * lacks[pair, 0] < lacks[pair, 1] else (1, 0):
+        for axis in (0, 1) if _WIDTH_COSTS[tightness] * lacks[pair, 0] < lacks[pair, 1] else (1, 0):
             order = (first, second) if drawn[first, axis] < drawn[second, axis] else (second, first)
             if is_apart[pair, axis] and axes[axis].keep_apart(*order, float(wanted[pair, axis])):
                 counts[first] += 1
