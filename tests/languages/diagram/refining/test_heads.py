@@ -7,7 +7,7 @@ from unrender.languages.diagram.figure import Box, Edge, Node
 from unrender.languages.diagram.refining.heads import with_heads_agreed
 
 ROW = [Node(key, "box", Box(100 * key, 200, 100 * key + 40, 240)) for key in range(10)]
-KINDS = {"o": "open", "f": "filled", "t": "triangle", "d": "diamond"}
+KINDS = {"o": "open", "f": "filled", "t": "triangle", "d": "diamond", "u": None}
 
 
 def chain(letters):
@@ -51,3 +51,8 @@ def test_an_arrow_that_ends_in_nothing_has_a_vote_and_a_line_gains_no_head():
     edges = [Edge(0, None, head="open"), Edge(1, None, head="open"), Edge(2, 3, head="filled"), Edge(4, 5, arrow=False)]
     found = with_heads_agreed(figure(*ROW, *edges))
     assert [edge.head for edge in found.edges] == ["open", "open", "open", None]
+
+
+@pytest.mark.parametrize("read, meant", [("oouo", "oooo"), ("ffuf", "ffuf"), ("out", "oot"), ("uu", "uu")])
+def test_an_arrowhead_of_unknown_kind_is_open_among_open_ones(read, meant):
+    assert with_heads_agreed(chain(read)) == chain(meant)

@@ -35,7 +35,14 @@ def with_heads_agreed(figure: Figure) -> Figure:
     for ends, kind in zip(heads, kinds, strict=True):
         for end in ends:
             edges[end.edge_index] = _with_kind(edges[end.edge_index], end.field, replacements.get(kind, kind))
-    return figure._replace(edges=edges)
+    agreed = Counter(replacements.get(kind, kind) for kind in kinds)
+    return figure._replace(edges=list(map(_with_open_heads, edges)) if agreed["open"] > agreed["filled"] else edges)
+
+
+def _with_open_heads(edge: Edge) -> Edge:
+    """An arrowhead whose kind is not known would be printed filled, and so stand out among open ones."""
+    tail, head = edge.drawn_heads("open")
+    return edge._replace(tail=edge.tail or tail, head=edge.head or head)
 
 
 def _drawn_heads(figure: Figure) -> list[list[_End]]:
