@@ -16,9 +16,13 @@ from unrender.models.shape.questions import CONTROLS, Question, next_question
 from unrender.program.grammar import Grammar
 from unrender.program.statements import Program
 
-_BEAM_WIDTH = 4
+_BEAM_WIDTH = 8
 _LOG_CUTOFF = math.log(0.02)
 """An answer is dropped if its probability is below this share of the likeliest answer to the same question."""
+_LOOKAHEAD = 30.0
+"""A statement that gains a tenth less than the best of its rivals loses a tenth of this from its log-probability."""
+_WRONG_CELL_COST = 0.8
+"""At an IoU of this much, a wrong cell costs this share of what a right one gains."""
 _MIN_CONTROL_PROBABILITY = 1e-12
 """It is added to every control and to EOP, so that the controls' shares are defined even where EOP is certain."""
 
@@ -98,13 +102,29 @@ class ShapeEpisode:
                     asked.append(AskedQuestion(index, *kind, step, earlier[row]))
                     goes_on[row] = True
             if not asked:
-                return [sorted(proposals, key=lambda proposal: -proposal.probability) for proposals in found]
+                return [self._weighed(request.state, own) for request, own in zip(requests, found, strict=True)]
             log_probabilities = self._inference.answer_log_probabilities(tokens, question_arrays(slices, asked))
             beam = _extended(beam.where(goes_on), log_probabilities.astype(float))
             earlier = [
                 (*asked[parent].earlier, (asked[parent].question.name, answer))
                 for parent, answer in zip(beam.parents.tolist(), beam.choices[:, -1].tolist(), strict=True)
             ]
+
+    def _weighed(self, state: Program, proposals: list[Proposal]) -> list[Proposal]:
+        """Shifts the probability among rival statements to those that add most to the fit, and sorts them by it."""
+        if not proposals:
+            return []
+        undrawn, target = ~drawn_bits(state), self._target_bits
+        added = [drawn_bits([proposal.statement]) & undrawn for proposal in proposals]
+        gains = np.array(
+            [(bits & target).bit_count() - _WRONG_CELL_COST * (bits & ~target).bit_count() for bits in added]
+        )
+        probabilities = np.array([proposal.probability for proposal in proposals])
+        weights = probabilities * np.exp(_LOOKAHEAD * (gains - gains.max()) / max(np.abs(gains).max(), 1))
+        weights *= probabilities.sum() / weights.sum()
+        return [
+            Proposal(proposals[index].statement, float(weights[index])) for index in np.argsort(-weights, stable=True)
+        ]
 
 
 def _extended(beam: Beam, log_probabilities: Array) -> Beam:

@@ -10,7 +10,7 @@ from unrender.program.statements import Program
 
 class ShapeSearching(Searching):
     max_statements = 12
-    simulations = 9
+    simulations = 5
     approximate = True
 
     def state_key(self, problem: Problem, state: Program) -> Hashable:

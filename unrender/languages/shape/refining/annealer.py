@@ -12,9 +12,10 @@ from unrender.arrays import Array
 from unrender.cancellation import raise_if_cancelled
 from unrender.languages.shape.grammar import SIZE
 from unrender.languages.shape.refining.compiling import compiled, copy_record, new_rng, random_below
+from unrender.languages.shape.refining.connectivity import detached_share
 from unrender.languages.shape.refining.measurements import slender_cells, top_height
 from unrender.languages.shape.refining.moves import is_valid, perturb, seed_part
-from unrender.languages.shape.refining.penalties import Penalties, penalty_of
+from unrender.languages.shape.refining.penalties import Penalties, drift_of, penalty_of
 from unrender.languages.shape.refining.rasteriser import bitmap_of, count_common, draw_part
 from unrender.languages.shape.refining.records import ABSENT, PartRecord, absent_parts
 
@@ -44,6 +45,7 @@ class _Workspace(NamedTuple):
     """It is empty between uses."""
     moved_part: PartRecord
     new_part: PartRecord
+    previous_part: PartRecord
 
 
 class _Overlap(NamedTuple):
@@ -68,7 +70,7 @@ class Annealer:
         """
         raise_if_cancelled()
         missing, missing_slender, outside, scratch = np.zeros((4, SIZE * SIZE), np.uint32)
-        moved_part, new_part = absent_parts(2)
+        moved_part, new_part, previous_part = absent_parts(3)
         workspace = _Workspace(
             target=self._target,
             slender=self._slender,
@@ -81,6 +83,7 @@ class Annealer:
             scratch=scratch,
             moved_part=moved_part,
             new_part=new_part,
+            previous_part=previous_part,
         )
         best, bitmaps = parts.copy(), np.zeros((len(parts), SIZE * SIZE), np.uint32)
         _anneal(workspace, parts, parts.copy(), best, bitmaps, steps, temperature)
@@ -92,7 +95,7 @@ def _anneal(
     work: _Workspace, originals: Array, parts: Array, best: Array, bitmaps: Array, steps: int, first_temperature: float
 ) -> None:
     """Changes `parts`, and keeps the best that they have been in `best`. `bitmaps` holds each part's drawing."""
-    total_penalty, best_score = 0.0, -math.inf
+    total_penalty, detached, best_score = 0.0, 0.0, -math.inf
     for step in range(steps + _GREEDY_STEPS_PER_PART * len(parts)):
         if step in (0, steps):  # both the annealing and the greedy steps start from the best parts so far
             total_penalty = 0.0
@@ -100,18 +103,44 @@ def _anneal(
                 copy_record(best[index], parts[index])
                 _redraw(parts[index], bitmaps[index])
                 total_penalty += penalty_of(parts[index], originals[index], work.penalties, work.top_height)
+            detached = _detached_penalty(work, bitmaps)
         temperature = first_temperature * _COOLING ** (step / steps) if step < steps else 0.0
         index = step % len(parts)
         part, original = parts[index], originals[index]
         others = _hold_others_still(work, bitmaps, index)
         total_penalty -= penalty_of(part, original, work.penalties, work.top_height)
-        score = _step(work, others, part, original, temperature) - total_penalty
-        if score >= best_score:
-            best_score = score
+        copy_record(part, work.previous_part)
+        previous_score = _score(work, others, part, original)
+        score = _step(work, others, part, original, previous_score, temperature)
+        if drift_of(part, work.previous_part):
+            _redraw(part, bitmaps[index])
+            rise = _detached_penalty(work, bitmaps) - detached
+            if rise <= 0 or _accepts(work.rng, score - previous_score - rise, temperature):
+                detached += rise
+            else:
+                copy_record(work.previous_part, part)
+                _redraw(part, bitmaps[index])
+                score = previous_score
+        if score - total_penalty - detached >= best_score:
+            best_score = score - total_penalty - detached
             for copied in range(len(parts)):
                 copy_record(parts[copied], best[copied])
         total_penalty += penalty_of(part, original, work.penalties, work.top_height)
-        _redraw(part, bitmaps[index])
+
+
+@compiled
+def _detached_penalty(work: _Workspace, bitmaps: Array) -> float:
+    """It costs as much as a whole step, so it judges the outcome of each step and not each move."""
+    if not work.penalties.detached:
+        return 0.0
+    drawn = work.scratch
+    for index in range(len(bitmaps)):
+        bitmap = bitmaps[index]
+        for word in range(len(drawn)):
+            drawn[word] |= bitmap[word]
+    share = detached_share(drawn, work.missing)
+    drawn[:] = 0
+    return work.penalties.detached + share if share else 0.0
 
 
 @compiled
@@ -121,9 +150,10 @@ def _redraw(part: PartRecord, bitmap: Array) -> None:
 
 
 @compiled
-def _step(work: _Workspace, others: _Overlap, part: PartRecord, original: PartRecord, temperature: float) -> float:
-    """Moves the part or tries a new one in its place, and drops it if it does not pay. Returns its `_score`."""
-    score = _score(work, others, part, original)
+def _step(
+    work: _Workspace, others: _Overlap, part: PartRecord, original: PartRecord, score: float, temperature: float
+) -> float:
+    """Moves the part or tries a new one in its place, and drops it if it does not pay. Returns its new `_score`."""
     if part.form != ABSENT and (not temperature or random_below(work.rng, 8)):
         score = _random_walk(work, others, part, original, score, _MOVES_PER_STEP, temperature)
     elif temperature:

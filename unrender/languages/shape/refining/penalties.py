@@ -42,6 +42,8 @@ class Penalties(NamedTuple):
     """For a new loop. A mirrored pair costs a fifth of it."""
     irregular_loop: float
     """Added to `loop` for one that runs along no axis, or whose copies touch."""
+    detached: float
+    """For pieces that float apart from the rest. Their share of all the cells is added to it. At 0 they are free."""
     slender_bonus: float
     """Not a penalty: how much more a cell of a leg or a rod counts, since the eye misses those first."""
 
@@ -54,7 +56,7 @@ def penalty_of(part: PartRecord, original: PartRecord, penalties: Penalties, top
     penalty, is_from_search = penalties.added, part.provenance != ADDED
     if is_from_search:
         unmoved = penalties.distinct if part.provenance == DISTINCT else penalties.found
-        penalty = min(penalty, unmoved + penalties.drift * _drift(part, original))
+        penalty = min(penalty, unmoved + penalties.drift * drift_of(part, original))
     for axis in range(3):
         length = abs(side_of(part, axis))
         penalty += _TIE_BREAK * length + (penalties.renaming if length % 2 and part.needs_even[axis] else 0)
@@ -71,7 +73,7 @@ def penalty_of(part: PartRecord, original: PartRecord, penalties: Penalties, top
 
 
 @compiled
-def _drift(part: PartRecord, original: PartRecord) -> int:
+def drift_of(part: PartRecord, original: PartRecord) -> int:
     """The sum of the absolute changes in all the fields that describe the part's geometry."""
     drift = abs(part.form - original.form) + abs(part.arms - original.arms)
     drift += abs(part.tilt - original.tilt) + abs(part.radius - original.radius)

@@ -14,7 +14,7 @@ from unrender.languages.shape.executor import bits_of, drawn_bits, iou, voxels_o
 from unrender.languages.shape.grammar import CENTRE, Y, Z
 from unrender.languages.shape.parts import call_in, kind_of
 from unrender.languages.shape.refining.annealer import Annealer
-from unrender.languages.shape.refining.measurements import bounds_of, top_height, unexplained_cells
+from unrender.languages.shape.refining.measurements import bounds_of, count_components, top_height, unexplained_cells
 from unrender.languages.shape.refining.naming import choose_names, find_top
 from unrender.languages.shape.refining.penalties import Penalties
 from unrender.languages.shape.refining.pruning import pruned, restored
@@ -22,26 +22,35 @@ from unrender.languages.shape.refining.rasteriser import rasterised
 from unrender.languages.shape.refining.records import ABSENT, ADDED, DISTINCT, UnnamedPart, records_of
 from unrender.program.statements import Program, Statement
 
-_STEPS_FOR_READABILITY, _STEPS_FOR_FIT = 16_000, 24_000
+_STEPS_FOR_READABILITY, _STEPS_FOR_FIT = 20_000, 24_000
 """Annealing counts its steps and not its time, so that a shape always gets the same program."""
-_TEMPERATURE_FOR_READABILITY, _TEMPERATURE_FOR_FIT = 3.0, 8.0
+_TEMPERATURE_FOR_READABILITY, _TEMPERATURE_FOR_FIT = 14.0, 8.0
 """The first temperature, in voxels."""
-_MIN_CAPACITY, _MAX_CAPACITY, _SPARE_CAPACITY = 8, 32, 3
-"""How many parts the annealer has room for. Within these bounds, it has a few more than the search's program."""
+_USUAL_CAPACITY, _MAX_CAPACITY = 9, 32
+"""How many parts the annealer has room for. With more, a curved chair becomes a heap of fragments."""
 _FOR_READABILITY = Penalties(
-    distinct=0.002,
+    distinct=0.009,
     found=0.012,
-    added=0.028,
-    drift=0.0005,
-    renaming=0.025,
-    loop=0.012,
-    irregular_loop=0.025,
-    slender_bonus=0.8,
+    added=0.017,
+    drift=0.0002,
+    renaming=0.018,
+    loop=0.007,
+    irregular_loop=0.02,
+    detached=0.02,
+    slender_bonus=0.5,
 )
 _FOR_THIN_LEGS = _FOR_READABILITY._replace(slender_bonus=2.5)
 """For a second run, if the result of the first does not reach the floor."""
-_FOR_DESIGNS = _FOR_READABILITY._replace(
-    distinct=0.004, added=0.02, drift=0.0003, loop=0.01, irregular_loop=1.0, renaming=0.04, slender_bonus=0.3
+_FOR_DESIGNS = Penalties(
+    distinct=0.004,
+    found=0.004,
+    added=0.02,
+    drift=0.0003,
+    renaming=0.04,
+    loop=0.01,
+    irregular_loop=1.0,
+    detached=0.0,
+    slender_bonus=0.3,
 )
 _SPARE_IN_DESIGN, _STEPS_PER_DESIGNED_PART = 2, 40
 _FOR_FIT = Penalties(
@@ -52,6 +61,7 @@ _FOR_FIT = Penalties(
     renaming=0.001,
     loop=0.0001,
     irregular_loop=0.0005,
+    detached=0.0,
     slender_bonus=0.0,
 )
 
@@ -64,7 +74,7 @@ def tuned(target: Array, program: Program, max_statements: int | None = None, st
     """
     if not (volume := np.count_nonzero(target)):
         return program
-    capacity = min(max_statements or max(len(program) + _SPARE_CAPACITY, _MIN_CAPACITY), _MAX_CAPACITY)
+    capacity = min(max_statements or _USUAL_CAPACITY, _MAX_CAPACITY)
     program, bounds = _shortened(target, program, capacity), bounds_of(target)
     if volume == math.prod(bounds.sizes) and drawn_bits(program) != bits_of(target):  # one solid block
         program = (call_in("locker", bounds),)
@@ -101,6 +111,7 @@ def _tuned_for_readability(target: Array, program: Program, originals: Array, st
     annealer, temperature = Annealer(target), _TEMPERATURE_FOR_READABILITY / int(np.count_nonzero(target))
     floor = target.any((1, 2)).argmax()
     for penalties in (_FOR_READABILITY, _FOR_THIN_LEGS):
+        penalties = penalties if count_components(target) == 1 else penalties._replace(detached=0.0)
         parts = annealer.anneal(originals, penalties, steps, temperature)
         if rasterised(parts)[: floor + 2].any():
             break
