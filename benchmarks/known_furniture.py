@@ -38,11 +38,11 @@ def _box(x: _Span, y: _Span, z: _Span) -> Manifold:
     return Manifold.hull_points(np.array(list(product(x, y, z))))
 
 
-def _post(foot: _Span, head: _Span, thickness: float, is_round: bool) -> Manifold:
-    """Its ends are level, and it may lean."""
+def _post(foot: _Span, head: _Span, thickness: float, is_round: bool, taper: float = 1.0) -> Manifold:
+    """Its ends are level, and it may lean. Its foot is `taper` times as thick as its head."""
     outline = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) if is_round else list(product(_SIGNS, _SIGNS))
     section = np.pad(np.array(outline) * thickness / 2, ((0, 0), (0, 1)))
-    return Manifold.hull_points(np.concatenate([section + foot, section + head]))
+    return Manifold.hull_points(np.concatenate([taper * section + foot, section + head]))
 
 
 def _around(centre: float, size: float) -> _Span:
@@ -68,7 +68,7 @@ def _table(rng: np.random.Generator) -> Iterator[Manifold]:
             yield _box((-x, x), (depth / 2 - panel, depth / 2), (under / 2, under))
     else:
         inset = 0.17 * width if is_round else rng.choice([0, rng.uniform(0.01, 0.08)])
-        yield from _legs(rng, width / 2 - inset, depth / 2 - inset, under, rng.uniform(0.025, 0.1))
+        yield from _legs(rng, width / 2 - inset, depth / 2 - inset, under, rng.choice([0.016, 0.025, 0.04, 0.06, 0.1]))
 
 
 def _pedestal(rng: np.random.Generator, size: float, height: float) -> Iterator[Manifold]:
@@ -82,11 +82,12 @@ def _pedestal(rng: np.random.Generator, size: float, height: float) -> Iterator[
 
 
 def _legs(rng: np.random.Generator, x: float, y: float, height: float, thickness: float) -> Iterator[Manifold]:
-    """`x` and `y` are the legs' outer faces. They may be splayed, or have an apron, stretchers or a shelf."""
+    """`x` and `y` are the legs' outer faces. They may taper, be splayed, or have an apron, stretchers or a shelf."""
     x, y, is_round = x - thickness / 2, y - thickness / 2, rng.random() < 0.35
     splay = rng.uniform(0.04, 0.08) * (rng.random() < 0.15)
+    taper = rng.uniform(0.5, 0.8) if rng.random() < 0.2 else 1
     for i, j in product(_SIGNS, _SIGNS):
-        yield _post((i * x, j * y, 0), (i * (x - splay), j * (y - splay), height), thickness, is_round)
+        yield _post((i * x, j * y, 0), (i * (x - splay), j * (y - splay), height), thickness, is_round, taper)
     if splay:
         return
     rail, level = min(rng.uniform(0.015, 0.03), 0.8 * thickness), rng.uniform(0.2, 0.4) * height
@@ -95,6 +96,9 @@ def _legs(rng: np.random.Generator, x: float, y: float, height: float, thickness
         rings.append(_around(level, rail))
     elif extra < 0.35:
         yield _box((-x, x), (-y, y), _around(level, rail))
+    elif extra < 0.45:
+        across = _box(_around(0, 2 * np.hypot(x, y)), _around(0, rail), _around(level, rail))
+        yield from (across.rotate((0, 0, side * np.degrees(np.arctan2(y, x)))) for side in _SIGNS)
     for z, side in product(rings, _SIGNS):
         yield _box((-x, x), _around(side * y, rail), z)
         yield _box(_around(side * x, rail), (-y, y), z)
@@ -102,10 +106,10 @@ def _legs(rng: np.random.Generator, x: float, y: float, height: float, thickness
 
 def _chair(rng: np.random.Generator) -> Iterator[Manifold]:
     x, y, seat = rng.uniform(0.19, 0.29), rng.uniform(0.19, 0.27), rng.uniform(0.4, 0.5)
-    height, under, post = rng.uniform(0.78, 1.1), seat - rng.uniform(0.018, 0.08), rng.uniform(0.022, 0.06)
+    height, under, post = rng.uniform(0.78, 1.1), seat - rng.uniform(0.018, 0.08), rng.uniform(0.016, 0.06)
     yield _box((-x, x), (-y, y), (under, seat))
     yield from _pedestal(rng, 2 * x, under) if rng.random() < 0.15 else _legs(rng, x, y, under, post)
-    thickness, slope = rng.uniform(0.015, 0.06), rng.uniform(0.08, 0.3) * (rng.random() < 0.4)
+    thickness, slope = rng.uniform(0.01, 0.06), rng.uniform(0.08, 0.3) * (rng.random() < 0.4)
     shear = np.array([[1, 0, 0, 0], [0, 1, slope, -slope * seat], [0, 0, 1, 0]])
     yield from (part.transform(shear) for part in _back(rng, x, (y - thickness, y), (seat, height), post))
     if rng.random() < 0.35:
@@ -117,7 +121,7 @@ def _chair(rng: np.random.Generator) -> Iterator[Manifold]:
 
 
 def _back(rng: np.random.Generator, x: float, y: _Span, z: _Span, post: float) -> Iterator[Manifold]:
-    style, rail = rng.choice(["solid", "solid", "raised", "slats", "ladder"]), rng.uniform(0.04, 0.08)
+    style, rail = rng.choice(["solid", "solid", "raised", "slats", "spindles", "ladder"]), rng.uniform(0.04, 0.08)
     if style == "solid":
         yield _box((-x, x), y, z)
         return
@@ -126,5 +130,10 @@ def _back(rng: np.random.Generator, x: float, y: _Span, z: _Span, post: float) -
     if style == "slats":
         width = rng.uniform(0.02, 0.05)
         yield from (_box(_around(at, width), y, z) for at in np.linspace(-x, x, rng.integers(4, 7))[1:-1])
+    elif style == "spindles":
+        places = np.linspace(-x, x, rng.integers(5, 9))[1:-1]
+        yield from (
+            _post((at, np.mean(y), z[0]), (at, np.mean(y), z[1]), min(y[1] - y[0], 0.02), True) for at in places
+        )
     elif style == "ladder":
         yield from (_box((-x, x), y, (at - rail, at)) for at in np.linspace(z[0], z[1], 4)[1:-1])

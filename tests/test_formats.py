@@ -11,6 +11,8 @@ import safetensors.numpy
 from safetensors import safe_open
 
 from tests.support.helpers import ROOT, serial
+from tests.support.shape_files import loaded_mesh
+from unrender import load
 from unrender.actors.launch import Launch
 from unrender.contracts.policy import Request
 from unrender.contracts.problem import Problem
@@ -154,6 +156,15 @@ def test_stored_models_of_the_other_networks_give_the_same_beliefs(kind):
 def test_a_stored_shape_program_fills_the_same_voxels(name):
     stored = np.load(V1 / "shape-voxels.npz")["voxels"]
     assert np.array_equal(load_language("shape").execute(read(V1 / name)), stored)
+
+
+@pytest.mark.parametrize("name", ["shape-program.txt", "shape-program.json"])
+def test_a_stored_shape_program_keeps_its_fitted_model(name):
+    expected = json.loads((V2 / "shape-outputs.json").read_text())
+    mesh = loaded_mesh(load(V2 / name).to("stl"), "stl")
+    assert mesh.bounds == pytest.approx(np.array(expected["bounds"]), rel=1e-3, abs=1e-3)
+    assert mesh.volume == pytest.approx(expected["volume"], rel=5e-3)
+    assert "seat_height = " in load(V1 / name).to("scad")
 
 
 def test_a_stored_shape_model_gives_the_same_beliefs():

@@ -83,3 +83,10 @@ def test_a_sized_mesh_stands_on_the_floor(options, file_format, up, height):
 def test_a_bad_height_is_named(height, cause):
     with pytest.raises(UnrenderError, match=f"height: .*{cause}"):
         Shape().with_options(height=height)
+
+
+def test_objects_with_a_common_outer_edge_stay_closed():
+    program = program_of("locker(x=0, y=0, z=0, dx=6, dy=4, dz=4)", "rect_top(x=4, y=2, z=2, dx=2, ry=2, rz=2)")
+    mesh = loaded_mesh(Shape().writers["glb"](program, None), "glb")
+    mesh.merge_vertices(merge_tex=True, merge_norm=True)
+    assert mesh.is_watertight

@@ -30,7 +30,7 @@ _MIN_SEED_VOLUME = 0.03
 def covering_mesh(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]:
     """No flat part fits a thin curved shell. So if much is left over, it starts again and allows thicker parts."""
     coverage = Coverage(occupancy)
-    arms = star_in(coverage)
+    arms = star_in(coverage, float(occupancy.bounds[X, 0]))
     for strictness in (1.0, _LENIENT):
         coverage, solids = coverage if strictness == 1 else Coverage(occupancy, strictness), []
         for arm in arms:

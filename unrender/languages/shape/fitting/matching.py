@@ -13,6 +13,9 @@ _MIN_LIKENESS = 0.3
 _MIN_INSIDE = 0.6
 """Any other solid stands for a call if this share of its bounds lies within the call's."""
 _MAY_BE_ROUND = (*ROUNDS, "leg", "bar", "beam", "back_support", "line", "spoke")
+_CARRYING = ("leg", "square_support", "round_support")
+_STANDING = (*_CARRYING, "beam", "back_support", "back")
+"""What a post may be called."""
 _TOP_NAMES = ("rect_top", "square_top", "round_top")
 
 
@@ -30,12 +33,12 @@ def matched(solids: Sequence[Solid], seeds: Sequence[Solid]) -> list[Solid]:
     bounds = bounds_of_all(solids)
     tops = [solids[index] for index, seed in calls.items() if seed.name in _TOP_NAMES]
     slabs = [solid for solid in solids if solid.is_thin(X) and solid.spans[X][0] > bounds[X, 0] + 1]
-    top = max(tops or slabs, key=lambda solid: solid.sizes[Y] * solid.sizes[Z], default=None)
+    top = max(tops or slabs, key=lambda solid: (round(solid.sizes[Y] * solid.sizes[Z]), solid.spans[X]), default=None)
     result = []
     for index, solid in enumerate(solids):
         owner = calls.get(index) or (seeds[inside[index].argmax()] if inside[index].max() >= _MIN_INSIDE else None)
         name = _name_by_shape(solid, bounds, top)
-        if solid.form != "rod" and index in calls and _suits(calls[index].name, solid):
+        if solid.form != "rod" and index in calls and _suits(calls[index].name, solid, name):
             name = calls[index].name
         result.append(solid._replace(name=name, call=owner and owner.call))
     return result
@@ -51,9 +54,11 @@ def _shared_volumes(a: Array, b: Array) -> Array:
     return np.asarray(overlaps.clip(0).prod(2))
 
 
-def _suits(name: str, solid: Solid) -> bool:
-    if name in ("layer", "locker", "board", "line") and _is_post(solid):
+def _suits(name: str, solid: Solid, name_by_shape: str) -> bool:
+    if _is_post(solid) and name not in (_CARRYING if name_by_shape == "leg" else _STANDING):
         return False
+    if name_by_shape == "rect_top":
+        return name in ("rect_top", "square_top")
     if name == "board" and not solid.is_thin(Y):
         return False
     return name in _MAY_BE_ROUND if solid.form == "round" else name not in ROUNDS

@@ -18,7 +18,7 @@ from unrender.settings import Settings, validated
 
 _DIGITS = 4
 _MAX_RECORDS, _MAX_SOLIDS = 11_000, 400
-_MIN_SIZE = 1e-3
+_MIN_SIZE = 5e-5
 _Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 
 

@@ -14,17 +14,23 @@ _ALIKE = 0.3
 """Sizes and places that differ by less than this many cells are meant to be the same."""
 _FLUSH_PLAIN, _FLUSH_CURVED = 0.1, 0.3
 """The same for faces: those of upright boxes, which are found exactly, and those of other solids."""
+_MAX_OFF_CENTRE = 0.55
 _MAX_STRETCH = 2.0
 """How far the highest and the lowest solids may grow to reach the shape's own height."""
 
 
 def regularised(solids: Sequence[Solid], bounds: Array) -> list[Solid]:
-    """`bounds` are those of the shape, [axis, low or high]. Its mirror planes are in their middle."""
-    centre = bounds.mean(1)
+    """`bounds` are those of the shape, [axis, low or high]."""
+    # The mirror planes are in the middle, unless something small sticks out of one side of the largest part.
+    largest = max(solids, key=lambda solid: solid.volume).ends.mean(0)
+    is_off = np.abs(largest - bounds.mean(1))
+    centre = np.where(
+        (is_off > _ALIKE / 2) & (is_off <= _MAX_OFF_CENTRE) & (np.arange(3) == Z), largest, bounds.mean(1)
+    )
     centred = [solid.moved((-centre).tolist()) for solid in solids]
     families = [_equalised(family) for family in _families(_in_plane(centred))]
     flush = _flush(families, bounds - centre[:, None])
-    return [solid.moved(centre.tolist()) for solid in _in_plane(flush)]
+    return [solid.moved(centre.tolist()) for solid in _in_plane([_seated(solid, flush) for solid in flush])]
 
 
 def _in_plane(solids: Sequence[Solid]) -> list[Solid]:
@@ -42,6 +48,17 @@ def _in_plane(solids: Sequence[Solid]) -> list[Solid]:
                 result[index] = solid.with_span(Y, plane.spans[Y])._replace(lean=(0.0, plane.lean[Y], solid.lean[Z]))
                 break
     return result
+
+
+def _seated(solid: Solid, solids: Sequence[Solid]) -> Solid:
+    """Makes the foot of a back flush with the box that it stands on, where it nearly is."""
+    if solid.form != "box" or solid.axis != X or not solid.lean[Y]:
+        return solid
+    seats = (other for other in solids if other.is_plain and abs(other.spans[X][1] - solid.spans[X][0]) < EXACT)
+    moves = (face - own for seat in seats for face, own in zip(seat.spans[Y], solid.spans[Y], strict=True))
+    if abs(move := min(moves, key=abs, default=np.inf)) > _FLUSH_PLAIN:
+        return solid
+    return solid.moved((0, move, 0))._replace(lean=(0.0, solid.lean[Y] - move, solid.lean[Z]))
 
 
 def _families(solids: Sequence[Solid]) -> list[list[Solid]]:

@@ -1,5 +1,6 @@
 """Fits one solid to the space near it, as an upright box, a box that leans, or a round solid."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ _SHRINKING = (0.05, 0.35)
 """The strictness of the first rounds. A part may fill only a tenth of its voxels, so these must be lenient."""
 _LEANING = ((0.1, 2.0), (0.4, 1.0), (1.0, 0.5), (1.0, 0.15))
 """The strictness and the reach of each round for a solid that may lean."""
+_REFINING, _MIN_GROWTH = (0.5, 0.15), 0.5
 _STRICT = 8.0
 _CRISP, _CRISP_LEANING = 0.99, 0.97
 """A solid of this purity is as good as exact."""
@@ -88,6 +90,13 @@ class _Shaper(NamedTuple):
                     solid = self._swept(solid, side, strictness)
             if lenience > _LEANING[0][0]:
                 solid = self._swept(solid, solid.axis, strictness)
+        for _ in range(_MAX_ROUNDS):  # a short piece of a rod gives its direction only roughly
+            length = solid.sizes[solid.axis]
+            if (solid := self._swept(solid, solid.axis, strictness / 2)).sizes[solid.axis] < length + _MIN_GROWTH:
+                break
+            for reach, side in product(_REFINING, sides):
+                solid = leaned(self.coverage, solid, side, strictness, reach)
+        solid = self._swept(solid, solid.axis, strictness)
         for side in sides:
             if abs(solid.lean[side]) < _MIN_LEAN:
                 solid = solid.with_span(side, solid.span_at(side, 0.5))._replace(lean=replaced(solid.lean, side, 0.0))

@@ -19,7 +19,7 @@ _MIN_REGULARITY, _MIN_EXPLAINED = 0.8, 0.7
 _TOLERANCE = 1.0
 
 
-def star_in(coverage: Coverage) -> list[Solid]:
+def star_in(coverage: Coverage, floor: float) -> list[Solid]:
     """The arms of the star in what is missing, if there is one. A cross along the axes is left to boxes."""
     points, volumes = coverage.missing_cells()
     is_low = points[:, X] < points[:, X].min() + _LOW_SHARE * np.ptp(points[:, X])
@@ -52,7 +52,8 @@ def star_in(coverage: Coverage) -> list[Solid]:
     errors = np.hypot(folded.imag, (heights - hub_height - slope * folded.real) / np.hypot(1, slope))
     if np.average(errors < 0.7 * diameter + 0.15, weights=volumes) < _MIN_EXPLAINED:
         return []
-    star = Star(np.array([hub_height, *centre]), hub_height + slope * reach, reach, angle, arms)
+    hub_height, tip_height = (max(x, floor + diameter / 2) for x in (hub_height, hub_height + slope * reach))
+    star = Star(np.array([hub_height, *centre]), tip_height, reach, angle, arms)
     return [Solid.rod("line", star.hub, tip, diameter) for tip in star.tips]
 
 
@@ -65,9 +66,14 @@ def stars_among(seeds: Sequence[Solid]) -> list[Solid]:
     regular = {}
     for hub, arms in hubs.items():
         if star := star_of(arms, np.array(hub), _TOLERANCE):
+            # A line runs through the centres of cells, and a column is centred on their corners.
+            offsets = (np.array([0, *(seed.ends[0] - hub)[1:]]) for seed in seeds if seed.form != "rod")
+            shift = next((offset for offset in offsets if np.abs(offset).max() <= 0.5), np.zeros(3))
             for arm in arms:
                 tip = star.tips[np.linalg.norm(star.tips[:, None] - arm.ends, axis=2).min(1).argmin()]
-                regular[arm.call] = Solid.rod(arm.name, star.hub, tip, arm.diameter)._replace(call=arm.call)
+                regular[arm.call] = Solid.rod(arm.name, star.hub + shift, tip + shift, arm.diameter)._replace(
+                    call=arm.call
+                )
     return list(regular.values())
 
 

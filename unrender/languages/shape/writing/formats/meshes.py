@@ -23,11 +23,14 @@ def mesh_file(parts: Mapping[str, Sequence[Solid]], frame: Frame, file_format: s
     size = float(np.ptp(bounds, axis=1).max())
     colours = np.array([ImageColor.getrgb(colour) for colour, _ in zip(cycle(COLOURS), parts)], np.uint8)
     if file_format == "glb":
-        scene = trimesh.Scene()
+        scene, taken = trimesh.Scene(), set[bytes]()
         for index, (name, solids) in enumerate(parts.items()):
-            # No two objects share a vertex, or they would not be closed to a reader that merges vertices.
             margin = OVERLAP * size * (1 + index / len(parts))
-            mesh = _placed(_union(solids, margin, bounds + margin / 10 * np.array([-1, 1])), frame, size)[0]
+            mesh = _placed(_union(solids, margin, bounds), frame, size)[0]
+            # Objects that shared an edge would not be closed to a reader that merges vertices.
+            if taken & set(map(bytes, mesh.vertices)):
+                mesh = _placed(_union(solids, margin, bounds + np.array([margin, -margin]) / 2), frame, size)[0]
+            taken |= set(map(bytes, mesh.vertices))
             colour = [*(colours[index] / 255) ** 2.2, 1.0]  # glTF's colours are linear, and its default is metal
             material = trimesh.visual.material.PBRMaterial(solids[0].name, baseColorFactor=colour, metallicFactor=0.0)
             mesh.visual = trimesh.visual.TextureVisuals(material=material)

@@ -5,7 +5,6 @@ fixed by one face to the outside of the piece, or to a neighbour. A length has t
 neighbour that it meets. So thicknesses come first, then lengths, and last the ends of rods.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -16,15 +15,17 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.shape.grammar import X, Y, Z
 from unrender.languages.shape.solids.solid import EXACT, Interval, Solid, middle
-from unrender.languages.shape.writing.scad.dimensions import EXTENTS, Dimensions, number, times
+from unrender.languages.shape.writing.scad.dimensions import EXTENTS, Dimensions
+from unrender.languages.shape.writing.scad.expressions import between, is_simple, negated, plus, times
 from unrender.languages.shape.writing.scad.loops import Part
 
 LETTERS = {Z: "x", Y: "y", X: "z"}
 """What OpenSCAD calls a program's axes."""
 _FACES = {X: ("bottom", "top"), Y: ("front", "rear"), Z: ("left", "right")}
-_SIMPLE = re.compile(r"-?[\w.]+( / 2)?")
 _END_SHARE = 0.2
 """A contact counts for the end of a solid that leans if it is within this share of its length from that end."""
+_ROUNDING = [(low * 1e-4, high * 1e-4) for low in (0, -1, 1, -2, 2) for high in (0, -1, 1, -2, 2)]
+"""How a span and its mirror image may differ in a saved model."""
 
 _Faces: TypeAlias = tuple[str, str]
 """The expressions for the low and the high face of a span."""
@@ -44,27 +45,6 @@ class _Neighbour(NamedTuple):
     faces: _Faces
     lean: tuple[float, _Span, str, str] | None = None
     """For the middle of a solid that leans: the share of its length, its first span, and a face at each end."""
-
-
-def between(low: str, high: str, share: float, length: float = 1.0) -> str:
-    if min(abs(share), abs(1 - share)) * length < EXACT or low == high:
-        return high if share > 0.5 else low
-    if _SIMPLE.fullmatch(high) and (low == "0" or low == negated(high)):
-        factor = share if low == "0" else (2 * share - 1) * (abs(share - 0.5) * length > 2 * EXACT)
-        return times(factor / (2 if high.endswith("/ 2") else 1), high.removesuffix(" / 2")).replace("--", "")
-    return f"between({low}, {high}, {number(share, 4)})"
-
-
-def negated(text: str) -> str:
-    if not _SIMPLE.fullmatch(text):
-        return f"-({text})"
-    return text if text == "0" else text[1:] if text.startswith("-") else f"-{text}"
-
-
-def _plus(text: str, sign: int, amount: str) -> str:
-    if text == "0":
-        return amount if sign > 0 else f"-{amount}"
-    return f"{text} {'+' if sign > 0 else '-'} {amount}"
 
 
 class Derivation:
@@ -118,7 +98,7 @@ class Derivation:
         lean = self._variable(
             f"{self._prefixes[span.part]}_lean_{LETTERS[self._axis]}", f"{end} + {negated(start)}".replace("+ -", "- ")
         )
-        return _plus(text, 1, times(share, lean))
+        return plus(text, 1, times(share, lean))
 
     def _spans(self, index: int) -> list[_Span]:
         solid = self._solids[index]
@@ -142,12 +122,11 @@ class Derivation:
         ranks = {part: rank for rank, part in enumerate(dict.fromkeys(span.part for span in spans))}
         spans.sort(key=lambda span: (not self._named_thickness(span), ranks[span.part], -span.low - span.high))
         rigid = [span for span in spans if self._is_rigid(span)]
-        for span in [span for span in rigid if self._level(span.low) or self._level(span.high)]:
-            self._derive(span)
-        while rigid := [span for span in rigid if span not in self._faces]:
-            held = (span for span in rigid if self._neighbours(span)) if self._touching else iter(())
-            for span in [next(held, rigid[0])] if self._touching else rigid:
+        for span in rigid:
+            if self._level(span.low) or self._level(span.high) or not any(self._meetings(span)):
                 self._derive(span)
+        while rigid := [span for span in rigid if span not in self._faces]:
+            self._derive(next(filter(self._neighbours, rigid), rigid[0]))
         for span in spans:
             self._derive(span)
 
@@ -250,12 +229,12 @@ class Derivation:
         if not any(held) and (is_centred or not any(flush)):
             centre = self._tie(middle(places), neighbours)
             half = f"{thickness} / 2" if named else self._dimensions.length((span.high - span.low) / 2)
-            high = self._defined(span, 1, _plus(centre, 1, half))
-            return negated(high) if centre == "0" else self._defined(span, 0, _plus(high, -1, thickness)), high
+            high = self._defined(span, 1, plus(centre, 1, half))
+            return negated(high) if centre == "0" else self._defined(span, 0, plus(high, -1, thickness)), high
         outer = int(self._axis == X or middle(places) > 0)
         side = max((0, 1), key=lambda side: (levels[side], held[side], flush[side], side == outer))
         anchor = self._defined(span, side, self._tie(places[side], neighbours))
-        other = self._defined(span, 1 - side, _plus(anchor, 1 - 2 * side, thickness))
+        other = self._defined(span, 1 - side, plus(anchor, 1 - 2 * side, thickness))
         return (other, anchor) if side else (anchor, other)
 
     def rod_end(self, index: int, end: Array) -> str:
@@ -271,7 +250,8 @@ class Derivation:
                 inside = min(max(place, neighbour.span[0]), neighbour.span[1])
                 offset = self._dimensions.length(abs(place - inside))
                 text = self._within(neighbour, inside)
-                return text if offset == "0" else _plus(text, 1 if place > inside else -1, offset)
+                text = text if offset == "0" else plus(text, 1 if place > inside else -1, offset)
+                return self._variable(f"{self._prefixes[self._part_of[index]]}_{LETTERS[self._axis]}", text)
         return self.in_proportion(place)
 
     def _defined(self, span: _Span, side: int, text: str) -> str:
@@ -279,16 +259,13 @@ class Derivation:
 
     def _variable(self, stem: str, text: str) -> str:
         """Gives an expression a name, unless it is as short as one or has one already."""
-        if _SIMPLE.fullmatch(text):
+        if is_simple(text):
             return text
         if known := next((name for name, value in self.definitions.items() if value == text), None):
             return known
         count = sum(name.rstrip("0123456789") == stem for name in self.definitions)
         self.definitions[name := stem + (str(count + 1) if count else "")] = text
         return name
-
-
-_ROUNDING = [(low * 1e-4, high * 1e-4) for low in (0, -1, 1, -2, 2) for high in (0, -1, 1, -2, 2)]
 
 
 def _mixed(first: _Faces | None, last: _Faces | None, share: float) -> _Faces | None:

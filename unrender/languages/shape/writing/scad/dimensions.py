@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from unrender.languages.shape.grammar import X, Y, Z
 from unrender.languages.shape.solids.solid import EXACT, Solid, bounds_of_all
+from unrender.languages.shape.writing.scad.expressions import number, times
 
 EXTENTS = {Z: "width", Y: "depth", X: "height"}
 _MIN_RISE = 0.08
@@ -101,14 +102,3 @@ class Dimensions:
         size = sizes[max(places, key=lambda place: (round(self._solids[place[0]].volume, 2), -sizes[place]))]
         self.all.append(Dimension(name, size, description))
         self.thicknesses |= {place: times(own / size, name) for place, own in sizes.items()}
-
-
-def number(value: float, digits: int) -> str:
-    text = f"{round(value, digits) + 0.0:.{max(digits, 0)}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def times(factor: float, name: str) -> str:
-    text = number(factor, 3 if abs(factor) > 0.9 else 4)
-    usual = {"0": "0", "1": name, "-1": f"-{name}", "0.5": f"{name} / 2", "-0.5": f"-{name} / 2"}
-    return usual.get(text, f"{text} * {name}")

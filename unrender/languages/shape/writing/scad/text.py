@@ -10,8 +10,9 @@ from unrender.languages.shape.solids.contacts import contacts
 from unrender.languages.shape.solids.solid import Solid
 from unrender.languages.shape.solids.stars import Star
 from unrender.languages.shape.writing.colouring import COLOURS
-from unrender.languages.shape.writing.scad.derivation import LETTERS, Derivation, negated
-from unrender.languages.shape.writing.scad.dimensions import EXTENTS, Dimension, Dimensions, number, times
+from unrender.languages.shape.writing.scad.derivation import LETTERS, Derivation
+from unrender.languages.shape.writing.scad.dimensions import EXTENTS, Dimension, Dimensions
+from unrender.languages.shape.writing.scad.expressions import negated, number, times
 from unrender.languages.shape.writing.scad.helpers import OVERLAP_DEFINITION, helpers_for
 from unrender.languages.shape.writing.scad.loops import Part, Repetition, parts_of
 
