@@ -65,7 +65,8 @@ class CaptionPlacer:
         lines = [resampled(outline(node), _SAMPLE_SPACING) for node in nodes if node.shape == "plate"]
         for path, heads in edges:
             lines.append(resampled(path.polyline, _SAMPLE_SPACING))
-            tail, head = (None if kind == "filled" else kind for kind in heads)  # that one fits in a caption's padding
+            # On a straight line, the usual head is no wider than a caption's padding.
+            tail, head = (None if kind == "filled" and not path.is_curve else kind for kind in heads)
             if tail or head:
                 outlines = head_outlines((tail, head), path.polyline, _HEAD_LENGTH)
                 lines += [np.r_[corners, (corners + np.roll(corners, 1)) / 2] for corners, _ in outlines]
