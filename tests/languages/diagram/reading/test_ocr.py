@@ -19,8 +19,9 @@ from unrender.cancellation import cancellable
 from unrender.contracts.problem import Problem
 from unrender.errors import CancelledError, UnrenderError
 from unrender.languages.diagram.figure import Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.outlines import outline
 from unrender.languages.diagram.reading import ocr
-from unrender.languages.diagram.reading.ocr.glyphs import plain
+from unrender.languages.diagram.reading.ocr.glyphs import Glyph, plain
 from unrender.languages.diagram.reading.ocr.measuring import measured
 from unrender.languages.diagram.reading.ocr.recogniser import own_path, stock_path
 from unrender.languages.diagram.writing.formats.png import typeface
@@ -180,6 +181,82 @@ def test_turned_text_is_read_without_the_edge_that_it_follows(degrees):
     assert ocr.read(np.asarray(page.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=255)), box) == "timeout"
 
 
+def test_letters_that_touch_an_outline_are_kept_though_the_node_is_not_quite_on_it():
+    page, font = Image.new("L", (300, 160), 255), typeface(30)
+    pen = ImageDraw.Draw(page)
+    box = Box(*pen.textbbox((150, 80), "Echo", font, "mm"))
+    pen.text((150, 80), "Echo", 0, font, "mm")
+    ring = Box(box.x1 - 3, 55, box.x2 + 1, 105)
+    pen.ellipse(ring, outline=0, width=3)
+    node = Node(1, "ellipse", ring.grown(-4), text_box=Box.at(box.centre, 0.6 * box.width, box.height))
+    assert read_node(np.asarray(page), node).text == "Echo"
+
+
+def test_lines_whose_letters_reach_into_each_other_are_parted():
+    page = Image.new("L", (300, 160), 255)
+    for y, word in ((60, "paying"), (81, "the debt")):
+        ImageDraw.Draw(page).text((150, y), word, 0, typeface(30), "mm")
+    assert ocr.read(np.asarray(page), Box(95, 45, 205, 95)) == "paying\nthe debt"
+
+
+def read_edge(page, points, text_box, *labels):
+    ends = (Node(key, "ellipse", Box.at(point, 6, 6)) for key, point in enumerate(points))
+    drawn = figure(*ends, Edge(0, 1, points=points, text_box=text_box), *labels)
+    found = Figure.of(DIAGRAM.annotate(Problem(np.asarray(page)), drawn.calls()))
+    return found.edges[0].text, found.labels
+
+
+def test_a_text_goes_on_across_its_edge():
+    page = Image.new("L", (400, 200), 255)
+    pen = ImageDraw.Draw(page)
+    pen.line((20, 100, 380, 100), 0, 2)
+    for y, word in ((85, "Coin"), (117, "Unlock")):
+        pen.text((200, y), word, 0, typeface(24), "mm")
+    assert read_edge(page, (20 + 100j, 380 + 100j), Box(175, 74, 225, 106)) == ("Coin\nUnlock", [])
+
+
+def test_the_words_along_a_sloping_edge_are_one_text():
+    page = Image.new("L", (400, 400), 255)
+    pen = ImageDraw.Draw(page)
+    pen.line((10, 222, 390, 222), 0, 2)
+    pen.text((200, 200), "A B C", 0, typeface(28), "mm")
+    page = page.rotate(-45, Image.Resampling.BICUBIC, fillcolor=255)
+    assert read_edge(page, (50 + 81j, 319 + 350j), Box(188, 188, 214, 214)) == ("A B C", [])
+
+
+def test_a_circled_number_loses_its_circle_and_the_ruling_beside_it():
+    page = Image.new("L", (200, 200), 255)
+    pen = ImageDraw.Draw(page)
+    pen.text((100, 100), "2", 0, typeface(28), "mm")
+    pen.ellipse((80, 80, 120, 120), outline=0, width=2)
+    pen.line((130, 86, 130, 114), 0, 2)
+    assert ocr.read(np.asarray(page), Box(80, 80, 120, 120)) == "2"
+
+
+@pytest.mark.parametrize(("top", "bottom", "second"), [(11, 52, Glyph("X")), (33, 62, Glyph("X", "sub"))])
+def test_the_second_of_two_printed_letters_is_placed_by_its_extent(top, bottom, second):
+    """The first letter is an eta of a 60-pixel font, on the baseline at row 52."""
+    line = np.full((76, 90), 255, np.uint8)
+    line[26:65, 10:35] = line[top:bottom, 45:75] = 0
+    assert measured([(Glyph("η"), Glyph("x", "sub"))], line) == [(Glyph("η"), second)]
+
+
+@pytest.mark.slow
+def test_any_doodle_in_any_place_is_read_without_an_error():
+    rng, lines = np.random.default_rng(0), []
+    for _ in range(60):
+        page = np.full(rng.integers(4, 160, 2), 255, np.uint8)
+        strokes = [rng.uniform(-20, 180, (rng.integers(2, 5), 2)).round() for _ in range(rng.integers(6))]
+        strokes.append(np.full((2, 2), 30.0))
+        cv2.polylines(page, [stroke.astype(np.int32) for stroke in strokes], False, 0, int(rng.integers(1, 4)))
+        cv2.putText(page, "q1 ab", rng.integers(0, 60, 2).tolist(), 0, rng.uniform(0.3, 1.5), 0)
+        box = Box.at(complex(*rng.uniform(0, 70, 2)), *rng.uniform(1, 100, 2))
+        room = outline(Node(1, rng.choice(["box", "ellipse", "diamond"]), box.grown(rng.uniform(0, 30))))
+        place = ocr.Place(box, room if rng.random() < 0.5 else None, [stroke @ [1, 1j] for stroke in strokes])
+        lines += ocr.read_lines(page, place)
+    assert len(lines) > 10 and all(0 <= line.legibility <= 1 and line.box.area > 0 for line in lines)
+
+
 def test_a_scribbled_fill_gets_no_label():
     page = cv2.circle(np.full((200, 200), 255, np.uint8), (100, 100), 60, 0, 2)
     zigzag = [(55 + 5 * step, 100 + (-1) ** step * (40 - 3 * abs(step - 9))) for step in range(19)]
@@ -249,6 +326,14 @@ def changed_metadata(**changes):
     return model.SerializeToString()
 
 
+def without_softmax():
+    model = onnx.load(own_path())
+    for node in model.graph.node:
+        if node.op_type == "Softmax" and node.output[0] == model.graph.output[0].name:
+            node.op_type = "LogSoftmax"
+    return model.SerializeToString()
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -257,6 +342,7 @@ def changed_metadata(**changes):
         (lambda: changed_metadata(character=""), "lists no characters"),
         (lambda: changed_metadata(character="a\nb"), "classes, but 4 characters"),
         (lambda: changed_metadata(unrender_format="2"), "has format 2; upgrade"),
+        (without_softmax, "gives no probabilities"),
     ],
 )
 def test_a_bad_recogniser_file_is_refused_with_the_cause(tmp_path, content, message):

@@ -80,6 +80,10 @@ def test_the_raised_row_is_merged_by_position():
         ("Pack_age", "Package"),
         ("A^6/_1_0", "A 6/10"),
         ("$x$", r"\$x\$"),
+        ("1 |- (q_0,R)", "1 |- $(q_0,R)$"),
+        ("go f", r"$g \circ f$"),
+        ("fog", "fog"),
+        ("(1.5 Ab) \u05d2\u05d1\u05d0", "\u05d0\u05d1\u05d2 (Ab 1.5)"),
     ],
 )
 def test_mathematics_goes_between_dollars_and_all_else_stays_text(text, label):

@@ -25,6 +25,13 @@ def test_the_labels_in_a_node_become_its_lines():
     assert found == figure(A._replace(text="a\nb", text_box=Box(105, 55, 140, 80)))
 
 
+def test_a_caption_under_bare_text_is_not_the_text_of_an_edge_beside_it():
+    caption = Label(Box(95, 81, 155, 93))
+    bare = Node(1, "text", Box(110, 60, 140, 80))
+    found = with_labels_attached(figure(bare, B, Edge(1, 2, points=(145 + 70j, 200 + 70j)), caption))
+    assert found.labels == [caption]
+
+
 def test_a_node_takes_only_the_nearest_label_from_outside():
     near, far = Label(Box(110, 92, 140, 100), "near"), Label(Box(110, 32, 140, 40), "far")
     assert with_labels_attached(figure(A, far)).nodes[1].text == "far"

@@ -32,6 +32,15 @@ def test_a_doubtful_node_is_dropped_only_if_it_stands_alone_among_joined_ones():
         assert diagram.refine(BLANK, kept.calls()) == kept.calls()
 
 
+def test_the_arrow_in_a_transition_is_no_edge_but_one_between_bare_nodes_is():
+    left, right = Node(4, "text", Box(160, 20, 170, 34)), Node(5, "text", Box(190, 20, 200, 34))
+    written = left, right, Edge(4, 5, points=(172 + 27j, 188 + 27j))
+    found = refined(figure(A, B, Edge(1, 2), *written))
+    assert found == figure(A, B, Edge(1, 2), Label(left.box), Label(right.box))
+    for kept in (figure(*written), figure(A, B, Edge(1, 2), *written, Edge(5, 2))):
+        assert refined(kept) == kept
+
+
 def test_a_program_that_is_cut_short_keeps_the_nodes_of_its_edges():
     program = figure(A, B, Edge(1, 2), Edge(2, 1)).calls()
     assert diagram.cut_to_length(None, program, 3) == figure(A, B, Edge(1, 2)).calls()

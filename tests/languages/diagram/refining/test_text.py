@@ -56,6 +56,20 @@ def test_a_series_settles_its_doubtful_member_but_not_a_sure_exception():
     assert settled("$q_0$", "$q_1$", {"93": 0.7, "$q_3$": 0.3}, {"92": 0.999, "$q_2$": 0.001})[2:] == ["$q_3$", "92"]
 
 
+def test_states_are_numbered_differently_and_name_the_variables_of_longer_labels():
+    states = "$q_0$", "$q_1$", "$q_2$", "$q_3$", "$q_4$"
+    assert settled(*states, {"$q_3$": 0.55, "$q_8$": 0.45})[-1] == "$q_8$"
+    assert settled(*states, {"$a, b / (q_s, R)$": 0.7, "$a, b / (q_5, R)$": 0.3})[-1] == "$a, b / (q_5, R)$"
+
+
+def test_one_box_over_a_title_and_an_edges_formula_gives_each_its_own(monkeypatch):
+    lines = [ocr.Line({"Model": 1}, Box(140, 22, 210, 38), 1, 5), ocr.Line({"$f_1$": 1}, Box(168, 50, 182, 66), 1, 2)]
+    monkeypatch.setattr(ocr, "read_lines", lambda _, place, recogniser: lines if place.room is None else [])
+    drawn = figure(A, B, Node(3, "plate", Box(80, 15, 270, 110)), Edge(1, 2, text_box=Box(145, 25, 205, 62)))
+    found = Figure.of(with_text_read(Problem(np.zeros((9, 9), np.uint8)), drawn.calls()))
+    assert (found.nodes[3].text, found.edges[0].text) == ("Model", "$f_1$")
+
+
 def test_a_word_that_is_clear_elsewhere_settles_a_doubtful_one():
     assert settled("Round Start", {"Rand End": 0.6, "Round End": 0.4})[1] == "Round End"
     assert settled("Game Start", {"Rand End": 0.6, "Round End": 0.4})[1] == "Rand End"

@@ -64,10 +64,13 @@ class Places:
     def _add(self, index: int, box: Box, nodes: list[Node], edge_indices: Array) -> None:
         xs, ys = np.linspace(box.x1, box.x2, 5), np.linspace(box.y1, box.y2, 3)
         grid, limit, to_edges = (xs + 1j * ys[:, None]).ravel(), _MAX_DISTANCE * self._unit, {}
+        captioned = [node.box for node in nodes if node.shape == "text" and _is_under(box, node.box)]
+        to_captioned = min(map(box.gap, captioned), default=np.inf)
         for edge_index in edge_indices.tolist():
             to_stroke = distances(grid, self._strokes[edge_index])
             to_edges[edge_index] = float(to_stroke.min())
-            if (cost := 0.7 * to_stroke.min() + 0.2 * to_stroke[len(grid) // 2]) < limit:
+            is_caption = to_captioned < 0.7 * min(to_stroke.min(), self.line_height)
+            if (cost := 0.7 * to_stroke.min() + 0.2 * to_stroke[len(grid) // 2]) < limit and not is_caption:
                 self.nearby.append(Place(cost, index, edge_index=edge_index))
                 if to_stroke.min() < 1.5 * self.line_height:
                     self._add_ends(Place(cost, index, edge_index=edge_index), box)

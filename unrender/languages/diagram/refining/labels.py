@@ -79,6 +79,20 @@ def with_further_lines_joined(figure: Figure) -> Figure:
     return Figure(figure.nodes, edges, [label for label in figure.labels if label in labels])
 
 
+def as_title_and_edge_text(figure: Figure, owner: Node | Edge, pieces: list[Label]) -> Figure | None:
+    """The figure with the two pieces of the owner's text given out anew, if a plate gets one and an edge the other."""
+    emptied = owner._replace(text="", text_box=None, text_doubtful=False)
+    nodes = {
+        key: emptied if node == owner and isinstance(emptied, Node) else node for key, node in figure.nodes.items()
+    }
+    edges = [emptied if edge == owner and isinstance(emptied, Edge) else edge for edge in figure.edges]
+    trial = with_labels_attached(Figure(nodes, edges, pieces))
+    boxes = {piece.box for piece in pieces}
+    has_title = any(node.shape == "plate" and node.text_box in boxes for node in trial.nodes.values())
+    is_parted = has_title and any(edge.text_box in boxes for edge in trial.edges)
+    return trial._replace(labels=figure.labels) if is_parted else None
+
+
 def _are_stacked(first: Label, second: Label) -> bool:
     line = min(label.box.height / (1 + label.text.count("\n")) for label in (first, second))
     offset = abs(first.box.centre.real - second.box.centre.real)

@@ -13,10 +13,35 @@ _MIN_CORNER = 1.0
 """Radians."""
 _MAX_BREAK = 0.4
 """In usual node sizes: the widest gap between two arrows of a chain."""
+_MAX_SIGN_LENGTH = 4
+"""In heights of the text beside it."""
 
 
 def refined(figure: Figure) -> Figure:
-    return _without_isolated_nodes(_without_lone_texts(_with_chains_joined(_without_arrowhead_nodes(figure))))
+    figure = _without_written_arrows(_with_chains_joined(_without_arrowhead_nodes(figure)))
+    return _without_isolated_nodes(_without_lone_texts(figure))
+
+
+def _without_written_arrows(figure: Figure) -> Figure:
+    """The arrow in a transition such as "a → b" looks like an edge between bare texts.
+
+    Among outlined nodes, a short level arrow is taken for a sign if the texts at its ends have no longer edge.
+    """
+    texts = {node.id: node.box for node in figure.nodes.values() if node.shape == "text"}
+
+    def is_short(edge: Edge) -> bool:
+        heights = [texts[end].height for end in edge.ends if end in texts]
+        if not heights or not set(edge.ends) <= {None, *texts} or edge.source == edge.target:
+            return False
+        stroke = stroke_of(edge, figure)
+        step = stroke[-1] - stroke[0]
+        return edge.arrow and abs(step.imag) < 0.4 * abs(step.real) and abs(step) < _MAX_SIGN_LENGTH * max(heights)
+
+    short = list(filter(is_short, figure.edges))
+    joined = {end for edge in figure.edges if edge not in short for end in edge.ends} - {None}
+    if len(joined - set(texts)) < 2:
+        return figure
+    return figure._replace(edges=[edge for edge in figure.edges if edge not in short or joined & set(edge.ends)])
 
 
 def _without_lone_texts(figure: Figure) -> Figure:

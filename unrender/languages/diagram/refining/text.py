@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
@@ -12,12 +13,18 @@ from unrender.arrays import Array
 from unrender.cancellation import raise_if_cancelled
 from unrender.contracts.problem import Problem
 from unrender.languages.diagram.figure import UNOUTLINED_SHAPES, Box, Edge, Figure, Label, Node
+from unrender.languages.diagram.mathematics import spans
 from unrender.languages.diagram.neighbours import box_array, overlaps
 from unrender.languages.diagram.outlines import inner_lines, outline
 from unrender.languages.diagram.reading import ocr
 from unrender.languages.diagram.refining.agreement import agreed
-from unrender.languages.diagram.refining.inner_labels import CROSSED_SHAPES
-from unrender.languages.diagram.refining.labels import text_slots, with_further_lines_joined, with_labels_attached
+from unrender.languages.diagram.refining.inner_labels import CROSSED_SHAPES, joined
+from unrender.languages.diagram.refining.labels import (
+    as_title_and_edge_text,
+    text_slots,
+    with_further_lines_joined,
+    with_labels_attached,
+)
 from unrender.languages.diagram.routes import stroke_of
 from unrender.program.statements import Program
 
@@ -64,7 +71,8 @@ def with_text_read(problem: Problem, program: Program, recogniser: Path | None =
         slots.append(slot)
         readings.append([line for line in memory[key] if is_asked or line.legibility > _MIN_UNASKED_LEGIBILITY])
     parts: dict[int, Part] = {}
-    for slot, lines in zip(slots, agreed(readings, [type(slot.part).__name__ for slot in slots]), strict=True):
+    readings = agreed(readings, [type(slot.part).__name__ for slot in slots])
+    for slot, lines in zip(slots, readings, strict=True):
         if lines:
             parts[slot.statement] = _with_lines(parts.get(slot.statement, slot.part), slot, lines)
     filled = tuple(
@@ -72,7 +80,23 @@ def with_text_read(problem: Problem, program: Program, recogniser: Path | None =
         for index, statement in enumerate(program)
         if index not in pieces
     )
+    for slot, lines in zip(slots, readings, strict=True):
+        if lines and slot.name == "text":
+            filled = _with_title_parted(filled, parts[slot.statement], lines)
     return _with_read_labels_attached(filled, Figure.of(part.call() for part in parts.values()).labels)
+
+
+def _with_title_parted(program: Program, part: Part, lines: list[ocr.Line]) -> Program:
+    """Words next to formulas, in the text of an edge or a plate, may be two texts that one box spans."""
+    if len(lines) < 2 or isinstance(part, Label) or (isinstance(part, Node) and part.shape != "plate"):
+        return program
+    labels = (Label(line.box, line.text, part.text_colour, _is_doubtful(line)) for line in lines if line.text)
+    pieces = [joined(list(run)) for _, run in groupby(labels, lambda label: spans.has_formula(label.text))]
+    if len(pieces) != 2:
+        return program
+    (owner,) = Figure.of([part.call()]).nodes_and_edges
+    parted = as_title_and_edge_text(Figure.of(program), owner, pieces)
+    return parted.calls() if parted else program
 
 
 def _is_covered(box: Box, readings: list[list[ocr.Line]]) -> bool:
@@ -118,34 +142,46 @@ def _holds_text(node: Node) -> bool:
 
 
 class _Surroundings:
-    """The lines and the text boxes of a figure."""
+    """The lines, the outlined nodes and the text boxes of a figure."""
 
     def __init__(self, figure: Figure) -> None:
         outlined = [node for node in figure.nodes.values() if node.shape not in UNOUTLINED_SHAPES]
-        self._strokes: list[Array] = [line for node in outlined for line in (outline(node), *inner_lines(node))]
+        self._outlines = {node.id: outline(node) for node in outlined}
+        self._strokes: list[Array] = [*self._outlines.values(), *chain.from_iterable(map(inner_lines, outlined))]
         self._strokes += [stroke_of(edge, figure) for edge in figure.edges]
         self._stroke_boxes = box_array(Box.around(stroke.tolist()).grown(1) for stroke in self._strokes)
         self._texts, self._unread = figure.text_boxes, {label.box for label in figure.labels if not label.text}
         self._text_boxes = box_array(self._texts)
+        self._nodes = [node.box for node in outlined if node.shape != "plate"]
+        self._node_boxes = box_array(self._nodes)
 
     def place_of(self, slot: _Slot) -> ocr.Place:
         part, box, room = slot.part, slot.box, None
         if isinstance(part, Node) and _holds_text(part) and (box is None or part.box.contains(box.centre)):
-            room, side = outline(part), min(part.box.width, part.box.height)
+            room, side = self._outlines[part.id], min(part.box.width, part.box.height)
             if part.dividers or box is None:
                 box = part.box.grown(-side * (0.1 if part.dividers else 0.3))
         assert box is not None  # only a node that holds text may lack one
-        around = box_array([box.grown(2 * max(box.width, box.height))])
+        around = box_array([box.grown(3 * max(box.width, box.height))])
         strokes = [self._strokes[at] for at in np.flatnonzero(overlaps(around, self._stroke_boxes))]
         others = [self._texts[at] for at in np.flatnonzero(overlaps(around, self._text_boxes))]
         pieces = {slot.box, *(other for other in others if other in self._unread and _may_be_piece(other, box))}
-        return ocr.Place(box, room, strokes, [other for other in others if other not in pieces])
+        others = [other for other in others if other not in pieces]
+        if room is None:
+            nodes = [self._nodes[at] for at in np.flatnonzero(overlaps(around, self._node_boxes))]
+            others += [_inner_part(node) for node in nodes if node.overlap(box) < 0.2 * box.area]
+        return ocr.Place(box, room, [stroke for stroke in strokes if stroke is not room], others)
+
+
+def _inner_part(node: Box) -> Box:
+    return node.grown(-0.15 * min(node.width, node.height))
 
 
 def _may_be_piece(label: Box, text: Box) -> bool:
-    """Whether the label all but touches the text, or is on its line. The gaps in the ink then decide."""
+    """Whether the label all but touches the text, or is not above or below it. The gaps in the ink then decide."""
     is_level = text.y1 < label.centre.imag < text.y2 or label.y1 < text.centre.imag < label.y2
-    return label.gap(text) < (1.5 * min(label.height, text.height) if is_level else 0.4 * min(text.width, text.height))
+    is_beside = is_level or label.x1 > text.x2 or label.x2 < text.x1
+    return is_beside or label.gap(text) < 0.4 * min(text.width, text.height)
 
 
 def _with_lines(part: Part, slot: _Slot, lines: list[ocr.Line]) -> Part:

@@ -24,6 +24,10 @@ _GOOD, _GOOD_THOUGH_SLOPING = 0.78, 1.0
 """With a reading that is preferred this much, no further angle is tried."""
 _MIN_LEGIBILITY, _MIN_LEGIBILITY_OF_SCRAP = 0.05, 0.45
 """A scrap is a poor line beside better ones, and is often a small drawing. A long line needs half of that."""
+_SURELY_ONE_LINE = 0.9
+"""With less legibility, a line is also tried as several tight ones."""
+_MAX_BLOTS_OF_SIGN = 3
+"""So few may look like several lines, and be one sign such as ≅."""
 _MIN_TURNED_LENGTH = 3
 _MAX_LINES = 60
 
@@ -103,7 +107,25 @@ def _read_at(ink: TextInk, degrees: float, recogniser: Path | None) -> list[Line
         read_parts = [list(map(guessed, part if isinstance(part, geometry.Fraction) else [part])) for part in parts]
         if line := _with_fractions(read_parts, box_of(mask)):
             return [line]
-    return [_line(guessed(part), box_of(part)) for part in geometry.lines_in(mask)[:_MAX_LINES]]
+    lines = []
+    for part in geometry.lines_in(mask)[:_MAX_LINES]:
+        found = [_line(guessed(part), box_of(part))]
+        if found[0].legibility < _SURELY_ONE_LINE and len(tight := geometry.tight_lines_in(part)) > 1:
+            parted = [_line(guessed(piece), box_of(piece)) for piece in tight]
+            found = parted if _is_better_parted(found[0], parted) else found
+        lines += found
+    is_poor = any(line.legibility < _GOOD for line in lines)
+    if is_poor and len(Blots(mask)) <= _MAX_BLOTS_OF_SIGN and [line.box for line in lines] != [box_of(mask)]:
+        whole = _line(guessed(mask), box_of(mask))
+        return [whole] if whole.length == 1 and _preference([whole]) > _preference(lines) else lines
+    return lines
+
+
+def _is_better_parted(whole: Line, parts: list[Line]) -> bool:
+    """Whether the parts give clearly more glyphs, which are about as legible. Halves of letters do not."""
+    length = sum(line.length for line in parts if not line.is_foreign)
+    legible = sum(line.length * line.legibility for line in parts if not line.is_foreign)
+    return length > 1.3 * whole.length + 1 and legible > max(0.8 * whole.legibility, 0.3) * length
 
 
 def _line(found: LineGuesses, box: Box) -> Line:

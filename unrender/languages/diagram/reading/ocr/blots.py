@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from unrender.arrays import Array
+from unrender.languages.diagram.figure import Box
 
 
 class Blots:
@@ -22,11 +23,29 @@ class Blots:
         return len(self.area)
 
     def share_in(self, region: Array) -> Array:
-        """Of each blot's pixels."""
-        return np.bincount(self.ids[region], minlength=len(self) + 1)[1:] / self.area
+        """Of each blot's pixels. `region` is a mask of pixels, or of rows."""
+        return np.bincount(self.ids[region].ravel(), minlength=len(self) + 1)[1:] / self.area
 
     def mask(self, chosen: Array) -> Array:
         return np.append(False, chosen)[self.ids]
+
+    def box(self, chosen: Array) -> Box:
+        """Around the chosen blots, of which there must be one."""
+        return Box(self.x1[chosen].min(), self.y1[chosen].min(), self.x2[chosen].max(), self.y2[chosen].max())
+
+    def gaps(self, heading: complex = 1) -> tuple[Array, Array, Array]:
+        """[from, to]: the gaps along and across a line of text with that heading, and whether the two are in line."""
+        if heading == 1:
+            x1, y1, x2, y2 = self.x1, self.y1, self.x2, self.y2
+        else:
+            ys, xs = self.ids.nonzero()
+            points = ((xs + 1j * ys) / heading)[self.ids[ys, xs].argsort()]
+            starts = self.area.cumsum() - self.area
+            x1, y1, x2, y2 = (
+                end.reduceat(v, starts) for end in (np.minimum, np.maximum) for v in (points.real, points.imag)
+            )
+        along, across = np.maximum(x1[:, None] - x2, x1 - x2[:, None]), np.maximum(y1[:, None] - y2, y1 - y2[:, None])
+        return along, across, across < -0.3 * np.minimum((y2 - y1)[:, None], y2 - y1)
 
     def letter_height(self, chosen: Array | None = None) -> float:
         """The height of a usual letter among the chosen blots, of which there must be one. Specks count little."""

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +15,8 @@ from unrender.languages.diagram.reading.ocr.glyphs import ACCENTS, MARKS, Glyph
 from unrender.languages.diagram.reading.ocr.prior import Prior, Spelling
 
 Reading: TypeAlias = tuple[Glyph, ...]
+_Beam: TypeAlias = dict[Reading, list[float]]
+"""For each prefix, the best first: the probabilities that it ends in a blank, and in its last glyph."""
 
 _BEAM, _MIN_PROBABILITY, _MAX_CHOICES = 12, 0.003, 6
 _MIN_SHARE = 1e-4
@@ -31,28 +34,13 @@ class _Prefix(NamedTuple):
 
 def likeliest(emissions: Emissions, prior: Prior) -> list[Reading]:
     """At least one, all different, and roughly the best first."""
-    beam: dict[Reading, list[float]] = {(): [1.0, 0.0]}  # ending in a blank, and ending in its last glyph
+    beam: _Beam = {(): [1.0, 0.0]}
     prefixes: dict[Reading, _Prefix] = {(): _Prefix()}
     for step, (blank, choices) in enumerate(_choices(emissions)):
-        following: dict[Reading, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for glyphs, (ended, unended) in beam.items():
-            following[glyphs][0] += (ended + unended) * blank
-            for glyph, probability in choices:
-                is_repeat = bool(glyphs) and glyphs[-1].character == glyph.character
-                if is_repeat:
-                    following[glyphs][1] += unended * probability
-                if glyph.character == " " and (is_repeat or not glyphs):
-                    following[glyphs][0] += ended * probability
-                    continue
-                following[longer := (*glyphs, glyph)][1] += (ended if is_repeat else ended + unended) * probability
-                if longer not in beam:
-                    spelling = prior.after(prefixes[glyphs].spelling, glyph)
-                    weight = math.exp(-prior.cost(spelling, is_whole=False))
-                    prefixes[longer] = _Prefix((*prefixes[glyphs].steps, step), spelling, weight)
-        scores = {glyphs: sum(parts) * prefixes[glyphs].weight for glyphs, parts in following.items()}
-        kept = nlargest(_BEAM, scores, key=scores.__getitem__)
-        total, least = sum(following[kept[0]]), _MIN_SHARE * scores[kept[0]]
-        beam = {key: [part / total for part in following[key]] for key in kept if scores[key] >= least}
+        if choices:
+            beam = _advanced(beam, prefixes, step, blank, choices, prior)
+        else:
+            beam = {glyphs: [sum(parts), 0.0] for glyphs, parts in beam.items()}
     raised, bolder = _raised(emissions, 0.5), _raised(emissions, 0.05)
     marks = [(step, character) for step, character in raised if character in MARKS]
     supers = [(step, character) for step, character in bolder if character not in MARKS]
@@ -62,6 +50,39 @@ def likeliest(emissions: Emissions, prior: Prior) -> list[Reading]:
         for glyphs in beam
     )
     return list(dict.fromkeys(readings))
+
+
+def _advanced(
+    beam: _Beam,
+    prefixes: dict[Reading, _Prefix],
+    step: int,
+    blank: float,
+    choices: list[tuple[Glyph, float]],
+    prior: Prior,
+) -> _Beam:
+    """The beam after one more step. New prefixes are added to `prefixes`."""
+    following: _Beam = defaultdict(lambda: [0.0, 0.0])
+    hopeless = _MIN_SHARE * prefixes[next(iter(beam))].weight * max(blank, choices[0][1])
+    for glyphs, (ended, unended) in beam.items():
+        prefix, same = prefixes[glyphs], following[glyphs]
+        same[0] += (ended + unended) * blank
+        for glyph, probability in choices:
+            is_repeat = bool(glyphs) and glyphs[-1].character == glyph.character
+            if is_repeat:
+                same[1] += unended * probability
+            added = (ended if is_repeat else ended + unended) * probability
+            if glyph.character == " " and (is_repeat or not glyphs):
+                same[0] += added
+            elif added * prefix.weight > hopeless:
+                following[longer := (*glyphs, glyph)][1] += added
+                if longer not in beam:
+                    spelling = prior.after(prefix.spelling, glyph)
+                    weight = math.exp(-prior.cost(spelling, is_whole=False))
+                    prefixes[longer] = _Prefix((*prefix.steps, step), spelling, weight)
+    scores = [(sum(parts) * prefixes[glyphs].weight, glyphs, parts) for glyphs, parts in following.items()]
+    kept = nlargest(_BEAM, scores, key=itemgetter(0))
+    total, least = sum(kept[0][2]), _MIN_SHARE * kept[0][0]
+    return {glyphs: [part / total for part in parts] for score, glyphs, parts in kept if score >= least}
 
 
 def _choices(emissions: Emissions) -> list[tuple[float, list[tuple[Glyph, float]]]]:

@@ -12,8 +12,8 @@ from unrender.languages.diagram.reading.ocr.separating import text_in
 from unrender.languages.diagram.reading.ocr.window import Place, Window
 
 _MIN_CONTRAST = 14
-_STRONG, _DARK = 230, 170
-"""Darkness is scaled so that strong ink has the first. A blot that never has the second is faint."""
+_STRONG = 230
+"""Darkness is scaled so that strong ink has this much."""
 
 
 class TextInk(NamedTuple):
@@ -30,8 +30,8 @@ def text_ink(picture: Array, place: Place) -> TextInk | None:
     if (ink := _ink_in_window(picture, place)) is None or place.room is not None:
         return ink
     x, y, width, height = cv2.boundingRect(ink.mask.view(np.uint8))
-    margin = min(x, y, ink.mask.shape[1] - x - width, len(ink.mask) - y - height) / ink.scale
-    if margin > 0.5 * min(place.box.width, place.box.height):
+    across, down = min(x, ink.mask.shape[1] - x - width), min(y, len(ink.mask) - y - height)
+    if min(across / 1.3, down / 0.5) > ink.scale * min(place.box.width, place.box.height):
         return ink
     corners = (ink.origin + corner / ink.scale for corner in (complex(x, y), complex(x + width, y + height)))
     return _ink_in_window(picture, place, Box.around(corners)) or ink
@@ -42,7 +42,7 @@ def _ink_in_window(picture: Array, place: Place, reached: Box | None = None) -> 
     if window is None or (found := _darkness(window)) is None:
         return None
     darkness, mask = found
-    if (text := text_in(mask, darkness > _DARK, window)) is None:
+    if (text := text_in(mask, darkness, window)) is None:
         return None
     darkness[grown(mask & ~text, 2) & ~grown(text, 1)] = 0
     return TextInk(255 - darkness, text, window.origin, window.scale)

@@ -20,6 +20,8 @@ _SURE = 0.9
 _MIN_SHARE = 0.003
 """Of the likeliest reading's probability. One that has less is no choice."""
 _STOCK_WEIGHT, _STOCK_WEIGHT_IN_FORMULA = 0.4, 0.2
+_FULL_SAY = 0.5
+"""The stock recogniser counts for less if it finds no reading this legible."""
 _MAX_DENSITY, _USUAL_DENSITY = 0.45, 0.36
 """Glyphs for each step. Narrow writing is widened, since CTC drops letters that have no room."""
 _MIN_LEGIBILITY_OF_LATIN, _MIN_LEGIBILITY_OF_FOREIGN = 0.5, 0.4
@@ -109,6 +111,8 @@ def _together(own: Emissions, stock: Emissions, alone: LineGuesses, prior: Prior
     is_formula = any(glyph.level != "base" or glyph.accent for glyph in alone.glyphs)
     weight = _STOCK_WEIGHT_IN_FORMULA if is_formula or _unknown_share(alone) else _STOCK_WEIGHT
     log_likelihoods = np.stack([own.log_likelihoods(readings), stock.log_likelihoods(readings)])
+    stock_legibility = np.exp(log_likelihoods[1] / [max(len(glyphs), 1) for glyphs in readings]).max()
+    weight *= float(np.clip(stock_legibility / _FULL_SAY, 0.3, 1))
     return _ranked(readings, log_likelihoods, np.array([1 - weight, weight]), prior)
 
 

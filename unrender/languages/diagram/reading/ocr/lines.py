@@ -14,6 +14,7 @@ _MARGIN_DOWN, _MARGIN_ACROSS = 0.12, 0.18
 _SKEWS = np.arange(-24, 25, 2)
 _MAX_VALLEY = 0.42
 """Two lines are apart if the ink between them thins to this share of the lesser one's."""
+_MAX_TIGHT_VALLEY, _MIN_CROSSINGS = 0.68, 3
 
 
 class Fraction(NamedTuple):
@@ -71,25 +72,70 @@ def lines_in(mask: Array) -> list[Array]:
     covered = (blots.x1[:, None] < blots.x) & (blots.x < blots.x2[:, None])
     is_rule = blots.are_thin((blots.width > 1.5 * size) & (covered.sum(1) > 2), 0.35 * size, 90)
     kept = ~is_rule if not is_rule.all() else is_rule
-    mask, rows = blots.mask(kept), np.arange(len(mask))[:, None]
-    lines = []
-    for top, bottom in pairwise([0, *_cuts(mask, blots, size), len(mask)]):
-        band = np.broadcast_to((rows >= top) & (rows < bottom), mask.shape)
-        share, centred = blots.share_in(band), (blots.y >= top) & (blots.y < bottom)
-        is_shared = (blots.height > 1.7 * size) & (share > 0.25) & (share < 0.75)
-        is_own = (share > 0.5) | (centred & (share > 0.25))
-        line = blots.mask(kept & is_own & ~is_shared) | blots.mask(kept & is_shared) & band
-        if line.any():
-            lines.append(line)
-    return lines
+    mask = blots.mask(kept)
+    return _parted(mask, _cuts(mask, blots, size))
+
+
+def tight_lines_in(mask: Array) -> list[Array]:
+    """The lines of a text whose letters may reach into each other. It may also be one line with scripts.
+
+    A row through the bodies of letters crosses many strokes, and one between two lines crosses few.
+    """
+    _, top, _, height = cv2.boundingRect(mask.view(np.uint8))
+    crossings = _smoothed(_crossings(mask), 0.025 * height)
+    cuts = [top, top + height]
+    for row in _valleys(crossings):
+        if top < row < top + height:
+            above, below = max(cut for cut in cuts if cut < row), min(cut for cut in cuts if cut > row)
+            peak = min(crossings[above:row].max(), crossings[row:below].max())
+            is_deep = peak >= _MIN_CROSSINGS and crossings[row] < _MAX_TIGHT_VALLEY * peak
+            if is_deep and min(row - above, below - row) > max(0.12 * height, 7):
+                cuts.append(row)
+    lines = _parted(mask, sorted(cuts)[1:-1])
+    boxes = [cv2.boundingRect(line.view(np.uint8)) for line in lines]
+    are_stacked = all(
+        min(x1 + width1, x2 + width2) - max(x1, x2) > 0.5 * min(width1, width2)
+        for (x1, _, width1, _), (x2, _, width2, _) in pairwise(boxes)
+    )
+    return lines if are_stacked and max(width / height for _, _, width, height in boxes) > 2 else [mask]
+
+
+def _crossings(mask: Array) -> Array:
+    """How many strokes each row crosses."""
+    return (mask[:, 1:] & ~mask[:, :-1]).sum(1) + mask[:, 0]
+
+
+def _smoothed(profile: Array, sigma: float) -> Array:
+    return cv2.GaussianBlur(profile.astype(np.float32)[:, None], (1, 0), 0, sigmaY=max(sigma, 0.5))[:, 0]
+
+
+def _valleys(profile: Array) -> list[int]:
+    """The deepest first."""
+    rows = np.flatnonzero((profile[1:-1] <= profile[:-2]) & (profile[1:-1] < profile[2:])) + 1
+    return sorted(rows.tolist(), key=lambda row: profile[row])
+
+
+def _parted(mask: Array, cuts: list[int]) -> list[Array]:
+    """A blot goes to the line whose middle it reaches. If it reaches several it is cut, and if none it goes by area."""
+    if not cuts:
+        return [mask]
+    blots, crossings, rows = Blots(mask), _crossings(mask), np.arange(len(mask))
+    bands = [(rows >= top) & (rows < bottom) for top, bottom in pairwise([0, *cuts, len(mask)])]
+    middles = np.array([[np.average(rows, weights=band * (crossings**2 + 1e-6))] for band in bands])
+    shares = np.array([blots.share_in(band) for band in bands])
+    reaches = (blots.y1 <= middles) & (middles < blots.y2)
+    is_shared = reaches.sum(0) > 1
+    owners = (shares + 0.5 * reaches).argmax(0)
+    shared = blots.mask(is_shared)
+    lines = [blots.mask(~is_shared & (owners == index)) | shared & band[:, None] for index, band in enumerate(bands)]
+    return [line for line in lines if line.any()]
 
 
 def _cuts(mask: Array, blots: Blots, size: float) -> list[int]:
     """The rows between lines. The deepest valley of the ink is tried first."""
-    profile = cv2.GaussianBlur(mask.sum(1, dtype=np.float32)[:, None], (1, 0), 0, sigmaY=max(0.12 * size, 0.5))[:, 0]
-    valleys = np.flatnonzero((profile[1:-1] <= profile[:-2]) & (profile[1:-1] < profile[2:])) + 1
+    profile = _smoothed(mask.sum(1), 0.12 * size)
     cuts = [0, len(mask)]
-    for row in sorted(valleys.tolist(), key=lambda row: profile[row]):
+    for row in _valleys(profile):
         top, bottom = max(cut for cut in cuts if cut < row), min(cut for cut in cuts if cut > row)
         is_deep = profile[row] < _MAX_VALLEY * min(profile[top:row].max(), profile[row:bottom].max())
         if is_deep and _are_two_lines(mask, blots, size, (top, row, bottom)):

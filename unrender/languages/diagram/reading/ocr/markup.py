@@ -21,18 +21,24 @@ _LETTERS = re.compile(f"[^\\W\\d_{_GREEK}]{{3,}}|[{_GREEK}]{{4,}}")
 """A word, unless it names a function."""
 _MATHEMATICAL = re.compile(f"[{_GREEK}∂∇∀∃∫∏√ℓ∞∈⊂⊆∘⊗⊕]|^[A-Za-z]'*\\([A-Za-z][^()]*\\)$|^[A-Za-z]'+$")
 _STEREOTYPE = re.compile(r"(?:<<|<?«<?) ?(\w+) ?(?:>>|>?»>?)")
+_COMPOSITION = re.compile(f"[fghFGH{_GREEK}](?: o ?|o )[fghFGH{_GREEK}]")
+_TYPED_SIGN = re.compile(r"\|-|->|<-|=>")
+"""TeX would set its two halves apart."""
+_LEFT_TO_RIGHT = re.compile(r"[A-Za-z\d](?:[A-Za-z\d]|[.,:/-](?=[A-Za-z\d])|(?<=[A-Za-z]) (?=[A-Za-z]))*")
+_MIRRORED = str.maketrans("()[]{}<>«»", ")(][}{><»«")
 _OPERATORS = set("+-=<>|/*:×÷±·∘⊗⊕⊙∧∨∩∪≤≥≠≈≡≅∝∈∉⊂⊆⊢→←↔⇒⇔↦~")
 
 
 def label_of(glyphs: Sequence[Glyph]) -> str:
     """A token with a script, an accent or a Greek letter is mathematics, with the signs and variables around it."""
+    glyphs = _with_composition(_in_reading_order(glyphs))
     tokens = [_tidied(list(run)) for is_space, run in groupby(glyphs, lambda g: g.character == " ") if not is_space]
     is_formula = [_is_mathematics(token) for token in tokens]
     for order in (range(1, len(tokens)), range(len(tokens) - 1, 0, -1)):
         for index in order:
             left, right = tokens[index - 1], tokens[index]
             is_linked = left[-1].character in _OPERATORS | {",", ";"} or right[0].character in _OPERATORS
-            could_join = all(is_formula[at] or not has_word(tokens[at]) for at in (index - 1, index))
+            could_join = all(is_formula[at] or not _is_text(tokens[at]) for at in (index - 1, index))
             if is_linked and could_join and (is_formula[index - 1] or is_formula[index]):
                 is_formula[index - 1] = is_formula[index] = True
     parts: list[spans.Span] = []
@@ -63,6 +69,25 @@ def _base_text(token: Sequence[Glyph]) -> str:
 
 def has_word(token: Sequence[Glyph]) -> bool:
     return any(f"\\{word}" not in NAMES for word in _LETTERS.findall(_base_text(token)))
+
+
+def _in_reading_order(glyphs: Sequence[Glyph]) -> Sequence[Glyph]:
+    """A recogniser reads from the left, so Arabic and Hebrew come reversed, but not the Latin and numbers in them."""
+    if not any(unicodedata.bidirectional(glyph.character[0]) in ("R", "AL") for glyph in glyphs):
+        return glyphs
+    text = "".join(glyph.character for glyph in reversed(glyphs)).translate(_MIRRORED)
+    return marks.plain(_LEFT_TO_RIGHT.sub(lambda found: found[0][::-1], text))
+
+
+def _is_text(token: Sequence[Glyph]) -> bool:
+    return has_word(token) or bool(_TYPED_SIGN.search(_base_text(token)))
+
+
+def _with_composition(glyphs: Sequence[Glyph]) -> Sequence[Glyph]:
+    """An o with a space beside it, between two usual names of functions, is the ring of g ∘ f."""
+    if not _COMPOSITION.fullmatch("".join(glyph.character for glyph in glyphs)):
+        return glyphs
+    return [glyphs[0], *marks.plain(" ∘ "), glyphs[-1]._replace(level="base")]
 
 
 def _tidied(token: list[Glyph]) -> list[Glyph]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ class Prior:
         counts = np.bincount(triples, minlength=_LETTERS**3).reshape(-1, _LETTERS) + 0.5
         self._surprises: list[float] = (-np.log(counts / counts.sum(1, keepdims=True))).ravel().tolist()
         """Of each letter after two others. The character before "a" stands for a word's start and end."""
+        self._word_cost = lru_cache(maxsize=4096)(self._spelled_cost)
 
     def after(self, spelling: Spelling, glyph: Glyph) -> Spelling:
         if not self._words:
@@ -73,7 +75,7 @@ class Prior:
         oddness = _NO_TEXT * (not glyphs) + _LOOKALIKE * lookalikes if self._words else 0
         return self.cost(spelling, is_whole=True) + oddness
 
-    def _word_cost(self, word: str, *, is_whole: bool) -> float:
+    def _spelled_cost(self, word: str, *, is_whole: bool) -> float:
         if len(word) < 2:
             return _LONE_LETTER * len(word) * is_whole
         nearest = self._words[min(bisect_left(self._words, word), len(self._words) - 1)]

@@ -58,11 +58,14 @@ class Recogniser:
             (source,) = self._session.get_inputs()
             self._input, (_, self._channels, height, _) = source.name, source.shape
             self._height = height if isinstance(height, int) and height > 0 else _USUAL_HEIGHT
-            _, classes = self.run(np.full((8, 8), 255, np.uint8)).main.shape
+            main = self.run(np.full((8, 8), 255, np.uint8)).main
+            _, classes = main.shape
         except Exception as error:
             raise UnrenderError(f"the recogniser {path} does not read a line of text: {error}") from None
         if classes != len(self._characters):
             raise UnrenderError(f"the recogniser {path} has {classes} classes, but {len(self._characters)} characters")
+        if not (main.min() >= 0 and np.allclose(main.sum(1), 1, atol=0.05)):
+            raise UnrenderError(f"the recogniser {path} gives no probabilities; export it with its softmax")
 
     def run(self, line: Array) -> Emissions:
         """`line` is uint8 [row, column], dark on light."""
