@@ -1,4 +1,4 @@
-"""Scores `shape` on real and on unseen synthetic shapes, or else its tuner with no network.
+"""Scores `shape` on real and on unseen synthetic shapes, and compares it with its tuner alone.
 
 Times are the process's CPU time on one thread. Each shape is searched once, and that time counts in every mode.
 """
@@ -33,10 +33,11 @@ TIAN_CLASSES = ("synthetic_table", "synthetic_chair")
 """The synthetic shapes of Tian et al. (2019)."""
 SETS = ("real", "unseen", "tian")
 
-# The modes of solving, as the output names them.
-UNTUNED, TUNED, EIGHT_STATEMENTS, TUNER_ALONE = "--no-tune", "default", "--max-statements 8", "tuner alone"
+# The modes of solving, as `--modes` and the output name them. The last two have no network: one has the default
+# objective, and one seeks the best fit with as many statements as the default answer has.
+MODES = UNTUNED, TUNED, EIGHT_STATEMENTS, TUNER_ALONE, EQUAL_LENGTH = "no-tune", "default", "eight", "alone", "equal"
 _TUNER_ALONE_STEPS = 32_000
-"""These take at least as long as the network, the search and the default tuning together."""
+"""These take about as long as the network, the search and the default tuning together."""
 
 
 class Outcome(NamedTuple):
@@ -56,13 +57,13 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="in place of the shipped weights")
     parser.add_argument("--shapes", type=int, default=200, help="the most to take from each set")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
-    parser.add_argument("--no-network", action="store_true", help="tune from an empty program, with random parts")
+    parser.add_argument("--modes", nargs="*", choices=MODES[2:], default=MODES[2:], help="besides no-tune and default")
     options = parser.parse_args()
     language, policy = load_on_one_thread("shape", options.model, {})
     Solver(language, policy).solve(unseen_example(language, 0).problem)  # compiles the tuner
     solve = partial(_solve_in_modes, Solver(language, policy, tune=False))
-    synthetic_modes = (TUNER_ALONE,) if options.no_network else (UNTUNED, TUNED)
-    real_modes = (TUNER_ALONE,) if options.no_network else (UNTUNED, TUNED, EIGHT_STATEMENTS)
+    real_modes = UNTUNED, TUNED, *options.modes
+    synthetic_modes = [mode for mode in real_modes if mode not in (EIGHT_STATEMENTS, EQUAL_LENGTH)]
 
     def read(name: str) -> list[Problem]:
         return list(map(unless_error, language.read(options.data / f"{name}.npz")[: options.shapes]))
@@ -96,16 +97,19 @@ def right_parts(program: Program, ground_truth: Program) -> int:
 def _solve_in_modes(
     solver: Solver[Language], name: str, problems: Sequence[Problem], modes: Sequence[str]
 ) -> OutcomesByMode:
-    """Prints a line for each mode. `solver` does not tune, and the modes after `UNTUNED` start from its programs."""
+    """Prints a line for each mode. `solver` does not tune, and the modes that use it start from its programs."""
     steps: dict[str, Callable[[Problem, Program], Program]] = {
         UNTUNED: lambda problem, _: solver.solve(problem)[0].program,
         TUNED: solver.language.refine,
         EIGHT_STATEMENTS: partial(solver.language.refine_within, max_statements=8),
         TUNER_ALONE: lambda problem, _: tuned(problem.target, (), steps=_TUNER_ALONE_STEPS),
+        EQUAL_LENGTH: lambda problem, default: tuned(problem.target, (), len(default), _TUNER_ALONE_STEPS),
     }
     outcomes: OutcomesByMode = {}
     for mode in modes:
         starts = outcomes.get(UNTUNED, [Outcome((), 0, 0)] * len(problems))
+        if mode in (TUNER_ALONE, EQUAL_LENGTH):
+            starts = [default._replace(seconds=0) for default in outcomes[TUNED]]
         outcomes[mode] = list(map(partial(_run_step, steps[mode]), problems, starts))
         _print_outcomes(f"{name} ({len(problems)})", mode, outcomes[mode])
     return outcomes
@@ -122,7 +126,7 @@ def _run_step(step: Callable[[Problem, Program], Program], problem: Problem, sta
 def _print_outcomes(name: str, mode: str, outcomes: Sequence[Outcome]) -> None:
     seconds = [outcome.seconds for outcome in outcomes]
     print(
-        f"{name:22} {mode:19} IoU {_mean_iou(outcomes):.3f}  statements {_mean_length(outcomes):.2f}  "
+        f"{name:22} {mode:8} IoU {_mean_iou(outcomes):.3f}  statements {_mean_length(outcomes):.2f}  "
         f"seconds: mean {fmean(seconds):.2f}, median {median(seconds):.2f}, most {max(seconds):.2f}",
         flush=True,
     )
@@ -144,17 +148,22 @@ def _report_real_shapes(by_class: Mapping[str, OutcomesByMode]) -> dict[str, boo
         ious[mode], lengths[mode] = fmean(map(_mean_iou, classes)), fmean(map(_mean_length, classes))
         seconds[mode] = median(outcome.seconds for outcomes in classes for outcome in outcomes)
         print(f"five classes, {mode}: IoU {ious[mode]:.3f}, {lengths[mode]:.2f} statements, {seconds[mode]:.2f} s")
-    if TUNED not in ious:
-        return {}
-    checks = {}
-    for name, paper_iou in PAPER_IOUS.items():
-        checks[f"{name}, {UNTUNED}: the paper's {paper_iou}"] = _mean_iou(by_class[name][UNTUNED]) >= paper_iou
-    for name, by_mode in by_class.items():
-        target = 0.85 if name == "chair" else 0.97
-        checks[f"{name}, {EIGHT_STATEMENTS}: at least {target}"] = _mean_iou(by_mode[EIGHT_STATEMENTS]) >= target
+    chairs = {mode: _mean_iou(outcomes) for mode, outcomes in by_class["chair"].items()}
+    checks = {
+        f"{name}, {UNTUNED}: the paper's {paper_iou}": _mean_iou(by_class[name][UNTUNED]) >= paper_iou
+        for name, paper_iou in PAPER_IOUS.items()
+    }
+    if EIGHT_STATEMENTS in ious:
+        for name, by_mode in by_class.items():
+            target = 0.85 if name == "chair" else 0.97
+            checks[f"{name}, in eight statements: at least {target}"] = _mean_iou(by_mode[EIGHT_STATEMENTS]) >= target
+    if EQUAL_LENGTH in ious:
+        checks["0.02 over the tuner alone, at equal time and length"] = ious[TUNED] >= ious[EQUAL_LENGTH] + 0.02
     return checks | {
-        "by default, a mean IoU of at least 0.92": ious[TUNED] >= 0.92,
-        "by default, a mean of at most 5 statements": lengths[TUNED] <= 5,
+        f"chairs, {UNTUNED}: at least 0.72": chairs[UNTUNED] >= 0.72,
+        "by default, chairs at least 0.83": chairs[TUNED] >= 0.83,
+        "by default, a mean IoU of at least 0.935": ious[TUNED] >= 0.935,
+        "by default, a mean of at most 4.5 statements": lengths[TUNED] <= 4.5,
         "a median under 3 s in every mode": max(seconds.values()) < 3,
     }
 

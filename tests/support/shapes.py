@@ -58,4 +58,4 @@ def voxels(program):
 
 def samples(count):
     rng = np.random.default_rng(0)
-    return [Shape().sample(rng) for _ in range(count)]
+    return [Shape().sample_for_test(rng) for _ in range(count)]

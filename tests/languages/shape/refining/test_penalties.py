@@ -7,7 +7,15 @@ from unrender.languages.shape.refining.penalties import Penalties, penalty_of
 from unrender.languages.shape.refining.records import ADDED, DISTINCT, FOUND, records_of
 
 PENALTIES = Penalties(
-    distinct=0.01, found=0.02, added=0.3, drift=0.001, renaming=0.07, loop=0.05, irregular_loop=0.11, slender_bonus=0.0
+    distinct=0.01,
+    found=0.02,
+    added=0.3,
+    drift=0.001,
+    renaming=0.07,
+    loop=0.05,
+    irregular_loop=0.11,
+    detached=0.0,
+    slender_bonus=0.0,
 )
 PAIR = "for i in range(2):\n  leg(x=-12, y=0, z=-7 + {}*i, dx=10, dy=2, dz=2)"
 

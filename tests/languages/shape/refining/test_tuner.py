@@ -12,9 +12,10 @@ from unrender.errors import CancelledError
 from unrender.languages.shape.executor import bits_of, drawn_bits, iou
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.language import Shape
-from unrender.languages.shape.parts import moved
+from unrender.languages.shape.parts import kind_of, moved
 from unrender.languages.shape.refining import annealer
-from unrender.languages.shape.refining.tuner import tuned
+from unrender.languages.shape.refining.measurements import count_components
+from unrender.languages.shape.refining.tuner import adjusted, tuned
 from unrender.program.printer import to_text
 
 STEPS = 3000
@@ -43,6 +44,27 @@ def test_a_sliver_is_kept_only_for_the_fit_and_short_feet_always():
     cabinet = program_of(body, feet, "board(x=0, y=-7, z=-4, dx=6, dy=1, dz=8)")
     assert tuned(voxels(cabinet), cabinet, steps=STEPS) == cabinet[:2]
     assert fit(voxels(cabinet), tuned(voxels(cabinet), cabinet, 3, STEPS)) == 1
+
+
+def test_a_stem_too_small_to_pay_for_itself_stays_and_holds_the_shape_together():
+    lamp = program_of(
+        "locker(x=-12, y=-6, z=-6, dx=8, dy=12, dz=12)",
+        "locker(x=0, y=-8, z=-8, dx=8, dy=16, dz=16)",
+        "beam(x=-4, y=0, z=0, dx=4, dy=1, dz=1)",
+    )
+    assert count_components(voxels(tuned(voxels(lamp), lamp, steps=STEPS))) == 1
+
+
+def test_pieces_that_are_apart_in_the_target_stay_apart():
+    blocks = program_of("locker(x=-9, y=-6, z=-6, dx=8, dy=12, dz=12)", "locker(x=0, y=-4, z=-4, dx=6, dy=8, dz=8)")
+    assert fit(voxels(blocks), tuned(voxels(blocks), blocks, steps=STEPS)) == 1
+
+
+def test_a_design_is_adjusted_to_its_voxels_and_keeps_its_names():
+    (thicker,) = program_of("rect_top(x=-3, y=0, z=0, dx=3, ry=6, rz=7)")
+    target = voxels((thicker, moved(BACK, (0, 1, 0)), LEGS))
+    label = adjusted(target, CHAIR)
+    assert fit(target, label) == 1 and list(map(kind_of, label)) == list(map(kind_of, CHAIR))
 
 
 @pytest.mark.parametrize("limit", [None, 1, 4])

@@ -18,3 +18,14 @@ def test_samples_are_seeded_legal_and_near_their_programs():
     assert min(fits) > 0.3 and 0.75 < np.mean(fits) < 0.95
     functions, controls = zip(*(kind_of(statement) for _, program in examples for statement in program), strict=True)
     assert (set(functions), set(controls)) == (set(GRAMMAR.functions), {None, "translation", "rotation"})
+
+
+def test_training_examples_fit_their_voxels_better_than_their_designs_do():
+    shape, gains = Shape(), []
+    for seed in range(25):
+        (problem, label), (same, design) = (
+            sample(np.random.default_rng(seed)) for sample in (shape.sample, shape.sample_for_test)
+        )
+        assert np.array_equal(problem.target, same.target) and parse(to_text(label, GRAMMAR), GRAMMAR) == label
+        gains.append(np.subtract(*shape.fits(problem, [label, design])))
+    assert np.mean(gains) > 0.04
