@@ -181,7 +181,7 @@ def test_a_bent_edge_that_was_drawn_like_an_elbow_is_squared_and_keeps_round_cor
 
 def test_an_edge_does_not_run_through_the_text_of_its_own_node():
     nodes = Node(1, "box", Box.at(0, 200, 100), text="mine"), Node(2, "box", Box.at(400, 100, 100))
-    layout = layout_with(*nodes, Edge(1, 2, points=(-100, 350 - 49j)))
+    layout = layout_with(*nodes, Edge(1, 2, route="elbowed", points=(-100 + 45j, 200 - 150j, 400 - 50j)))
     box = layout.nodes["mine"].node.box
     assert not inside(resampled(layout.edges[0].path.polyline, 0.02), box.grown(-0.1)).any()
 

@@ -24,7 +24,7 @@ def snippet(program: Program) -> str:
 
 
 def document(program: Program) -> str:
-    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{_picture(program)}\\end{{document}}\n"
+    return f"{_PREAMBLE}{_BABEL}\n\\begin{{document}}\n{snippet(program)}\\end{{document}}\n"
 
 
 def _picture(program: Program) -> str:
