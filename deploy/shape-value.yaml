@@ -1,7 +1,8 @@
-# Adds the learned value to `shape` weights, which `--init` gives. It needs two cores and no GPU.
+# Adds the learned value to `shape` weights, which `--init` gives. It needs one core and no GPU.
 # docs/value.md describes the value.
 
 language: shape
+mode: serial
 
 model:
   value_width: 16
@@ -9,18 +10,15 @@ model:
   value_only: true
 
 learner:
-  device: cpu
   threads: 1
-  batchers: 1
   batch_size: 16
   learning_rate: 0.002
   matrix_learning_rate: 0.006
 
 schedule:
-  steps: 1200
+  steps: 500
 
 replay:
-  shards: 1
   capacity_mib: 16
   samples_per_insert: 4
 

@@ -31,6 +31,5 @@ class NeverSatisfied:
 
 
 def test_a_program_may_end_where_the_policy_would_sooner_go_on():
-    assert Solver(Shape(), NeverSatisfied(), tune=False, top=5).solve(Problem(voxels([SEAT]))) == [
-        Answer((SEAT,), 1, False)
-    ]
+    (answer,) = Solver(Shape(), NeverSatisfied(), tune=False, top=5).solve(Problem(voxels([SEAT])))
+    assert answer._replace(warning=None) == Answer((SEAT,), 1, False)  # a lone slab is no furniture

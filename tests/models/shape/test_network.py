@@ -62,6 +62,15 @@ def test_probabilities_sum_to_one_and_proposals_obey_their_request(network):
         assert set(map(kind_of, statements)) == {kind} and list(probabilities) == sorted(probabilities, reverse=True)
 
 
+def test_of_statements_that_are_equally_likely_the_one_that_fits_best_comes_first(network):
+    episode = network.begin(Problem(target := voxels(CHAIR)))
+    episode.transitions([()])
+    (proposals,) = episode.proposals([Request((), "locker", None)])  # an untrained network has next to no preference
+    drawn = [voxels([statement]) for statement, _ in proposals]
+    gains = [(cells & target).sum() - 0.8 * (cells & ~target).sum() for cells in drawn]
+    assert len(set(gains)) > 2 and gains[0] == max(gains)
+
+
 def test_states_share_a_batch_without_leaking(network):
     some = [replace(trace, visits=[visit for visit in trace.visits if not visit.state]) for trace in traces(Shape(), 4)]
 

@@ -55,6 +55,11 @@ def test_a_stem_too_small_to_pay_for_itself_stays_and_holds_the_shape_together()
     assert count_components(voxels(tuned(voxels(lamp), lamp, steps=STEPS))) == 1
 
 
+def test_a_small_thick_stand_under_a_heavy_body_is_found():
+    chair = program_of("locker(x=-6, y=-10, z=-10, dx=18, dy=20, dz=20)", "locker(x=-10, y=-2, z=-2, dx=4, dy=5, dz=5)")
+    assert fit(voxels(chair), tuned(voxels(chair), chair[:1], steps=STEPS)) == 1
+
+
 def test_pieces_that_are_apart_in_the_target_stay_apart():
     blocks = program_of("locker(x=-9, y=-6, z=-6, dx=8, dy=12, dz=12)", "locker(x=0, y=-4, z=-4, dx=6, dy=8, dz=8)")
     assert fit(voxels(blocks), tuned(voxels(blocks), blocks, steps=STEPS)) == 1

@@ -58,8 +58,9 @@ class _Overlap(NamedTuple):
 class Annealer:
     """Anneals programs, as arrays of records, against one target."""
 
-    def __init__(self, target: Array) -> None:
-        self._target, self._slender = bitmap_of(target), bitmap_of(slender_cells(target))
+    def __init__(self, target: Array, slender: Array | None = None) -> None:
+        self._target = bitmap_of(target)
+        self._slender = bitmap_of(slender_cells(target) if slender is None else slender)
         self._top_height = top_height(target)
 
     def anneal(self, parts: Array, penalties: Penalties, steps: int = 0, temperature: float = 0.0) -> Array:

@@ -28,6 +28,12 @@ def slender_cells(voxels: Array) -> Array:
     return voxels & (_neighbour_counts(voxels, 2) <= _MAX_SLENDER_NEIGHBOURS)
 
 
+def stand_cells(voxels: Array) -> Array:
+    """The cells below the lowest level that has at least half the area of the largest."""
+    areas = voxels.sum((1, 2))
+    return voxels & (np.arange(SIZE) < np.argmax(2 * areas >= areas.max()))[:, None, None]
+
+
 def count_components(voxels: Array) -> int:
     """The number of connected pieces. Cells that share a corner are connected."""
     return ndimage.label(voxels, np.ones((3, 3, 3)))[1]

@@ -14,7 +14,7 @@ from unrender.languages.shape.refining.measurements import count_components, une
 from unrender.languages.shape.refining.rasteriser import rasterised
 from unrender.languages.shape.refining.records import ABSENT, ADDED, DISTINCT
 
-_MIN_GAIN_IF_FOUND, _MIN_GAIN_IF_ADDED = 0.014, 0.02
+_MIN_GAIN_IF_FOUND, _MIN_GAIN_IF_ADDED = 0.015, 0.028
 """What a part must add to the similarity: one that the search found, and one that the tuner added."""
 _UNEXPLAINED_WEIGHT = 3.0
 """How much more a missing cell counts if no part comes near it."""

@@ -140,8 +140,12 @@ class UnnamedPart(NamedTuple):
 
     @classmethod
     def of(cls, part: PartRecord) -> "UnnamedPart":
-        box = VoxelBox(*zip((part.low - CENTRE).tolist(), (part.high - CENTRE).tolist(), strict=True))
-        repeats = [Repeat(int(loop.times), tuple(loop.step.tolist())) for loop in part.loops if loop.times > 1]
+        shift, repeats = np.full(3, -CENTRE), []
+        for loop in (loop for loop in part.loops if loop.times > 1):
+            is_backward = loop.step.tolist() < [0, 0, 0]  # it is written from its other end
+            shift += is_backward * (loop.times - 1) * loop.step
+            repeats.append(Repeat(int(loop.times), tuple((-loop.step if is_backward else loop.step).tolist())))
+        box = VoxelBox(*zip((part.low + shift).tolist(), (part.high + shift).tolist(), strict=True))
         repeats.sort(key=lambda repeat: [not step for step in repeat.step])  # along x first, then y, then z
         return cls(int(part.form), box, int(part.tilt), int(part.radius), int(part.arms), tuple(repeats))
 

@@ -14,7 +14,14 @@ from unrender.languages.shape.executor import bits_of, drawn_bits, iou, voxels_o
 from unrender.languages.shape.grammar import CENTRE, Y, Z
 from unrender.languages.shape.parts import call_in, kind_of
 from unrender.languages.shape.refining.annealer import Annealer
-from unrender.languages.shape.refining.measurements import bounds_of, count_components, top_height, unexplained_cells
+from unrender.languages.shape.refining.measurements import (
+    bounds_of,
+    count_components,
+    slender_cells,
+    stand_cells,
+    top_height,
+    unexplained_cells,
+)
 from unrender.languages.shape.refining.naming import choose_names, find_top
 from unrender.languages.shape.refining.penalties import Penalties
 from unrender.languages.shape.refining.pruning import pruned, restored
@@ -22,16 +29,16 @@ from unrender.languages.shape.refining.rasteriser import rasterised
 from unrender.languages.shape.refining.records import ABSENT, ADDED, DISTINCT, UnnamedPart, records_of
 from unrender.program.statements import Program, Statement
 
-_STEPS_FOR_READABILITY, _STEPS_FOR_FIT = 20_000, 24_000
+_STEPS_FOR_READABILITY, _STEPS_FOR_FIT = 18_000, 24_000
 """Annealing counts its steps and not its time, so that a shape always gets the same program."""
 _TEMPERATURE_FOR_READABILITY, _TEMPERATURE_FOR_FIT = 14.0, 8.0
 """The first temperature, in voxels."""
 _USUAL_CAPACITY, _MAX_CAPACITY = 9, 32
 """How many parts the annealer has room for. With more, a curved chair becomes a heap of fragments."""
 _FOR_READABILITY = Penalties(
-    distinct=0.009,
-    found=0.012,
-    added=0.017,
+    distinct=0.011,
+    found=0.016,
+    added=0.022,
     drift=0.0002,
     renaming=0.018,
     loop=0.007,
@@ -39,8 +46,8 @@ _FOR_READABILITY = Penalties(
     detached=0.02,
     slender_bonus=0.5,
 )
-_FOR_THIN_LEGS = _FOR_READABILITY._replace(slender_bonus=2.5)
-"""For a second run, if the result of the first does not reach the floor."""
+_FOR_THIN_LEGS = _FOR_READABILITY._replace(distinct=0.002, slender_bonus=2.5)
+"""For a second run, if the result of the first does not reach the floor. All of the stand then counts as slender."""
 _FOR_DESIGNS = Penalties(
     distinct=0.004,
     found=0.004,
@@ -108,10 +115,10 @@ def adjusted(target: Array, design: Program) -> Program:
 
 
 def _tuned_for_readability(target: Array, program: Program, originals: Array, steps: int) -> Array:
-    annealer, temperature = Annealer(target), _TEMPERATURE_FOR_READABILITY / int(np.count_nonzero(target))
-    floor = target.any((1, 2)).argmax()
-    for penalties in (_FOR_READABILITY, _FOR_THIN_LEGS):
-        penalties = penalties if count_components(target) == 1 else penalties._replace(detached=0.0)
+    temperature = _TEMPERATURE_FOR_READABILITY / int(np.count_nonzero(target))
+    floor, slender, is_one_piece = target.any((1, 2)).argmax(), slender_cells(target), count_components(target) == 1
+    for usual, favoured in ((_FOR_READABILITY, slender), (_FOR_THIN_LEGS, slender | stand_cells(target))):
+        annealer, penalties = Annealer(target, favoured), usual if is_one_piece else usual._replace(detached=0.0)
         parts = annealer.anneal(originals, penalties, steps, temperature)
         if rasterised(parts)[: floor + 2].any():
             break
