@@ -24,7 +24,7 @@ _GOOD, _GOOD_THOUGH_SLOPING = 0.78, 1.0
 """With a reading that is preferred this much, no further angle is tried."""
 _MIN_LEGIBILITY, _MIN_LEGIBILITY_OF_SCRAP = 0.05, 0.45
 """A scrap is a poor line beside better ones, and is often a small drawing. A long line needs half of that."""
-_SURELY_ONE_LINE = 0.9
+_SURELY_ONE_LINE = 0.85
 """With less legibility, a line is also tried as several tight ones."""
 _MAX_BLOTS_OF_SIGN = 3
 """So few may look like several lines, and be one sign such as ≅."""
@@ -57,13 +57,17 @@ def read_lines(greys: Array, place: Place, recogniser: Path | None = None) -> li
     if (ink := text_ink(greys, place)) is None:
         return []
     best: list[Line] | None = None
+    best_degrees = 0.0
     for degrees, is_turned in _angles(ink.mask):
         if best is not None and _preference(best) > (_GOOD_THOUGH_SLOPING if is_turned else _GOOD):
             break
+        is_idle = abs(degrees) > 55 or abs(degrees - best_degrees) < 5
+        if best is not None and is_idle and _reads_as_words(best):
+            continue
         lines = _read_at(ink, degrees, recogniser)
         is_long = any(line.length >= _MIN_TURNED_LENGTH for line in lines)
         if best is None or ((is_long or not is_turned) and _preference(lines) > _preference(best) + 0.03):
-            best = lines
+            best, best_degrees = lines, degrees
     lines = [line for line in best or [] if line.legibility >= _MIN_LEGIBILITY]
     clear = [line for line in lines if line.legibility > _MIN_LEGIBILITY_OF_SCRAP / (2 if line.length > 3 else 1)]
     return clear or lines
@@ -82,6 +86,11 @@ def _angles(mask: Array) -> Iterator[tuple[float, bool]]:
         yield axis, True
         if abs(axis) > 55:
             yield axis - math.copysign(180, axis), True
+
+
+def _reads_as_words(lines: list[Line]) -> bool:
+    """If so, the text is neither upright nor much better at a slightly different angle."""
+    return any(line.length > 3 and line.legibility > 0.5 and not line.is_foreign for line in lines)
 
 
 def _preference(lines: list[Line]) -> float:

@@ -91,13 +91,16 @@ def tight_lines_in(mask: Array) -> list[Array]:
             is_deep = peak >= _MIN_CROSSINGS and crossings[row] < _MAX_TIGHT_VALLEY * peak
             if is_deep and min(row - above, below - row) > max(0.12 * height, 7):
                 cuts.append(row)
+    if len(cuts) == 2:
+        return [mask]
     lines = _parted(mask, sorted(cuts)[1:-1])
     boxes = [cv2.boundingRect(line.view(np.uint8)) for line in lines]
     are_stacked = all(
         min(x1 + width1, x2 + width2) - max(x1, x2) > 0.5 * min(width1, width2)
         for (x1, _, width1, _), (x2, _, width2, _) in pairwise(boxes)
     )
-    return lines if are_stacked and max(width / height for _, _, width, height in boxes) > 2 else [mask]
+    aspects, heights = zip(*((width / height, height) for _, _, width, height in boxes), strict=True)
+    return lines if are_stacked and max(aspects) > 2 and min(heights) > 0.4 * max(heights) else [mask]
 
 
 def _crossings(mask: Array) -> Array:

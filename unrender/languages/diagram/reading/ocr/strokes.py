@@ -34,8 +34,8 @@ def follow_strokes(window: Window, mask: Array, faint: Array, size: float) -> Ar
     """
     drawn = np.zeros(mask.shape, np.uint8)
     depth = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)
-    weights = 0.65 * (faint | mask) + 0.2 * mask + 0.04 * np.minimum(depth, 4)
-    ink = cv2.GaussianBlur(weights.astype(np.float32), (3, 3), 0)
+    weights = np.float32(0.65) * (faint | mask) + np.float32(0.2) * mask + 0.04 * np.minimum(depth, 4)
+    ink = cv2.GaussianBlur(weights, (3, 3), 0)
     x, y, width, height = cv2.boundingRect(window.box.view(np.uint8))
 
     def is_near_box(points: Array, reach: float) -> Array:
