@@ -19,7 +19,7 @@ def test_an_edit_reaches_the_sized_mesh_and_the_program_text(visit, tmp_path):
         page = visit(url)
         open_figure(page, found, picture=tmp_path / "table.stl", language="shape")
         page.fill("#program", found.replace("x=-8", "x=-13").replace("dx=13", "dx=18"))
-        page.get_by_label("Height").fill("40mm")
+        page.get_by_role("textbox", name="Height").fill("40mm")
         page.keyboard.press("Tab")
         contents = {}
         for form in ("stl", "text"):

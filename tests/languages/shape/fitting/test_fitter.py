@@ -37,6 +37,11 @@ APRON = [box((20, 0.3, 1.5), (0, y, 13.85)) for y in (-6, 6)]
 TABLES = {
     "thinner than a voxel": [TOP, *LEGS],
     "with an apron that the program lacks": [TOP, *LEGS, *APRON],
+    "with crossed stretchers": [
+        TOP,
+        *LEGS,
+        *(box((23, 0.5, 0.5), (0, 0, 4)).apply_transform(turn(side * np.arctan(0.6), (0, 0, 1))) for side in (-1, 1)),
+    ],
     "round legs": [TOP, *(round_post(1.2, x, y) for x, y in CORNERS)],
     "splayed legs": [TOP, *(round_post(1.2, x, y, lean=0.9) for x, y in CORNERS)],
 }

@@ -12,7 +12,7 @@ from unrender.languages.shape.fitting.shaping import shaped
 from unrender.languages.shape.fitting.sweeps import swept
 from unrender.languages.shape.fitting.swivels import onto_hub, star_in, stars_among
 from unrender.languages.shape.grammar import CENTRE, SIZE, X
-from unrender.languages.shape.solids.solid import AXES, Solid, around, middle
+from unrender.languages.shape.solids.solid import AXES, Interval, Solid, around, middle
 
 _MIN_GAIN = 0.02
 """In cubic cells."""
@@ -21,7 +21,8 @@ _MIN_EXPOSED = 0.7
 _MIN_OWN_SHARE = 0.1
 _MAX_LEFT_OVER, _LENIENT = 0.22, 0.1
 _MAX_VOXEL_MOVE = 2
-_MAX_ADDED, _MAX_MISSES = 24, 5
+_MAX_ADDED, _MAX_MISSES = 24, 6
+_SEED_REACH = 1.6
 _MIN_ADDED_LENGTH = 1.5
 _MIN_SEED_VOLUME = 0.03
 """A voxel that holds less missing volume than this is not worth a try."""
@@ -36,7 +37,7 @@ def covering_mesh(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]:
         for arm in arms:
             coverage.cover(arm.grown(arm.diameter / 2))
         for seed in seeds:
-            solid = shaped(coverage, seed, strictness == 1, _ceiling(seed, seeds))
+            solid = shaped(coverage, seed, strictness == 1, _heights(seed, seeds))
             if _is_worth_having(coverage, solid, _MIN_GAIN_OF_CALL):
                 coverage.cover(solid)
                 solids.append(solid)
@@ -56,7 +57,7 @@ def covering_voxels(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]
     for index, seed in enumerate(seeds):
         if copies[seed.name, seed.sizes] == 1 and seed.form != "rod":
             coverage.cover(seed, -1)
-            solid = shaped(coverage, seed, may_split=False, ceiling=seed.spans[X][1] + 1)
+            solid = shaped(coverage, seed, may_split=False, heights=(-np.inf, seed.spans[X][1] + 1))
             is_near = np.abs(np.subtract(solid.bounds, seed.bounds)).max() <= _MAX_VOXEL_MOVE
             if is_near and solid.form == seed.form and coverage.score(solid).gain > coverage.score(seed).gain + 1:
                 solids[index] = solid
@@ -73,10 +74,14 @@ def _with_flat_ends(rod: Solid) -> Solid:
     return solid.with_span(rod.axis, (low - 0.5, high + 0.5))
 
 
-def _ceiling(seed: Solid, seeds: Sequence[Solid]) -> float:
-    """A leg ends at the seat, though a post of the back may stand on it."""
-    tops = (other.spans[X][1] for other in seeds if other.name.endswith("_top"))
-    return max(next(tops, np.inf), seed.bounds[X][1]) if seed.name in ("leg", "line", "locker") else np.inf
+def _heights(seed: Solid, seeds: Sequence[Solid]) -> Interval:
+    """A leg and the post of the back that stands on it stay two parts, which meet at the seat."""
+    bottom, top = seed.bounds[X]
+    if not (seat := next((other.spans[X] for other in seeds if other.name.endswith("_top")), None)):
+        return -np.inf, np.inf
+    if seed.name in ("back", "back_support", "beam"):
+        return min(bottom, middle(seat)), np.inf
+    return -np.inf, max(top, seat[1]) if seed.name in ("leg", "line", "locker") else np.inf
 
 
 def _missed(coverage: Coverage) -> list[Solid]:
@@ -93,16 +98,26 @@ def _missed(coverage: Coverage) -> list[Solid]:
         inside = np.flatnonzero((voxels == totals.argmax()) & (volumes > 0))
         centre = np.average(points[inside], 0, volumes[inside])
         start = points[inside[np.linalg.norm(points[inside] - centre, axis=1).argmin()]]
-        seed = Solid("", tuple(around(place, 0.2) for place in start.tolist()))
-        solid = shaped(coverage, seed, coverage.strictness == 1)
+        solid = shaped(coverage, _seed_at(start, points, volumes), coverage.strictness == 1)
         untried[inside] = False
         if max(solid.sizes) >= _MIN_ADDED_LENGTH and _is_worth_having(coverage, solid, _MIN_GAIN_OF_ADDED):
             coverage.cover(solid)
             solids.append(solid)
         else:
-            untried &= ~_is_within(points, solid.grown(0.3))
+            untried &= ~_is_within(points, solid.grown(0.3 if max(solid.sizes) >= _MIN_ADDED_LENGTH else _SEED_REACH))
             misses += 1
     return solids
+
+
+def _seed_at(start: Array, points: Array, volumes: Array) -> Solid:
+    """A short rod if what is missing around the point runs aslant, and otherwise a speck."""
+    near = np.flatnonzero((np.abs(points - start) < _SEED_REACH).all(1) & (volumes > 0))
+    centre = np.average(points[near], 0, volumes[near])
+    offsets = points[near] - centre
+    spreads, directions = np.linalg.eigh(offsets.T * volumes[near] @ offsets)
+    if spreads[2] > 4 * spreads[1] and np.abs(along := directions[:, 2]).max() < 0.98:
+        return Solid.rod("", centre - _SEED_REACH * along, centre + _SEED_REACH * along, 0.6)
+    return Solid("", tuple(around(place, 0.2) for place in start.tolist()))
 
 
 def _is_within(points: Array, solid: Solid) -> Array:

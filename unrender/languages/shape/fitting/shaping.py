@@ -8,7 +8,7 @@ import numpy as np
 from unrender.languages.shape.fitting.coverage import Coverage
 from unrender.languages.shape.fitting.sweeps import leaned, rounded, swept
 from unrender.languages.shape.grammar import X
-from unrender.languages.shape.solids.solid import AXES, Solid, replaced
+from unrender.languages.shape.solids.solid import AXES, Interval, Solid, replaced
 
 _SHRINKING = (0.05, 0.35)
 """The strictness of the first rounds. A part may fill only a tenth of its voxels, so these must be lenient."""
@@ -20,26 +20,33 @@ _CRISP, _CRISP_LEANING = 0.99, 0.97
 """A solid of this purity is as good as exact."""
 _MAX_BEVEL = 0.6
 """If a stricter fit moves no face by more cells than this, it has only shaved a box with rounded edges."""
+_HOLLOW, _SOLID = 0.87, 0.93
+"""A box that is less pure than the first has holes, and then any piece as pure as the second is better."""
+_MAX_STRAY = 2.0
 _MAX_ROUNDS = 4
 _MIN_LEAN = 0.2
 _PLAINNESS_BONUS = 1.03
 """A solid that is round or leans must gain this many times as much as one that is simpler."""
-_UPRIGHT = (0.0, 0.0, 0.0)
+_ANYWHERE = (-np.inf, np.inf)
 
 
-def shaped(coverage: Coverage, seed: Solid, may_split: bool, ceiling: float = np.inf) -> Solid:
-    """The solid near `seed` that gains most, up to the height `ceiling`.
+def shaped(coverage: Coverage, seed: Solid, may_split: bool, heights: Interval = _ANYWHERE) -> Solid:
+    """The solid near `seed` that gains most, and grows no farther than `heights`.
 
     With `may_split`, one slat is better than a panel across them all.
     """
-    shaper, seed = _Shaper(coverage, ceiling), seed._replace(form="box")
-    best = shaper.box(seed.moved(by / 2 for by in seed.lean)._replace(lean=_UPRIGHT), 1.0)
+    shaper, seed = _Shaper(coverage, heights), seed._replace(form="box")
+    best = shaper.box(_upright(seed), 1.0)
     score = coverage.score(best)
     if score.purity >= _CRISP and not any(seed.lean):
         return best
     solid = shaper.leaning(seed if any(seed.lean) else _along_its_length(best), 1.0)
     if (other := coverage.score(solid)).gain > _PLAINNESS_BONUS * score.gain:
+        has_strayed = np.abs(solid.ends.mean(0) - seed.ends.mean(0))[list(solid.sides)].max() > _MAX_STRAY
         best, score = solid, other
+        # It may have leaned over to an upright neighbour.
+        if has_strayed and (other := coverage.score(solid := shaper.box(_upright(best), 1.0))).gain > 1.05 * score.gain:
+            best, score = solid, other
     box = best
     for axis in [box.axis] if any(box.lean) else AXES:
         thin, thick = sorted(box.sizes[side] for side in AXES if side != axis)
@@ -50,9 +57,14 @@ def shaped(coverage: Coverage, seed: Solid, may_split: bool, ceiling: float = np
     if may_split and score.purity < (_CRISP_LEANING if any(best.lean) else _CRISP) and best.form == "box":
         strict = shaper.leaning(best, _STRICT) if any(best.lean) else shaper.box(best, _STRICT)
         is_split = np.abs(np.subtract(strict.bounds, best.bounds)).max() > _MAX_BEVEL
-        if is_split and coverage.score(strict).purity >= (_CRISP_LEANING if any(strict.lean) else _CRISP):
+        min_purity = _SOLID if score.purity < _HOLLOW else _CRISP_LEANING if any(strict.lean) else _CRISP
+        if is_split and coverage.score(strict).purity >= min_purity:
             return strict
     return best
+
+
+def _upright(solid: Solid) -> Solid:
+    return solid.moved(by / 2 for by in solid.lean)._replace(lean=(0.0, 0.0, 0.0))
 
 
 def _along_its_length(box: Solid) -> Solid:
@@ -63,7 +75,7 @@ def _along_its_length(box: Solid) -> Solid:
 
 class _Shaper(NamedTuple):
     coverage: Coverage
-    ceiling: float
+    heights: Interval
 
     def box(self, seed: Solid, strictness: float) -> Solid:
         solid, axes = seed, np.argsort(seed.sizes).tolist()
@@ -104,4 +116,4 @@ class _Shaper(NamedTuple):
         return solid
 
     def _swept(self, solid: Solid, axis: int, strictness: float) -> Solid:
-        return swept(self.coverage, solid, axis, strictness, (-np.inf, self.ceiling if axis == X else np.inf))
+        return swept(self.coverage, solid, axis, strictness, self.heights if axis == X else _ANYWHERE)
