@@ -33,6 +33,7 @@ class Shape(ShapeSearching, ShapeLearning, ShapeRefining, ShapeScoring, ShapeRea
 
     def sample(self, rng: np.random.Generator) -> Example:
         from unrender.languages.shape.refining.tuner import adjusted  # Numba is slow to import
+        from unrender.languages.shape.sampling.sampler import sample_design
 
-        problem, design = self.sample_for_test(rng)
+        problem, design = sample_design(rng)
         return Example(problem, adjusted(problem.target, design))

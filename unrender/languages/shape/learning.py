@@ -16,10 +16,10 @@ class ShapeLearning(Learning):
     network = "unrender.models.shape.network:ShapeNetwork"
 
     def sample_for_test(self, rng: np.random.Generator) -> Example:
-        """Its program is the design itself. For training, `sample` fits that to the roughened voxels."""
+        """Its program is the design itself. No chair is curved, since that leaves the design no true answer."""
         from unrender.languages.shape.sampling.sampler import sample_design  # SciPy is slow to import
 
-        return sample_design(rng)
+        return sample_design(rng, may_curve=False)
 
     def augmented(self, example: Example, rng: np.random.Generator) -> Example:
         return varied(example, rng)

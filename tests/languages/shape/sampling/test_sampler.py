@@ -6,6 +6,7 @@ from tests.support.shapes import samples
 from unrender.languages.shape.grammar import GRAMMAR
 from unrender.languages.shape.language import Shape
 from unrender.languages.shape.parts import kind_of
+from unrender.languages.shape.sampling.sampler import sample_design
 from unrender.program.parser import parse
 from unrender.program.printer import to_text
 
@@ -24,7 +25,7 @@ def test_training_examples_fit_their_voxels_better_than_their_designs_do():
     shape, gains = Shape(), []
     for seed in range(25):
         (problem, label), (same, design) = (
-            sample(np.random.default_rng(seed)) for sample in (shape.sample, shape.sample_for_test)
+            sample(np.random.default_rng(seed)) for sample in (shape.sample, sample_design)
         )
         assert np.array_equal(problem.target, same.target) and parse(to_text(label, GRAMMAR), GRAMMAR) == label
         gains.append(np.subtract(*shape.fits(problem, [label, design])))

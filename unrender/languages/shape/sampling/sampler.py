@@ -30,7 +30,7 @@ _CURVED_SHARE = 0.7
 _MIN_CURVED_IOU = 0.35
 
 
-def sample_design(rng: np.random.Generator) -> Example:
+def sample_design(rng: np.random.Generator, *, may_curve: bool = True) -> Example:
     """The program is the design as it was before its voxels were changed."""
     program: Program = ()
     while not program:
@@ -43,7 +43,7 @@ def sample_design(rng: np.random.Generator) -> Example:
             voxels = voxels | (
                 with_castors(rods, rng) if kind.control == ROTATION.name and builder.chance(0.6) else rods
             )
-    if design is chairs.chair and rng.random() < _CURVED_SHARE:
+    if may_curve and design is chairs.chair and rng.random() < _CURVED_SHARE:
         bent = curved(voxels, rng)
         if iou(bits_of(bent), bits_of(voxels)) > _MIN_CURVED_IOU:
             return Example(Problem(roughened(bent, rng, may_bend=False)), program)
