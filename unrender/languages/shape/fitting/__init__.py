@@ -40,7 +40,7 @@ class ShapeFitting(Fitting):
 
     def frame(self, problem: Problem | None) -> Frame | None:
         """Where the grid lies in the input, if that is known."""
-        return self._saved.frame if self._saved else problem and _frame_of(problem)
+        return self._saved.frame if self._saved else _frame_of(problem)
 
     def _unedited(self, program: Program, problem: Problem | None) -> Model | None:
         if self._saved or problem is None or not program or not problem.target.any():
@@ -48,8 +48,8 @@ class ShapeFitting(Fitting):
         return _fitted(ref(problem), tuple(program))
 
 
-def _frame_of(problem: Problem) -> Frame | None:
-    return problem.source and Frame.of_transform(problem.source.transform)
+def _frame_of(problem: Problem | None) -> Frame | None:
+    return Frame.of_transform(problem.source.transform) if problem and problem.source else None
 
 
 @lru_cache(maxsize=32)

@@ -69,7 +69,8 @@ def _changed(
                 pairs.append((cost, index, origin))
     origins: dict[int, int] = {}
     for _, index, origin in sorted(pairs):
-        if index not in origins and olds.pop(origin, None):
+        if index not in origins and origin in olds:
+            del olds[origin]
             origins[index] = origin
     return origins
 
@@ -85,7 +86,7 @@ def _carried(solids: Sequence[Solid], before: Call, after: Call) -> list[Solid]:
     for axis in AXES:
         whole = min(solid.spans[axis][0] for solid in solids), max(solid.spans[axis][1] for solid in solids)
         goal = _resized(whole, old.spans[axis], new.spans[axis])
-        spans = [tuple(np.interp(solid.spans[axis], whole, goal).tolist()) for solid in result]
+        spans = [(low, high) for low, high in np.interp([s.spans[axis] for s in result], whole, goal).tolist()]
         result = [s._replace(spans=replaced(s.spans, axis, span)) for s, span in zip(result, spans, strict=True)]
     tilt = np.subtract(new.lean, old.lean)
     bottom, top = min(solid.spans[new.axis][0] for solid in result), max(solid.spans[new.axis][1] for solid in result)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import cast
 
 import numpy as np
 import trimesh
@@ -44,7 +45,7 @@ def mesh_file(parts: Mapping[str, Sequence[Solid]], frame: Frame, file_format: s
     if file_format == "obj":
         return _obj_file(mesh, colours[areas.argmax(1)], owners, list(parts))
     mesh.visual = trimesh.visual.ColorVisuals(mesh, vertex_colors=colours[areas.argmax(1)])
-    return bytes(mesh.export(file_type=file_format))
+    return cast(bytes, mesh.export(file_type=file_format))
 
 
 def _union(solids: Sequence[Solid], margin: float, bounds: Array) -> Manifold:

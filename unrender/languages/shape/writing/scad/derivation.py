@@ -103,7 +103,8 @@ class Derivation:
     def _spans(self, index: int) -> list[_Span]:
         solid = self._solids[index]
         ends = (0, 1) if solid.lean[self._axis] else (0,)
-        return [_Span(self._part_of[index], *(round(v, 4) for v in solid.span_at(self._axis, e)), e) for e in ends]
+        spans = {end: solid.span_at(self._axis, end) for end in ends}
+        return [_Span(self._part_of[index], round(low, 4), round(high, 4), end) for end, (low, high) in spans.items()]
 
     def _steps(self, parts: Mapping[str, Part]) -> Iterator[tuple[_Span, tuple[_Span, _Span, float]]]:
         """The spans in the middle of an even loop, each with the first, the last, and its share of the way."""
