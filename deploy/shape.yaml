@@ -1,4 +1,4 @@
-# The run for the shipped `shape` weights. It needs one core and no GPU.
+# The first run for the shipped `shape` weights. It needs one core and no GPU.
 # models/weights/shape.md is the model card.
 
 language: shape

@@ -55,8 +55,8 @@ class ShapeNetwork(Network):
 
     def footprint(self) -> Footprint:
         return Footprint(
-            explorer_mib=80,
-            explorer_with_network_mib=210,
+            explorer_mib=130,
+            explorer_with_network_mib=260,
             batcher_mib=210,
             rank_mib=300,
             batch_mib_per_state=0.16,
