@@ -91,7 +91,7 @@ def _legs(rng: np.random.Generator, x: float, y: float, height: float, thickness
     if splay:
         return
     rail, level = min(rng.uniform(0.015, 0.03), 0.8 * thickness), rng.uniform(0.2, 0.4) * height
-    rings = [(height - rng.uniform(0.04, 0.1), height)] * (rng.random() < 0.5)
+    rings: list[Sequence[float]] = [(height - rng.uniform(0.04, 0.1), height)] * (rng.random() < 0.5)
     if (extra := rng.random()) < 0.25:
         rings.append(_around(level, rail))
     elif extra < 0.35:
@@ -132,8 +132,7 @@ def _back(rng: np.random.Generator, x: float, y: _Span, z: _Span, post: float) -
         yield from (_box(_around(at, width), y, z) for at in np.linspace(-x, x, rng.integers(4, 7))[1:-1])
     elif style == "spindles":
         places = np.linspace(-x, x, rng.integers(5, 9))[1:-1]
-        yield from (
-            _post((at, np.mean(y), z[0]), (at, np.mean(y), z[1]), min(y[1] - y[0], 0.02), True) for at in places
-        )
+        middle = (y[0] + y[1]) / 2
+        yield from (_post((at, middle, z[0]), (at, middle, z[1]), min(y[1] - y[0], 0.02), True) for at in places)
     elif style == "ladder":
         yield from (_box((-x, x), y, (at - rail, at)) for at in np.linspace(z[0], z[1], 4)[1:-1])

@@ -4,7 +4,6 @@ python -m tools.fit_up
 """
 
 import argparse
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +27,7 @@ def furniture(rng: np.random.Generator) -> Array:
     """The sampler's pieces, stretched, and at times as thick as a second voxelising makes them."""
     piece = cropped(sample_design(rng).problem.target)
     if rng.random() < 0.6:
-        sides = piece.shape * np.exp(rng.normal(0, 0.15, 3))
+        sides = np.array(piece.shape) * np.exp(rng.normal(0, 0.15, 3))
         piece = _resized(piece, sides * 24 / sides.max())
     if rng.random() < 0.2:
         piece = ndimage.binary_dilation(np.pad(piece, 1), np.ones(rng.integers(1, 3, 3), bool))
@@ -88,9 +87,7 @@ def _resized(piece: Array, sides: Array) -> Array:
 
 def examples(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Returns the features, [example, up, turn, feature], and the labels."""
-    kinds: list[Callable[[np.random.Generator], Array]] = (
-        [furniture] * 42 + [solids] * 5 + [stand] * 2 + [pedestal_table]
-    )
+    kinds = [furniture] * 42 + [solids] * 5 + [stand] * 2 + [pedestal_table]
     makers = [kinds[index % len(kinds)] for index in range(count)]
     labels = [_NO_FURNITURE if make in (solids, stand) else _UPRIGHT for make in makers]
     grids = (make(rng) for make in makers)

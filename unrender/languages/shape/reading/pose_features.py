@@ -26,14 +26,14 @@ def pose_features(cells: Array, up: str) -> Array:
     piece = reoriented(cropped(cells), upright_axes(up))
     solid, (height, depth, width) = piece.astype(np.float32), piece.shape
     by_height, by_depth, by_width = map(_band_means, piece.shape)
-    shadow = piece.any(0)
+    shadow = np.asarray(piece.any(0))
     # How far each column's highest cell is from the floor, and its lowest from the top.
     reaches = (height - np.array([piece[::-1].argmax(0), piece.argmax(0)])) * shadow
     plans = np.concatenate([np.tensordot(by_height, solid, 1), reaches / height, shadow[None]])
     plans = by_depth @ plans @ by_width.T
     level_areas = np.array([np.bincount(reach[shadow] - 1, minlength=height) for reach in reaches]) / shadow.sum()
     areas = solid.mean((1, 2))
-    spans = [_span_of_layers(piece.any(axis)) for axis in (1, 2)]
+    spans = [_span_of_layers(np.asarray(piece.any(axis))) for axis in (1, 2)]
     symmetries = [np.count_nonzero(piece & np.flip(piece, axis)) / np.count_nonzero(piece) for axis in range(3)]
     longest = max(piece.shape)
     shared = [

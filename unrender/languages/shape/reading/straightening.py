@@ -129,7 +129,7 @@ class _Mesh:
         x, y = level @ self._faces.normals.T
         angles, weights = np.arctan2(y, x) % _QUARTER, self._faces.shares * np.hypot(x, y)
         votes = np.bincount((np.degrees(angles) * 2).astype(int) % 180, weights, 180)
-        peak = np.radians((sum(np.roll(votes, shift) for shift in (-1, 0, 0, 1)).argmax() + 0.5) / 2)
+        peak = np.radians(((np.roll(votes, -1) + 2 * votes + np.roll(votes, 1)).argmax() + 0.5) / 2)
         offsets = (angles - peak + _QUARTER / 2) % _QUARTER - _QUARTER / 2
         near = np.abs(offsets) < np.radians(_TOLERANCE_DEGREES)
         angle = peak + surfaces.weighted_median(offsets[near], weights[near])
