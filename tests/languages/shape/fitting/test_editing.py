@@ -125,6 +125,7 @@ def test_the_page_and_its_figure_files_keep_edits(tmp_path, result):
         ('["rect_top",', '["rect_top",1,', "record 2: rect_top takes"),
         ('"transform":[[0.0', '"transform":[[9.0', "only turn, mirror, scale and move"),
         ('"transform":[[0.0', '"transform":[[NaN', "finite"),
+        ('"transform":[[0.0', '"transform":[[1e300', "less than or equal"),
     ],
 )
 def test_a_damaged_model_is_refused_with_a_remedy(tmp_path, result, old, new, cause):

@@ -96,3 +96,11 @@ def test_the_customizer_sets_dimensions(tmp_path):
     mesh = loaded_mesh((tmp_path / "a.stl").read_bytes(), "stl")
     assert is_whole(mesh)
     assert mesh.extents[[0, 2]] == pytest.approx([35, 45], abs=0.01)
+
+
+def test_a_heap_of_overlapping_parts_is_written_without_seeking_its_contacts(monkeypatch):
+    heap = program_of(
+        "for i in range(12):\n  for j in range(12):\n    round_top(x=0, y=i, z=j, dx=2, r=12)",
+    )
+    monkeypatch.setattr("unrender.languages.shape.solids.contacts.contact", lambda *_: pytest.fail("it was sought"))
+    assert "width = 3" in Shape().writers["scad"](heap, None)

@@ -8,6 +8,8 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.shape.fitting.coverage import Coverage
 from unrender.languages.shape.fitting.occupancy import Occupancy
+from unrender.languages.shape.fitting.posts import parted_at_seat, whole_posts
+from unrender.languages.shape.fitting.sections import Surface
 from unrender.languages.shape.fitting.shaping import shaped
 from unrender.languages.shape.fitting.sweeps import swept
 from unrender.languages.shape.fitting.swivels import onto_hub, star_in, stars_among
@@ -28,7 +30,7 @@ _MIN_SEED_VOLUME = 0.03
 """A voxel that holds less missing volume than this is not worth a try."""
 
 
-def covering_mesh(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]:
+def covering_mesh(occupancy: Occupancy, surface: Surface, seeds: Sequence[Solid]) -> list[Solid]:
     """No flat part fits a thin curved shell. So if much is left over, it starts again and allows thicker parts."""
     coverage = Coverage(occupancy)
     arms = star_in(coverage, float(occupancy.bounds[X, 0]))
@@ -44,7 +46,12 @@ def covering_mesh(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]:
         solids += _missed(coverage)
         if coverage.missing.clip(0).sum() <= _MAX_LEFT_OVER * coverage.volume:
             break
-    return [*(onto_hub(solid, arms) for solid in _trimmed(coverage, solids)), *arms]
+    whole = whole_posts(solids, surface)
+    for solid in set(solids) - set(whole):
+        coverage.cover(solid, -1)
+    for solid in set(whole) - set(solids):
+        coverage.cover(solid)
+    return [*(onto_hub(solid, arms) for solid in parted_at_seat(_trimmed(coverage, whole))), *arms]
 
 
 def covering_voxels(occupancy: Occupancy, seeds: Sequence[Solid]) -> list[Solid]:

@@ -13,7 +13,7 @@ import numpy as np
 from unrender.arrays import Array
 from unrender.languages.shape.fitting.model import Model, plain_call
 from unrender.languages.shape.parts import LineSegment
-from unrender.languages.shape.solids.contacts import MAX_SOLIDS, components, contacts
+from unrender.languages.shape.solids.contacts import MAX_SOLIDS, are_too_many, components, contacts
 from unrender.languages.shape.solids.joining import joined
 from unrender.languages.shape.solids.solid import AXES, Interval, Solid, around, middle, replaced
 from unrender.program.statements import Call
@@ -163,7 +163,7 @@ def _assembled(
     }:
         placed |= {i: _following(before[i], [(before[j], placed[j]) for j in near]) for i, near in ready.items()}
     solids = [*placed.values(), *added]
-    if len(solids) > MAX_SOLIDS:
+    if are_too_many(solids):
         return solids
     places = {number: len(calls) + index for index, number in enumerate(placed)}
     steady = {n for n, solid in placed.items() if solid.call is None or solid.spans == before[n].spans}

@@ -1,7 +1,8 @@
 """Fits a program's parts to the input itself.
 
 The calls are only where the fit starts. Each becomes the solid that best explains the space near it, solids are added
-for what the search missed, near regularities are made exact, and what was one piece is joined into one.
+for what the search missed, posts are measured on the mesh, near regularities are made exact, and what was one piece is
+joined into one.
 """
 
 from collections.abc import Sequence
@@ -13,8 +14,9 @@ from unrender.arrays import Array
 from unrender.contracts.problem import Problem
 from unrender.languages.shape.fitting.covering import covering_mesh, covering_voxels
 from unrender.languages.shape.fitting.matching import matched
-from unrender.languages.shape.fitting.occupancy import Occupancy, occupancy_of_mesh, occupancy_of_voxels
+from unrender.languages.shape.fitting.occupancy import occupancy_of_mesh, occupancy_of_voxels
 from unrender.languages.shape.fitting.regularising import regularised
+from unrender.languages.shape.fitting.sections import Surface
 from unrender.languages.shape.frames import Frame, SourceMesh
 from unrender.languages.shape.grammar import CENTRE
 from unrender.languages.shape.solids.joining import joined, sunk
@@ -28,24 +30,27 @@ _MAX_CALLS = 128
 def fitted_solids(problem: Problem, calls: Sequence[Call]) -> list[Solid]:
     seeds = [Solid.of(call, index) for index, call in enumerate(calls)]
     largest = sorted(seeds, key=lambda seed: -seed.volume)
-    occupancy, is_mesh = _occupancy(problem)
+    corners = _mesh_corners(problem)
+    occupancy = occupancy_of_voxels(problem.target) if corners is None else occupancy_of_mesh(corners, problem.target)
     if not occupancy.filled.any():
         return seeds
-    if is_mesh:
-        solids = matched(covering_mesh(occupancy, largest[:_MAX_CALLS]) or largest[:_MAX_CALLS], seeds)
+    if corners is not None:
+        solids = matched(
+            covering_mesh(occupancy, Surface(corners), largest[:_MAX_CALLS]) or largest[:_MAX_CALLS], seeds
+        )
         solids = sunk(regularised(solids, occupancy.bounds))
     else:
         solids = regularised(covering_voxels(occupancy, largest[:_MAX_CALLS]), occupancy.bounds) + largest[_MAX_CALLS:]
     return joined(solids, _pieces(solids, problem.target))
 
 
-def _occupancy(problem: Problem) -> tuple[Occupancy, bool]:
-    """What the input fills, and whether it is a mesh."""
+def _mesh_corners(problem: Problem) -> Array | None:
+    """If the input is a mesh, its triangles in a program's coordinates, [axis, corner, triangle]."""
     if problem.source is None or not isinstance(problem.source.data, SourceMesh):
-        return occupancy_of_voxels(problem.target), False
+        return None
     frame = Frame.of_transform(problem.source.transform)
     offsets = (problem.source.data.triangles - frame.centre).T
-    return occupancy_of_mesh(np.tensordot(frame.axes.T / frame.cell_size, offsets, 1), problem.target), True
+    return np.tensordot(frame.axes.T / frame.cell_size, offsets, 1)
 
 
 def _pieces(solids: Sequence[Solid], voxels: Array) -> list[int]:

@@ -20,6 +20,7 @@ _DIGITS = 4
 _MAX_RECORDS, _MAX_SOLIDS = 11_000, 400
 _MIN_SIZE = 5e-5
 _Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+_Entry = Annotated[float, Field(ge=-1e30, le=1e30)]
 
 
 class Model(NamedTuple):
@@ -36,7 +37,7 @@ class Model(NamedTuple):
 
 
 class _Place(Settings):
-    transform: tuple[tuple[float, float, float, float], ...] | None = Field(min_length=3, max_length=3)
+    transform: tuple[tuple[_Entry, _Entry, _Entry, _Entry], ...] | None = Field(min_length=3, max_length=3)
     unit_mm: float | None = Field(default=None, gt=0)
 
     @field_validator("transform")
@@ -44,7 +45,7 @@ class _Place(Settings):
     def _keeps_shapes(cls, rows: Any) -> Any:
         linear = np.array(rows or np.eye(3))[:, :3]
         size = np.abs(linear).max()
-        if not 1e-30 < size < 1e30 or np.ptp(np.linalg.svd(linear / size, compute_uv=False)) > 1e-4:
+        if size < 1e-30 or np.ptp(np.linalg.svd(linear / size, compute_uv=False)) > 1e-4:
             raise ValueError("must only turn, mirror, scale and move")
         return rows
 

@@ -75,6 +75,8 @@ def _families(solids: Sequence[Solid]) -> list[list[Solid]]:
 def _are_alike(a: Solid, b: Solid) -> bool:
     if (a.form, a.axis, any(a.lean)) != (b.form, b.axis, any(b.lean)) or a.form == "rod":
         return False
+    if "leg" in (a.name, b.name) and not b.spans[X][0] < middle(a.spans[X]) < b.spans[X][1]:
+        return False  # a post on the seat is no leg, however long it is
     slack = _ALIKE * (1 if a.is_plain else 1.5)
     are_same_size = all(abs(p - q) <= min(slack, 0.3 * p) for p, q in zip(a.sizes, b.sizes, strict=True))
     return are_same_size and all(abs(abs(p) - abs(q)) <= slack for p, q in zip(a.lean, b.lean, strict=True))

@@ -8,7 +8,7 @@ from manifold3d import Manifold
 from unrender.arrays import Array
 from unrender.languages.shape.solids.solid import EXACT, Solid
 
-MAX_SOLIDS = 400
+MAX_SOLIDS, _MAX_NEAR_PAIRS = 400, 2000
 """The work grows with the square of their number, so contacts among more are not sought."""
 _FIRM_WIDTH = 0.25
 
@@ -36,11 +36,18 @@ def gaps(solids: Sequence[Solid]) -> Array:
     return np.maximum(low[:, None] - high, low - high[:, None]).max(2)
 
 
+def are_too_many(solids: Sequence[Solid]) -> bool:
+    """Whether it would take too long to find their contacts."""
+    return len(solids) > MAX_SOLIDS or len(_near_pairs(solids)) > _MAX_NEAR_PAIRS
+
+
+def _near_pairs(solids: Sequence[Solid]) -> Array:
+    return np.argwhere(np.triu(gaps(solids) < 2 * EXACT, 1))
+
+
 def contacts(solids: Sequence[Solid]) -> dict[tuple[int, int], Array]:
     """The contact of each pair of indices that has one, the lower index first."""
-    if len(solids) > MAX_SOLIDS:
-        return {}
-    near = np.argwhere(np.triu(gaps(solids) < 2 * EXACT, 1)).tolist()
+    near = [] if are_too_many(solids) else _near_pairs(solids).tolist()
     return {(i, j): shared for i, j in near if (shared := contact(solids[i], solids[j])) is not None}
 
 

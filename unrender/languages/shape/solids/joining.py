@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from unrender.arrays import Array
-from unrender.languages.shape.solids.contacts import MAX_SOLIDS, components, contact, contacts, gaps, is_firm
+from unrender.languages.shape.solids.contacts import are_too_many, components, contact, contacts, gaps, is_firm
 from unrender.languages.shape.solids.solid import AXES, EXACT, Solid, middle, replaced
 
 STRUT = "strut"
@@ -48,7 +48,7 @@ def sunk(solids: Sequence[Solid]) -> list[Solid]:
 def joined(solids: Sequence[Solid], pieces: Sequence[int]) -> list[Solid]:
     """Lengthens solids or adds struts, until those with the same label in `pieces` hold together."""
     result, count = list(solids), len(solids)
-    if count > MAX_SOLIDS:
+    if are_too_many(solids):
         return result
     firm = (pair for pair, shared in contacts(solids).items() if is_firm(solids[pair[0]], solids[pair[1]], shared))
     labels, distances = components(count, firm), gaps(solids)

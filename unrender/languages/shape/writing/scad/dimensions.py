@@ -12,6 +12,7 @@ EXTENTS = {Z: "width", Y: "depth", X: "height"}
 _MIN_RISE = 0.08
 """A top has a height of its own if the piece rises above it by this share of its height."""
 _MIN_TOP_AREA = 0.15
+_MAX_CONTINUED_LEGS = 16
 
 
 class Dimension(NamedTuple):
@@ -78,7 +79,7 @@ class Dimensions:
             self._name_thickness(f"{name}_thickness", f"From the {name}'s upper face to its underside", [(index, X)])
 
     def _name_legs(self) -> None:
-        """Legs are the posts under the top. If there are none, the side panels that it stands on count."""
+        """Legs are the posts under the top, with any that carry them on. Failing those, side panels count."""
         limit = self.extents[X] if self.top is None else self._solids[self.top].spans[X][0]
         posts, panels = [], []
         for index, solid in enumerate(self._solids):
@@ -92,6 +93,10 @@ class Dimensions:
                 posts += [(index, Y), (index, Z)]
             elif solid.name in ("sideboard", "leg") and solid.is_thin(Z) and solid.spans[X][0] < EXACT:
                 panels.append((index, Z))
+        legs = {index for index, _ in posts[: 2 * _MAX_CONTINUED_LEGS]}
+        for index, solid in enumerate(self._solids):
+            if index not in legs and any(_continues(self._solids[leg], solid) for leg in legs):
+                posts += [(index, Y), (index, Z)]
         self._name_thickness("leg_thickness", "Across a leg", posts or panels)
 
     def _name_thickness(self, name: str, description: str, places: Sequence[tuple[int, int]]) -> None:
@@ -102,3 +107,11 @@ class Dimensions:
         size = sizes[max(places, key=lambda place: (round(self._solids[place[0]].volume, 2), -sizes[place]))]
         self.all.append(Dimension(name, size, description))
         self.thicknesses |= {place: times(own / size, name) for place, own in sizes.items()}
+
+
+def _continues(leg: Solid, solid: Solid) -> bool:
+    """Whether the solid is an upright post over the leg, with the same section."""
+    if (solid.form, solid.axis, solid.lean) != (leg.form, X, (0, 0, 0)) or solid.spans[X][0] < leg.spans[X][1] - EXACT:
+        return False
+    faces = (pair for side in (Y, Z) for pair in zip(leg.spans[side], solid.spans[side], strict=True))
+    return all(abs(a - b) < EXACT for a, b in faces)

@@ -27,6 +27,7 @@ def between(low: str, high: str, share: float, length: float = 1.0) -> str:
     """The place that share of the way from `low` to `high`, which are `length` cells apart."""
     if min(abs(share), abs(1 - share)) * length < EXACT or low == high:
         return high if share > 0.5 else low
+    share = 0.5 if abs(share - 0.5) * length < EXACT / 2 else share
     if is_simple(high) and (low == "0" or low == negated(high)):
         factor = share if low == "0" else (2 * share - 1) * (abs(share - 0.5) * length > 2 * EXACT)
         return times(factor / (2 if high.endswith("/ 2") else 1), high.removesuffix(" / 2")).replace("--", "")
