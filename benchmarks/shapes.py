@@ -36,7 +36,7 @@ SETS = ("real", "unseen", "tian")
 # The modes of solving, as `--modes` and the output name them. The last two have no network: one has the default
 # objective, and one seeks the best fit with as many statements as the default answer has.
 MODES = UNTUNED, TUNED, EIGHT_STATEMENTS, TUNER_ALONE, EQUAL_LENGTH = "no-tune", "default", "eight", "alone", "equal"
-_TUNER_ALONE_STEPS = 32_000
+_TUNER_ALONE_STEPS = 24_000
 """These take about as long as the network, the search and the default tuning together."""
 
 

@@ -37,11 +37,11 @@ _USUAL_CAPACITY, _MAX_CAPACITY = 9, 32
 """How many parts the annealer has room for. With more, a curved chair becomes a heap of fragments."""
 _FOR_READABILITY = Penalties(
     distinct=0.011,
-    found=0.016,
-    added=0.022,
+    found=0.018,
+    added=0.025,
     drift=0.0002,
     renaming=0.018,
-    loop=0.007,
+    loop=0.006,
     irregular_loop=0.02,
     detached=0.02,
     slender_bonus=0.5,
