@@ -63,3 +63,9 @@ def test_a_post_stays_as_thick_as_the_leg_under_it():
     text = Shape().writers["scad"](CHAIR, problem_of(mesh_of(chair_with_posts(450))))
     assert "leg_thickness = 36;" in text
     assert "- 36" not in text
+
+
+def test_a_round_leg_that_is_set_in_a_little_stays_so():
+    legs = [disc_mesh(0.6, 0, 14.6).apply_translation((1.07 * x, y, 0)) for x, y in CORNERS]
+    top, *fitted = (solid for solid, _ in solids_of([TOP, *legs], TABLE))
+    assert [top.spans[2][1] - np.abs(leg.spans[2]).max() for leg in fitted] == pytest.approx([0.2] * 4, abs=0.01)

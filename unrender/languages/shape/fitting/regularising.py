@@ -13,7 +13,9 @@ from unrender.languages.shape.solids.solid import AXES, EXACT, Interval, Solid, 
 _ALIKE = 0.3
 """Sizes and places that differ by less than this many cells are meant to be the same."""
 _FLUSH_PLAIN, _FLUSH_CURVED = 0.1, 0.3
-"""The same for faces: those of upright boxes, which are found exactly, and those of other solids."""
+"""The same for faces: those of upright boxes and posts, which are found exactly, and those of other solids."""
+_MAX_THICKENING = 0.3
+"""To be flush with a slanted neighbour, a rail may change by this share of its thickness."""
 _MAX_OFF_CENTRE = 0.55
 _MAX_STRETCH = 2.0
 """How far the highest and the lowest solids may grow to reach the shape's own height."""
@@ -44,7 +46,7 @@ def _in_plane(solids: Sequence[Solid]) -> list[Solid]:
                 continue
             plane = other.with_span(X, solid.spans[X])
             ends = np.array([np.subtract(plane.span_at(Y, end), solid.span_at(Y, end)) for end in (0, 1)])
-            if np.abs(ends).max() <= _FLUSH_CURVED:
+            if np.abs(ends).max() <= _FLUSH_CURVED and abs(plane.sizes[Y] / solid.sizes[Y] - 1) <= _MAX_THICKENING:
                 result[index] = solid.with_span(Y, plane.spans[Y])._replace(lean=(0.0, plane.lean[Y], solid.lean[Z]))
                 break
     return result
@@ -149,7 +151,8 @@ def _snapped(solid: Solid, axis: int, faces: Sequence[float]) -> Interval:
     low, high = solid.spans[axis]
     if solid.lean[axis]:
         return low, high
-    slack = min(_FLUSH_PLAIN if solid.is_plain else _FLUSH_CURVED, (high - low) / 4)
+    is_measured = solid.is_plain or (solid.axis == X != axis and solid.is_thin(axis) and not any(solid.lean))
+    slack = min(_FLUSH_PLAIN if is_measured else _FLUSH_CURVED, (high - low) / 4)
     moves = [min((face - own for face in faces), key=abs) for own in (low, high)]
     moves = [move if abs(move) <= slack else np.inf for move in moves]
     is_centred = axis in (Y, Z) and abs(low + high) < EXACT
