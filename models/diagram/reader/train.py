@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--handwriting", type=Path, required=True, help="holds hdbpmn-train.zip and dhsd.zip")
     parser.add_argument("--fonts", type=Path, nargs="+", required=True, help="folders to search")
     parser.add_argument("--words", type=Path, required=True, help="a list of words, one on a line")
-    parser.add_argument("--steps", type=int, default=12400)
+    parser.add_argument("--steps", type=int, default=11100)
     options = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -89,9 +89,9 @@ class Wording:
 
     def formula(self) -> list[Glyph]:
         rng, kind = self._rng, self._rng.random()
-        if kind < 0.3:
+        if kind < 0.27:
             return self._variable(0.85)
-        if kind < 0.42:
+        if kind < 0.44:
             return self._short_formula()
         if kind < 0.48:
             return self._transition()
@@ -110,13 +110,27 @@ class Wording:
     def _short_formula(self) -> list[Glyph]:
         """As on the arrows of commutative diagrams: a product, a composition, or a lone letter or sign."""
         rng, kind = self._rng, self._rng.random()
-        if kind < 0.4:
+        if kind < 0.12:  # a product over something
+            sign = [
+                *plain(rng.choice((" ×", "×", " ⊗"))),
+                Glyph(rng.choice(string.ascii_letters), "sub", is_variable=True),
+            ]
+            return [*self._variable(0.1), *sign, Glyph(" "), *self._variable(0.1)]
+        if kind < 0.3:
+            return [*self._variable(0), *self._long_subscript()]
+        if kind < 0.55:
             return [*(self._variable(0.1) if rng.random() < 0.85 else plain(rng.choice("234"))), *self._variable(0.2)]
-        if kind < 0.65:
+        if kind < 0.72:
             return [*self._variable(0.2), *self._spaced(rng.choice("∘∘∘×⊗")), *self._variable(0.2)]
         if kind < 0.9:
             return [Glyph(rng.choice(_LOWER_GREEK), is_variable=True)]
         return plain(rng.choice("≅≅≡≈=+×⊕⊗⊙Σ∫∅⊥!"))
+
+    def _long_subscript(self) -> list[Glyph]:
+        rng = self._rng
+        text = rng.choice(self._short_words).lower() if rng.random() < 0.6 else "".join(rng.sample("ijklmnt", 3))
+        is_italic = rng.random() < 0.7
+        return [Glyph(character, "sub", is_variable=is_italic) for character in text]
 
     def _transition(self) -> list[Glyph]:
         """As on the edges of automata: "a, ε → $" or "(q0,1,R)"."""
