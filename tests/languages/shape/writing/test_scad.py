@@ -12,6 +12,8 @@ from tests.support.shapes import CHAIR, PROGRAM_TEXTS, program_of, voxels
 from unrender.contracts.problem import Problem
 from unrender.languages.shape.frames import Frame, upright_axes
 from unrender.languages.shape.language import Shape
+from unrender.languages.shape.solids.solid import Solid
+from unrender.languages.shape.writing.scad.text import scad_file
 
 pytestmark = pytest.mark.needs("openscad")
 
@@ -104,3 +106,15 @@ def test_a_heap_of_overlapping_parts_is_written_without_seeking_its_contacts(mon
     )
     monkeypatch.setattr("unrender.languages.shape.solids.contacts.contact", lambda *_: pytest.fail("it was sought"))
     assert "width = 3" in Shape().writers["scad"](heap, None)
+
+
+def test_a_slanted_rail_follows_the_legs_that_it_only_grazes():
+    legs = [Solid("leg", ((0, 12), (-6, -5.5), span), "round") for span in ((-8, -7.5), (7.5, 8))]
+    rails = [
+        Solid("bar", ((10, 12), (-8, 4), span), axis=1, lean=(0, 0, lean))
+        for span, lean in (((-7.32, -4), -1.2), ((4, 7.32), 1.2))
+    ]
+    solids = [Solid("rect_top", ((10, 11), (-8, 8), (-5.5, 5.5))), *legs, *rails]
+    narrow = scad_file(solids, 1, "")
+    assert "width = 17.04;" in narrow
+    assert all(map(is_whole, evaluated([narrow, narrow.replace("width = 17.04;", "width = 34;")])))

@@ -24,6 +24,8 @@ LETTERS = {Z: "x", Y: "y", X: "z"}
 _FACES = {X: ("bottom", "top"), Y: ("front", "rear"), Z: ("left", "right")}
 _END_SHARE = 0.2
 """A contact counts for the end of a solid that leans if it is within this share of its length from that end."""
+_MAX_OUTSIDE = 0.25
+"""A solid that leans may touch a neighbour that its end misses by this many cells."""
 _ROUNDING = [(low * 1e-4, high * 1e-4) for low in (0, -1, 1, -2, 2) for high in (0, -1, 1, -2, 2)]
 """How a span and its mirror image may differ in a saved model."""
 
@@ -200,13 +202,18 @@ class Derivation:
         return image if np.abs(own[:, None] + others[:, ::-1]).max(2).min(1).max() < 0.05 else None
 
     def _tie(self, place: float, neighbours: Sequence[_Neighbour]) -> str:
-        inside = (other for other in neighbours if other.span[0] - 2 * EXACT < place < other.span[1] + 2 * EXACT)
+        """A place on a level, in the first neighbour that holds it, or just outside the nearest one."""
         if level := self._level(place):
             return level
-        other = next(inside, None)
-        return (
-            self._within(other, min(max(place, other.span[0]), other.span[1])) if other else self.in_proportion(place)
-        )
+        distances = [max(other.span[0] - place, place - other.span[1], 2 * EXACT) for other in neighbours]
+        if min(distances, default=np.inf) > _MAX_OUTSIDE:
+            return self.in_proportion(place)
+        other = neighbours[int(np.argmin(distances))]
+        inside = min(max(place, other.span[0]), other.span[1])
+        text = self._within(other, inside)
+        if abs(place - inside) <= 2 * EXACT:
+            return text
+        return plus(text, 1 if place > inside else -1, self._dimensions.length(abs(place - inside)))
 
     def _free_faces(self, span: _Span, is_symmetric: bool) -> _Faces:
         neighbours = self._neighbours(span)
