@@ -167,7 +167,10 @@ def test_a_stored_shape_program_keeps_its_fitted_model(name):
     assert "seat_height = " in load(V1 / name).to("scad")
 
 
-def test_a_stored_shape_model_gives_the_same_beliefs():
+def test_a_stored_shape_model_gives_the_same_beliefs(monkeypatch):
+    # The sample holds the likeliest legs in a beam of 4, by the network alone.
+    monkeypatch.setattr("unrender.models.shape.policy._BEAM_WIDTH", 4)
+    monkeypatch.setattr("unrender.models.shape.policy._LOOKAHEAD", 0)
     network = load_model(V1 / "shape.safetensors").network(load_language("shape")).eval()
     episode = network.begin(Problem(np.load(V1 / "shape-voxels.npz")["voxels"]))
     expected = json.loads((V1 / "shape-outputs.json").read_text())
