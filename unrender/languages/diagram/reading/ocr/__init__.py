@@ -79,9 +79,12 @@ def _angles(mask: Array) -> Iterator[tuple[float, bool]]:
     count = len(Blots(mask))
     is_long = elongation > 4.5 or count > 6
     skew = geometry.skew_of(mask) if is_long or elongation > 2.5 else 0
+    is_sloping = elongation > 1.5 and abs(axis) > 20 and (count > 2 or elongation > 2.5)
+    if is_sloping and skew * axis > 0 and 15 < abs(axis - skew) < 45:  # half levelled, letters read as scripts
+        skew = 0
     for degrees in dict.fromkeys((skew, 0) if is_long else (0, skew)):
         yield degrees, False
-    if elongation > 1.5 and abs(axis) > 20 and (count > 2 or elongation > 2.5):
+    if is_sloping:
         axis = math.copysign(90, axis) if abs(axis) > 84 else axis
         yield axis, True
         if abs(axis) > 55:
