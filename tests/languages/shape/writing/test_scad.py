@@ -118,3 +118,9 @@ def test_a_slanted_rail_follows_the_legs_that_it_only_grazes():
     narrow = scad_file(solids, 1, "")
     assert "width = 17.04;" in narrow
     assert all(map(is_whole, evaluated([narrow, narrow.replace("width = 17.04;", "width = 34;")])))
+
+
+def test_a_rod_whose_ends_meet_after_a_change_is_a_thin_disc():
+    head, _, rest = scad(SWIVEL).partition("scale(scale) shape();")
+    (solid,) = evaluated([f"{head}rod([0, 0], [0, 0], [5, 5], 2);{rest}"])
+    assert extents(solid) == pytest.approx([2, 2, 0], abs=0.01)

@@ -21,7 +21,7 @@ module rod(x, y, z, diameter) {{
     solid([for (end = [0, 1], i = [1:{FACETS}]) let (angle = i * 360 / {FACETS})
         ends[end] + (2 * end - 1) * overlap * along + diameter / 2 * (cos(angle) * u + sin(angle) * cross(along, u))]);
 }}""",
-    "unit": "function unit(v) = v / norm(v);",
+    "unit": "function unit(v) = norm(v) > 1e-9 ? v / norm(v) : [0, 0, 1];",
     "sweep": """module sweep(spans, axis, outline)
     solid([for (end = [0, 1], point = outline) [for (a = [0:2])
         let (at = len(spans[a]) > 2 ? 2 * end : 0, faces = grown(spans[a][at], spans[a][at + 1]))
