@@ -72,7 +72,7 @@ languages:
   shape:
     model: {width: 256, blocks: 6}
     learner: {batchers: 6, batch_size: 256, learning_rate: 0.001, matrix_learning_rate: 0.002, max_gradient_norm: 2}
-    replay: {capacity_mib: 64}  # about 90,000 traces of 750 bytes
+    replay: {capacity_mib: 64}  # about 80,000 traces of 800 bytes
     explorers: {simulations: 1, network_share: 0}
     on_cpu:
       model: {width: 128, blocks: 3}
