@@ -134,14 +134,20 @@ def _detached_penalty(work: _Workspace, bitmaps: Array) -> float:
     """It costs as much as a whole step, so it judges the outcome of each step and not each move."""
     if not work.penalties.detached:
         return 0.0
-    drawn = work.scratch
-    for index in range(len(bitmaps)):
-        bitmap = bitmaps[index]
-        for word in range(len(drawn)):
-            drawn[word] |= bitmap[word]
-    share = detached_share(drawn, work.missing)
-    drawn[:] = 0
+    _unite(bitmaps, -1, work.scratch)
+    share = detached_share(work.scratch, work.missing)
+    work.scratch[:] = 0
     return work.penalties.detached + share if share else 0.0
+
+
+@compiled
+def _unite(bitmaps: Array, skipped: int, drawn: Array) -> None:
+    """Adds each bitmap to `drawn`, but for the one at index `skipped`."""
+    for index in range(len(bitmaps)):
+        if index != skipped:
+            bitmap = bitmaps[index]
+            for word in range(len(drawn)):
+                drawn[word] |= bitmap[word]
 
 
 @compiled
@@ -224,11 +230,7 @@ def _score(work: _Workspace, others: _Overlap, part: PartRecord, original: PartR
 def _hold_others_still(work: _Workspace, bitmaps: Array, index: int) -> _Overlap:
     """Prepares the workspace for a step on the part at `index`, and measures all the other parts together."""
     drawn, target = work.scratch, work.target
-    for other in range(len(bitmaps)):
-        if other != index:
-            bitmap = bitmaps[other]
-            for word in range(len(drawn)):
-                drawn[word] |= bitmap[word]
+    _unite(bitmaps, index, drawn)
     for word in range(len(drawn)):
         work.missing[word] = target[word] & ~drawn[word]
         work.missing_slender[word] = work.slender[word] & ~drawn[word]
