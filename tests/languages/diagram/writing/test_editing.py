@@ -178,6 +178,13 @@ def test_spacing_parts_any_row_keeps_its_order_and_stays_in_its_room_if_it_can()
         assert spacing.size.real <= max(room, spacing.min_size.real) + 1e-6
 
 
+def test_nodes_that_collide_get_the_full_gap_where_there_is_room():
+    xs = np.arange(4.0)
+    items = [Item(NODE, Box.at(x, 0.4, 1), Box.at(x, 0, 0), Box.at(0, 2, 1)) for x in xs]
+    gaps = np.diff(spaced(items, 16 + 9j).warp.of_line(xs + 0j).real) - 2
+    assert gaps.min() > 0.39
+
+
 @pytest.mark.slow
 def test_any_program_is_laid_out_for_any_page_within_the_lengths_that_tex_has():
     for seed in range(200, 280):

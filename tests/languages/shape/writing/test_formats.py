@@ -11,6 +11,7 @@ from tests.support.shape_files import (
     loaded_mesh,
 )
 from tests.support.shapes import CHAIR_TEXT, voxels
+from unrender.contracts.problem import Problem
 from unrender.languages.input_files import only_problem
 from unrender.languages.shape.frames import Frame
 from unrender.languages.shape.grammar import GRAMMAR
@@ -40,3 +41,11 @@ def test_another_reader_finds_binvox_over_the_input():
     problem = Shape().convert(source := chair_mesh().apply_translation((3, 2, 1)))
     grid = trimesh.load(io.BytesIO(Shape().writers["binvox"](parse(CHAIR_TEXT, GRAMMAR), problem)), "binvox")
     assert np.allclose(grid.bounds, source.bounds, atol=2 * Frame.of_transform(problem.source.transform).cell_size)
+
+
+@pytest.mark.parametrize("has_problem", [False, True], ids=["no problem", "no source"])
+@pytest.mark.parametrize(("file_format", "up"), [("obj", 1), ("stl", 2)])
+def test_without_a_source_the_format_says_which_way_is_up(file_format, up, has_problem):
+    post = parse("leg(x=0, y=-1, z=-1, dx=9, dy=2, dz=2)", GRAMMAR)
+    content = Shape().writers[file_format](post, Problem(voxels(post)) if has_problem else None)
+    assert loaded_mesh(content, file_format).bounds[:, up] == pytest.approx([0, 9], abs=0.01)
